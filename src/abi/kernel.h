@@ -1,0 +1,81 @@
+// The contract between compiled kernels and the CPU device that runs them. Plain data, no LLVM.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace lockstep::abi {
+
+constexpr uint32_t kWarpSize = 32;
+constexpr uint32_t kMaxBlockThreads = 1024;
+
+struct Dim3 {
+  uint32_t x = 1, y = 1, z = 1;
+
+  constexpr uint64_t volume() const { return uint64_t{x} * y * z; }
+  friend auto operator<=>(const Dim3&, const Dim3&) = default;
+};
+
+/// Shared memory has this many readable and writable bytes on each side, so that a vector access
+/// may cover the addresses of lanes that are off.
+constexpr size_t kSharedPadding = 4096;
+
+/// All that a running block knows. Nothing in it changes while the block runs.
+///
+/// A global or generic address A is stored at host address A + storageOffset. That holds for
+/// generic addresses of shared, local and parameter memory too.
+struct BlockContext {
+  const std::byte* parameters;  ///< The kernel's arguments, in PTX's layout; 64-byte aligned.
+  const uint64_t* variables;    ///< The device address of each .global and .const variable.
+  std::byte* shared;            ///< 1024-byte aligned.
+  std::byte* frame;             ///< Kernel::frameBytes of private scratch; 64-byte aligned.
+  uint64_t storageOffset;
+  uint64_t registeredBegin;  ///< With Variant::registeredMemory, addresses in this range are
+  uint64_t registeredBytes;  ///< host addresses already.
+  uint64_t launchId;
+  Dim3 grid;
+  Dim3 blockIndex;
+  uint32_t dynamicSharedBytes;
+  uint32_t processor;  ///< The worker's index, which kernels see as %smid.
+  uint32_t processorCount;
+  void* owner;  ///< For the services; compiled code ignores it.
+};
+
+/// What a compiled kernel assumes about its launch.
+struct Variant {
+  Dim3 block;
+  uint32_t stackBytes = 1024;      ///< cudaLimitStackSize, which bounds recursion.
+  bool hugeAllocations = false;    ///< Some allocation reaches kHugeAllocationBytes.
+  bool registeredMemory = false;   ///< Some host memory is registered.
+  bool unalignedPointers = false;  ///< An argument breaks Kernel::alignedArguments.
+
+  friend auto operator<=>(const Variant&, const Variant&) = default;
+};
+
+/// In smaller allocations a 32-bit index cannot wrap around and stay in bounds.
+constexpr uint64_t kHugeAllocationBytes = (uint64_t{1} << 31) - (uint64_t{1} << 24);
+
+/// A 64-bit argument that the code assumes to be a multiple of `alignment`.
+struct AlignedArgument {
+  uint32_t offset;
+  uint32_t alignment;
+};
+
+struct Region;
+
+/// The one symbol that a compiled kernel exports, as kKernelSymbol.
+struct Kernel {
+  /// The vector schedule: runs one whole block. Null under the general schedule.
+  void (*runBlock)(const BlockContext*);
+  /// The general schedule: pieces of the kernel that a GeneralBlock runs warp by warp.
+  const Region* regions;
+  const AlignedArgument* alignedArguments;
+  const char* explanation;  ///< The lines that `lockstep run --explain` prints.
+  uint64_t frameBytes;
+  uint32_t regionCount;
+  uint32_t alignedArgumentCount;
+};
+
+constexpr const char* kKernelSymbol = "lockstep_kernel";
+
+}  // namespace lockstep::abi

@@ -1,0 +1,1 @@
+lockstep_component(lower lockstep_support lockstep_llvm)

@@ -1,0 +1,15 @@
+find_package(GTest REQUIRED)
+
+# lockstep_unit_tests(NAME library...): one GoogleTest program from the current folder's sources.
+function(lockstep_unit_tests name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name}_tests ${sources})
+  target_link_libraries(${name}_tests PRIVATE GTest::gtest_main GTest::gmock ${ARGN})
+  add_test(NAME ${name} COMMAND ${name}_tests)
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite ${suites})
+  cmake_path(GET suite PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

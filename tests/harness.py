@@ -1,0 +1,39 @@
+"""Runs the real tools of the build folder for the tests."""
+
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("LOCKSTEP_BUILD", ROOT / "build"))
+LOCKSTEP = BUILD / "bin/lockstep"
+ENVIRONMENT = {"LOCKSTEP_CACHE": str(BUILD / "test-cache"), "LOCKSTEP_DEVICE": "cpu"}
+
+
+def execute(*command, env=None, **options):
+    """Runs any command with the tests' environment, and captures its output as text."""
+    options = {"timeout": 300, "errors": "replace", **options}
+    return subprocess.run(
+        [str(word) for word in command],
+        env={**os.environ, **ENVIRONMENT, **(env or {})},
+        capture_output=True,
+        text=True,
+        **options,
+    )
+
+
+def lockstep(*arguments, **options):
+    return execute(LOCKSTEP, *arguments, **options)
+
+
+def output_of(done):
+    """The standard output of a command that must have succeeded."""
+    assert done.returncode == 0, f"status {done.returncode}\n{done.stdout[-3000:]}{done.stderr}"
+    return done.stdout
+
+
+def write(folder, text, name="program.cu"):
+    path = folder / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return path

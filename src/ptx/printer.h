@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "ptx/module.h"
+
+namespace lockstep::ptx {
+
+/// PTX text that parses to the same module.
+std::string print(const Module& module);
+
+}  // namespace lockstep::ptx

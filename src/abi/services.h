@@ -13,6 +13,24 @@ enum class Fault : uint32_t {
   BadFunctionPointer,
 };
 
+/// The shape of a texture or surface access. A cube's direction is (x, y, z); a cube surface's
+/// face, or layer * 6 + face, is its layer.
+enum class Geometry : uint32_t { Line, Plane, Volume, Cube };
+
+/// Bits that join a Geometry in the `mode` of a texture access.
+constexpr uint32_t kGeometryMask = 3;
+constexpr uint32_t kIntegerCoordinates = 4;  ///< x, y and z hold .s32, not the bits of a .f32.
+constexpr uint32_t kGather = 8;              ///< tld4; the channel is mode >> kGatherChannelShift.
+constexpr uint32_t kGatherChannelShift = 4;
+
+/// What a surface access does out of range.
+enum class Boundary : uint32_t { Trap, Clamp, Zero };
+
+enum class TextureQuery : uint32_t { Width, Height, Depth, Layers, Levels };
+
+/// Four 32-bit channels with the first lowest, or up to 16 bytes of a surface.
+using Texel = unsigned __int128;
+
 // X(result, name, parameter...). The device defines each as
 //   result name(const BlockContext*, parameter...)
 // under the symbol kServicePrefix + name. Addresses are generic. Only integer and floating-point
@@ -25,7 +43,30 @@ enum class Fault : uint32_t {
   X(uint64_t, allocate, uint64_t /*bytes*/)                                       \
   X(void, release, uint64_t /*address*/)                                          \
   X(uint64_t, nanoseconds)                                                        \
-  X(uint64_t, cycles)
+  X(uint64_t, cycles)                                                             \
+  LOCKSTEP_TEXTURE_SERVICES(X)                                                    \
+  LOCKSTEP_LAUNCH_SERVICES(X)
+
+// Unused coordinates, layers and levels are 0. A surface's x counts bytes.
+#define LOCKSTEP_TEXTURE_SERVICES(X)                                                             \
+  X(lockstep::abi::Texel, textureFetch, uint64_t /*texture*/, uint32_t /*mode*/, uint32_t /*x*/, \
+    uint32_t /*y*/, uint32_t /*z*/, uint32_t /*layer*/, float /*level*/)                         \
+  X(float, textureLevel, uint64_t /*texture*/, float /*dx.x*/, float /*dx.y*/, float /*dx.z*/,   \
+    float /*dy.x*/, float /*dy.y*/, float /*dy.z*/)                                              \
+  X(uint32_t, textureQuery, uint64_t /*texture or surface*/, uint32_t /*TextureQuery*/)          \
+  X(lockstep::abi::Texel, surfaceLoad, uint64_t /*surface*/, uint32_t /*Boundary*/,              \
+    uint32_t /*bytes*/, int32_t /*x*/, int32_t /*y*/, int32_t /*z or layer*/)                    \
+  X(void, surfaceStore, uint64_t /*surface*/, uint32_t /*Boundary*/, uint32_t /*bytes*/,         \
+    int32_t /*x*/, int32_t /*y*/, int32_t /*z or layer*/, uint64_t /*low*/, uint64_t /*high*/)
+
+// Launches from a kernel. Unless its stream is cudaStreamTailLaunch, the child grid has finished
+// when `launchKernel` returns. The results of the last two are cudaError_t.
+#define LOCKSTEP_LAUNCH_SERVICES(X)                                                            \
+  X(uint64_t, parameterBuffer, uint64_t /*alignment*/, uint64_t /*bytes*/)                     \
+  X(uint32_t, launchKernel, uint64_t /*the kernel's address*/, uint64_t /*parameter buffer*/,  \
+    uint32_t /*grid x*/, uint32_t /*y*/, uint32_t /*z*/, uint32_t /*block x*/, uint32_t /*y*/, \
+    uint32_t /*z*/, uint32_t /*shared bytes*/, uint64_t /*stream*/)                            \
+  X(uint32_t, lastLaunchError, uint32_t /*clear it*/)
 
 constexpr const char* kServicePrefix = "lockstep_service_";
 

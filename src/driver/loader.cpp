@@ -1,0 +1,135 @@
+// This file is linked into users' programs, C programs among them, so it uses the C library alone.
+#include <dlfcn.h>
+#include <pthread.h>
+
+#include <climits>
+#include <cstdio>
+#include <cstring>
+
+#include "driver/driver.h"
+#include "driver/results.h"
+
+namespace lockstep::driver {
+namespace {
+
+Driver theDriver;
+
+/// The bare name finds the CPU device if the toolkit is on the library path, hence the folders.
+constexpr const char* kNvidiaLibraries[] = {
+    "libcuda.so.1",
+    "/usr/lib/x86_64-linux-gnu/libcuda.so.1",
+    "/usr/lib/aarch64-linux-gnu/libcuda.so.1",
+    "/usr/lib64/libcuda.so.1",
+    "/usr/lib/wsl/lib/libcuda.so.1",
+    "/usr/local/nvidia/lib64/libcuda.so.1",
+};
+
+const char* environmentValue(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : nullptr;
+}
+
+CUresult initialise(void* library) {
+  const auto init = reinterpret_cast<decltype(Driver::cuInit)>(dlsym(library, "cuInit"));
+  return init != nullptr ? init(0) : CUDA_ERROR_STUB_LIBRARY;
+}
+
+void* openNvidiaLibrary() {
+  for (const char* path : kNvidiaLibraries) {
+    void* library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    if (library != nullptr && dlsym(library, kCpuDeviceSymbol) == nullptr) return library;
+  }
+  return nullptr;
+}
+
+void* openGpu(bool required) {
+  void* library = openNvidiaLibrary();
+  const CUresult status = library != nullptr ? initialise(library) : CUDA_ERROR_NO_DEVICE;
+  if (status == CUDA_SUCCESS) return library;
+  if (!required) return nullptr;
+  theDriver.status = status;
+  if (library == nullptr) {
+    std::fputs(
+        "lockstep: LOCKSTEP_DEVICE is 'gpu', but there is no GPU: NVIDIA's driver "
+        "(libcuda.so.1) is not installed\n",
+        stderr);
+  } else {
+    std::fprintf(stderr,
+                 "lockstep: LOCKSTEP_DEVICE is 'gpu', but NVIDIA's driver finds no usable "
+                 "GPU (error %d)\n",
+                 status);
+  }
+  return nullptr;
+}
+
+void* openCpu() {
+  const char* const toolkits[] = {environmentValue("LOCKSTEP_HOME"), LOCKSTEP_BUILD_HOME};
+  for (const char* toolkit : toolkits) {
+    if (toolkit == nullptr) continue;
+    char path[PATH_MAX];
+    std::snprintf(path, sizeof path, "%s/lib64/libcuda.so.1", toolkit);
+    void* library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    if (library == nullptr) continue;
+    theDriver.status = initialise(library);
+    return library;
+  }
+  std::fprintf(stderr,
+               "lockstep: the CPU device cannot be loaded (%s); set LOCKSTEP_HOME to "
+               "Lockstep's toolkit folder\n",
+               dlerror());
+  theDriver.status = CUDA_ERROR_NO_DEVICE;
+  return nullptr;
+}
+
+void* openChosenLibrary() {
+  const char* choice = environmentValue("LOCKSTEP_DEVICE");
+  const bool gpuOnly = choice != nullptr && std::strcmp(choice, "gpu") == 0;
+  if (choice == nullptr || gpuOnly) {
+    void* library = openGpu(gpuOnly);
+    if (library != nullptr || gpuOnly) return library;
+  } else if (std::strcmp(choice, "cpu") != 0) {
+    std::fprintf(stderr, "lockstep: LOCKSTEP_DEVICE is '%s', but must be 'cpu' or 'gpu'\n", choice);
+    theDriver.status = CUDA_ERROR_NO_DEVICE;
+    return nullptr;
+  }
+  return openCpu();
+}
+
+CUresult missingCall(const char* symbol) {
+  if (theDriver.kind == Kind::None) return theDriver.status;
+  std::fprintf(stderr, "lockstep: the driver is too old to have %s\n", symbol);
+  return CUDA_ERROR_NOT_SUPPORTED;
+}
+
+template <class Function, class Fallback>
+void bind(Function*& entry, void* library, const char* symbol, Fallback fallback) {
+  entry = library != nullptr ? reinterpret_cast<Function*>(dlsym(library, symbol)) : nullptr;
+  if (entry == nullptr) entry = fallback;
+}
+
+void fillDriver() {
+  void* library = openChosenLibrary();
+  if (library != nullptr) {
+    theDriver.kind = dlsym(library, kCpuDeviceSymbol) != nullptr ? Kind::Cpu : Kind::Gpu;
+  }
+#define LOCKSTEP_DRIVER_CALL(name, version, parameters) \
+  bind(theDriver.name, library, #name #version,         \
+       [](auto...) { return missingCall(#name #version); });
+#include <lockstep/driver/calls.def>
+#undef LOCKSTEP_DRIVER_CALL
+
+  // Programs print the failure with these two, so they must work without a library.
+  if (library != nullptr) return;
+  theDriver.cuGetErrorName = nameResult;
+  theDriver.cuGetErrorString = describeResult;
+}
+
+}  // namespace
+
+const Driver& load() {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, fillDriver);
+  return theDriver;
+}
+
+}  // namespace lockstep::driver

@@ -1,0 +1,1 @@
+lockstep_component(ptx lockstep_support)

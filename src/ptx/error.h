@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "support/error.h"
 
@@ -23,5 +24,13 @@ class Error : public UserError {
 
   Position position;
 };
+
+/// `text` in quotes for a message, cut short and without control characters.
+inline std::string inQuotes(std::string_view text) {
+  constexpr size_t kLongest = 200;
+  std::string shown(text.substr(0, kLongest));
+  for (char& c : shown) c = c >= ' ' && c <= '~' ? c : '?';
+  return "'" + shown + (text.size() > kLongest ? "...'" : "'");
+}
 
 }  // namespace lockstep::ptx

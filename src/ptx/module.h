@@ -20,6 +20,12 @@ struct Mnemonic;
 
 enum class Linkage : uint8_t { Internal, Visible, Weak, Common, Extern };
 
+inline constexpr std::string_view kLinkageNames[] = {"", ".visible", ".weak", ".common", ".extern"};
+
+constexpr uint64_t alignUp(uint64_t offset, uint64_t alignment) {
+  return (offset + alignment - 1) / alignment * alignment;
+}
+
 /// An address inside an initialiser. The loader computes `target + addend`, shifts it right by
 /// `shift` bits and stores its low `bytes` bytes at `offset`.
 struct Relocation {
@@ -55,7 +61,7 @@ struct Variable {
 
 struct Operand {
   enum class Kind : uint8_t {
-    Register,  ///< Function::registers[index]
+    Register,  ///< Function::registers[index], plus value
     Special,   ///< kSpecialRegisters[index]
     Integer,   ///< value
     Float32,   ///< value holds the bits
@@ -180,5 +186,32 @@ struct Module {
     return function.isKernel && function.isDefined ? &function : nullptr;
   }
 };
+
+/// The variable whose address `operand` is, or null.
+inline const Variable* findVariable(const Module& module, const Function& function,
+                                    const Operand& operand) {
+  switch (operand.kind) {
+    case Operand::Kind::Global: return &module.variables[operand.index];
+    case Operand::Kind::Shared: return &module.sharedVariables[operand.index];
+    case Operand::Kind::Private: return &function.variables[operand.index];
+    default: return nullptr;
+  }
+}
+
+/// Calls `visit` on each operand and, depth first, on the operands inside it.
+template <typename Visitor>
+void forEachOperand(const std::vector<Operand>& operands, const Visitor& visit) {
+  for (const Operand& operand : operands) {
+    visit(operand);
+    forEachOperand(operand.elements, visit);
+  }
+}
+
+template <typename Visitor>
+void forEachInstruction(const Function& function, const Visitor& visit) {
+  for (const Statement& statement : function.body) {
+    if (const auto* instruction = std::get_if<Instruction>(&statement)) visit(*instruction);
+  }
+}
 
 }  // namespace lockstep::ptx

@@ -11,7 +11,7 @@ constexpr size_t kMaxTextBytes = size_t{1} << 30;
 /// For blocks, initialisers and constant expressions alike.
 constexpr uint32_t kMaxNesting = 200;
 constexpr uint64_t kMaxVariableBytes = uint64_t{1} << 40;
-/// How far into a variable its initialiser may reach.
+/// What all of a module's initialisers may cover.
 constexpr uint64_t kMaxInitialBytes = uint64_t{1} << 30;
 /// As on a GPU.
 constexpr uint32_t kMaxParameterBytes = 32764;

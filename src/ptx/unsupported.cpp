@@ -1,0 +1,70 @@
+#include "ptx/unsupported.h"
+
+#include <set>
+
+#include "ptx/instructions.h"
+#include "ptx/special_registers.h"
+
+namespace lockstep::ptx {
+namespace {
+
+class Search {
+ public:
+  explicit Search(const Module& module) : module_(module) {}
+
+  void visit(const Function& function) {
+    for (const std::string& directive : function.clusterDirectives) {
+      // A bound on the size of clusters holds for a launch without any.
+      if (directive.starts_with(".maxclusterrank")) continue;
+      add("the cluster directive " + inQuotes(directive), function, function.position, -1);
+    }
+    forEachInstruction(function, [&](const Instruction& instruction) {
+      const auto lacks = [&](const std::string& what) {
+        add(what, function, instruction.position, instruction.sourceLine);
+      };
+      if (instruction.mnemonic->form == nullptr) {
+        lacks("the instruction " + inQuotes(instruction.mnemonic->text));
+      }
+      forEachOperand(instruction.operands, [&](const Operand& operand) {
+        if (operand.kind == Operand::Kind::Special &&
+            kSpecialRegisters[operand.index].meaning == Special::Unsupported) {
+          lacks("the register " + inQuotes(kSpecialRegisters[operand.index].name));
+        }
+      });
+    });
+  }
+
+  std::vector<Unsupported> found;
+
+ private:
+  void add(const std::string& what, const Function& function, Position position, int32_t source) {
+    if (!seen_.insert(what).second) return;
+    Unsupported& use = found.emplace_back(
+        Unsupported{"the CPU device does not support " + what, position});
+    if (source < 0) return;
+    const SourceLine& line = function.sourceLines[source];
+    if (const auto file = module_.files.find(line.file); file != module_.files.end()) {
+      use.file = file->second;
+      use.line = line.line;
+    }
+  }
+
+  const Module& module_;
+  std::set<std::string> seen_;
+};
+
+}  // namespace
+
+std::vector<Unsupported> findUnsupported(const Module& module, const Function& function) {
+  Search search(module);
+  search.visit(function);
+  return std::move(search.found);
+}
+
+std::vector<Unsupported> findUnsupported(const Module& module) {
+  Search search(module);
+  for (const Function& function : module.functions) search.visit(function);
+  return std::move(search.found);
+}
+
+}  // namespace lockstep::ptx

@@ -18,10 +18,9 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-#define LOCKSTEP_CALL(name, parameters, arguments) \
+#define LOCKSTEP_CALL(name, parameters, function, arguments) \
   cudaError_t name parameters LOCKSTEP_SYMBOL(name);
-#define LOCKSTEP_FORWARD(name, parameters, driverCall, arguments) \
-  LOCKSTEP_CALL(name, parameters, arguments)
+#define LOCKSTEP_FORWARD LOCKSTEP_CALL
 #include "lockstep/runtime/calls.def"
 
 /* Using a call that is not supported is a compile-time error that names it. */

@@ -1,0 +1,28 @@
+lockstep_component(runtime lockstep_driver)
+
+# The runtime must link into any program, a C program too, with no further library. So it becomes
+# one object that holds the parts of the C++ library that it uses, and exports only the API.
+find_program(LOCKSTEP_LLD ld.lld HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.a
+                OUTPUT_VARIABLE cxx_library OUTPUT_STRIP_TRAILING_WHITESPACE)
+set(exported "cuda*" "__cuda*" "__lockstep*")
+list(TRANSFORM exported PREPEND --keep-global-symbol= OUTPUT_VARIABLE globals)
+add_custom_command(
+  OUTPUT cudart.o
+  COMMAND ${LOCKSTEP_LLD} -r --force-group-allocation -o cudart.o
+          --whole-archive $<TARGET_FILE:lockstep_runtime> --no-whole-archive
+          $<TARGET_FILE:lockstep_driver> ${cxx_library}
+  COMMAND ${CMAKE_OBJCOPY} --wildcard ${globals} cudart.o
+  DEPENDS lockstep_runtime lockstep_driver
+  VERBATIM)
+
+add_library(cudart_static STATIC cudart.o)
+add_library(cudart SHARED cudart.o)
+add_dependencies(cudart cudart_static)  # Only one of them may make the object.
+target_link_libraries(cudart_static INTERFACE lockstep_headers Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(cudart PRIVATE Threads::Threads ${CMAKE_DL_LIBS} INTERFACE lockstep_headers)
+# With a version of its own, the dynamic loader never mistakes NVIDIA's library for ours.
+set_target_properties(cudart cudart_static PROPERTIES
+                      LINKER_LANGUAGE C SOVERSION lockstep.1
+                      ARCHIVE_OUTPUT_DIRECTORY ${LOCKSTEP_LIB_DIR}
+                      LIBRARY_OUTPUT_DIRECTORY ${LOCKSTEP_LIB_DIR})

@@ -1,0 +1,19 @@
+// Device, managed and pinned memory. Unlike the driver, these accept zero bytes and null.
+#pragma once
+
+#include "runtime/context.h"
+
+namespace lockstep::runtime {
+
+void allocate(CUdeviceptr* address, size_t bytes);
+void allocatePitched(CUdeviceptr* address, size_t* pitch, size_t width, size_t height);
+void allocateVolume(cudaPitchedPtr* volume, cudaExtent extent);
+void allocateManaged(CUdeviceptr* address, size_t bytes, unsigned flags);
+void release(CUdeviceptr address);
+
+void allocatePinned(void** pointer, size_t bytes, unsigned flags);
+void releasePinned(void* pointer);
+
+void describePointer(cudaPointerAttributes* attributes, const void* pointer);
+
+}  // namespace lockstep::runtime

@@ -1,0 +1,44 @@
+// Which device and which driver context a thread's runtime calls go to.
+//
+// The runtime works in the thread's current context, so that it mixes with driver calls. A thread
+// that has none gets the primary context of its device, which is created on first use.
+#pragma once
+
+#include <cstdint>
+
+#include "driver/driver.h"
+#include "runtime/failure.h"
+
+namespace lockstep::runtime {
+
+using driver::Driver;
+
+/// The driver, for calls that need no context. Fails if there is no device.
+const Driver& initialisedDriver();
+
+/// The driver, after making sure that the thread has a context.
+const Driver& driverInContext();
+
+CUcontext currentContext();
+int currentDevice();
+int deviceCount();
+
+/// Passes on a device's number, or fails with cudaErrorInvalidDevice.
+int validDevice(int device);
+
+CUcontext primaryContext(int device);
+void selectDevice(int device);
+
+/// Chooses the device that the thread takes if it has no context yet.
+void preferDevices(const int* devices, int count);
+
+/// Destroys the current device's primary context and all that is in it.
+void resetDevice();
+
+/// How many resets there have been. Whatever is cached under an older count is stale.
+uint64_t resetCount();
+
+inline CUdeviceptr toAddress(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
+inline void* toPointer(CUdeviceptr address) { return reinterpret_cast<void*>(address); }
+
+}  // namespace lockstep::runtime

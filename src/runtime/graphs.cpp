@@ -1,0 +1,78 @@
+#include "runtime/graphs.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <span>
+
+#include "runtime/boxes.h"
+#include "runtime/kernels.h"
+#include "runtime/registry.h"
+
+namespace lockstep::runtime {
+namespace {
+
+cudaError_t addTypedNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* after, size_t count,
+                         cudaGraphNodeParams& of) {
+  const auto add = [&](auto call, auto content) {
+    return call(node, graph, after, count, content);
+  };
+  switch (of.type) {
+    case cudaGraphNodeTypeEmpty: return cudaGraphAddEmptyNode(node, graph, after, count);
+    case cudaGraphNodeTypeKernel: return add(cudaGraphAddKernelNode, &of.kernel);
+    case cudaGraphNodeTypeMemcpy: return add(cudaGraphAddMemcpyNode, &of.memcpy.copyParams);
+    case cudaGraphNodeTypeMemset: return add(cudaGraphAddMemsetNode, &of.memset);
+    case cudaGraphNodeTypeHost: return add(cudaGraphAddHostNode, &of.host);
+    case cudaGraphNodeTypeGraph: return add(cudaGraphAddChildGraphNode, of.graph.graph);
+    case cudaGraphNodeTypeWaitEvent: return add(cudaGraphAddEventWaitNode, of.eventWait.event);
+    case cudaGraphNodeTypeEventRecord:
+      return add(cudaGraphAddEventRecordNode, of.eventRecord.event);
+    case cudaGraphNodeTypeMemAlloc: return add(cudaGraphAddMemAllocNode, &of.alloc);
+    case cudaGraphNodeTypeMemFree: return add(cudaGraphAddMemFreeNode, of.free.dptr);
+    default:
+      std::fprintf(stderr, "lockstep: cudaGraphAddNode does not support node type %d\n", of.type);
+      return cudaErrorNotSupported;
+  }
+}
+
+bool isPlainEdge(const cudaGraphEdgeData& edge) {
+  return edge.from_port == 0 && edge.to_port == 0 && edge.type == 0;
+}
+
+}  // namespace
+
+CUDA_KERNEL_NODE_PARAMS kernelNode(const cudaKernelNodeParams* launch) {
+  const auto& [stub, grid, block, sharedBytes, arguments, extra] = *required(launch);
+  return {findKernel(stub), grid.x,  grid.y,      grid.z,    block.x,
+          block.y,          block.z, sharedBytes, arguments, extra};
+}
+
+void getKernelNode(CUgraphNode node, cudaKernelNodeParams* launch) {
+  CUDA_KERNEL_NODE_PARAMS held{};
+  check(driverInContext().cuGraphKernelNodeGetParams(node, &held));
+  const void* stub = registry().findStub(held.func);
+  require(stub != nullptr, cudaErrorInvalidDeviceFunction);
+  *required(launch) = {const_cast<void*>(stub),
+                       {held.gridDimX, held.gridDimY, held.gridDimZ},
+                       {held.blockDimX, held.blockDimY, held.blockDimZ},
+                       held.sharedMemBytes,
+                       held.kernelParams,
+                       held.extra};
+}
+
+void getCopyNode(CUgraphNode node, cudaMemcpy3DParms* copy) {
+  Box box{};
+  check(driverInContext().cuGraphMemcpyNodeGetParams(node, &box));
+  *required(copy) = describeBox(box);
+}
+
+void addNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* after,
+             const cudaGraphEdgeData* edges, size_t count, cudaGraphNodeParams* parameters) {
+  if (edges != nullptr && !std::ranges::all_of(std::span(edges, count), isPlainEdge)) {
+    std::fputs("lockstep: cudaGraphAddNode does not support programmatic edges\n", stderr);
+    throw Failure{cudaErrorNotSupported};
+  }
+  const cudaError_t outcome = addTypedNode(node, graph, after, count, *required(parameters));
+  require(outcome == cudaSuccess, outcome);
+}
+
+}  // namespace lockstep::runtime

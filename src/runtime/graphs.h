@@ -1,0 +1,16 @@
+// The graph nodes whose parameters differ between the two APIs.
+#pragma once
+
+#include "runtime/context.h"
+
+namespace lockstep::runtime {
+
+CUDA_KERNEL_NODE_PARAMS kernelNode(const cudaKernelNodeParams* launch);
+void getKernelNode(CUgraphNode node, cudaKernelNodeParams* launch);
+void getCopyNode(CUgraphNode node, cudaMemcpy3DParms* copy);
+
+/// Adds a node of whatever type its parameters name.
+void addNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* after,
+             const cudaGraphEdgeData* edges, size_t count, cudaGraphNodeParams* parameters);
+
+}  // namespace lockstep::runtime

@@ -1,0 +1,143 @@
+#include "runtime/registry.h"
+
+#include <array>
+#include <cstdio>
+#include <string_view>
+
+#include "runtime/context.h"
+
+namespace lockstep::runtime {
+namespace {
+
+constexpr std::string_view kFormatTag = "// lockstep-image ";
+constexpr std::string_view kFormatVersion = "1\n";
+
+bool hasKnownFormat(std::string_view code) {
+  return !code.starts_with(kFormatTag) ||
+         code.substr(kFormatTag.size()).starts_with(kFormatVersion);
+}
+
+Image::Loaded load(const char* code) {
+  if (!hasKnownFormat(code)) {
+    std::fputs("lockstep: this device code was built by a newer Lockstep than the runtime\n",
+               stderr);
+    return {CUDA_ERROR_INVALID_IMAGE, nullptr};
+  }
+  const Driver& driver = initialisedDriver();
+  std::array<char, 4096> log{};
+  CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  void* values[] = {log.data(), toPointer(log.size() - 1)};
+
+  // A kernel's first launch may come while a stream is captured, and must not spoil the capture.
+  CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+  Image::Loaded loaded{};
+  driver.cuThreadExchangeStreamCaptureMode(&mode);
+  loaded.result = driver.cuModuleLoadDataEx(&loaded.module, code, 2, options, values);
+  driver.cuThreadExchangeStreamCaptureMode(&mode);
+
+  if (loaded.result != CUDA_SUCCESS && log[0] != '\0') {
+    std::fprintf(stderr, "lockstep: the device rejects the program's code: %s\n", log.data());
+  }
+  return loaded;
+}
+
+CUmodule moduleOf(Image& image, CUcontext context) {
+  auto found = image.modules.find(context);
+  if (found == image.modules.end()) {
+    const Image::Loaded loaded = load(image.code);
+    // Bad code stays bad, and is reported once. A lack of memory may pass.
+    if (loaded.result == CUDA_ERROR_OUT_OF_MEMORY) check(loaded.result);
+    found = image.modules.emplace(context, loaded).first;
+  }
+  check(found->second.result);
+  return found->second.module;
+}
+
+void checkLookup(CUresult result, cudaError_t ifAbsent) {
+  require(result != CUDA_ERROR_NOT_FOUND, ifAbsent);
+  check(result);
+}
+
+bool isManaged(const Variable& variable) {
+  unsigned managed = 0;
+  initialisedDriver().cuPointerGetAttribute(&managed, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                                            variable.address);
+  return managed != 0;
+}
+
+}  // namespace
+
+Image& Registry::addImage(const char* code) {
+  const std::scoped_lock lock(mutex_);
+  return images_.emplace_back(Image{code});
+}
+
+void Registry::addKernel(Image& image, const void* stub, const char* name) {
+  const std::scoped_lock lock(mutex_);
+  kernels_[stub] = {&image, name};
+}
+
+void Registry::addVariable(Image& image, const void* shadow, const char* name) {
+  const std::scoped_lock lock(mutex_);
+  variables_[shadow] = {&image, name};
+}
+
+CUfunction Registry::findKernel(const void* stub, CUcontext context) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = kernels_.find(stub);
+  require(found != kernels_.end(),
+          stub != nullptr ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction);
+  auto& [image, name, resolved] = found->second;
+  if (const auto known = resolved.find(context); known != resolved.end()) return known->second;
+
+  CUfunction function = nullptr;
+  checkLookup(initialisedDriver().cuModuleGetFunction(&function, moduleOf(*image, context), name),
+              cudaErrorInvalidDeviceFunction);
+  return resolved[context] = function;
+}
+
+Variable Registry::findVariable(const void* symbol, CUcontext context) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = variables_.find(symbol);
+  if (found == variables_.end()) {
+    for (const auto& [shadow, candidate] : variables_) {
+      for (const auto& [owner, variable] : candidate.resolved) {
+        if (variable.address == toAddress(symbol) && isManaged(variable)) return variable;
+      }
+    }
+    throw Failure{cudaErrorInvalidSymbol};
+  }
+  auto& [image, name, resolved] = found->second;
+  if (const auto known = resolved.find(context); known != resolved.end()) return known->second;
+
+  Variable variable{};
+  checkLookup(initialisedDriver().cuModuleGetGlobal(&variable.address, &variable.bytes,
+                                                    moduleOf(*image, context), name),
+              cudaErrorInvalidSymbol);
+  return resolved[context] = variable;
+}
+
+const void* Registry::findStub(CUfunction function) {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [stub, kernel] : kernels_) {
+    for (const auto& [context, candidate] : kernel.resolved) {
+      if (candidate == function) return stub;
+    }
+  }
+  return nullptr;
+}
+
+void Registry::forget(CUcontext context) {
+  const std::scoped_lock lock(mutex_);
+  for (Image& image : images_) image.modules.erase(context);
+  for (auto& [stub, kernel] : kernels_) kernel.resolved.erase(context);
+  for (auto& [shadow, variable] : variables_) variable.resolved.erase(context);
+}
+
+Registry& registry() {
+  // Never destroyed, because destructors of globals may launch kernels.
+  static auto* const instance = new Registry;
+  return *instance;
+}
+
+}  // namespace lockstep::runtime

@@ -1,0 +1,66 @@
+// The program's device code, and the host addresses that stand for its kernels and variables.
+//
+// Before main, each compiled file registers its PTX and the names in it. The driver sees none of
+// this until a context first uses one of those names: only then is that file's module loaded.
+#pragma once
+
+#include <cuda.h>
+
+#include <cstddef>
+#include <list>
+#include <map>
+#include <mutex>
+#include <unordered_map>
+
+namespace lockstep::runtime {
+
+/// One file's device code, and what came of loading it into each context.
+struct Image {
+  struct Loaded {
+    CUresult result;
+    CUmodule module;
+  };
+
+  const char* code;
+  std::map<CUcontext, Loaded> modules;
+};
+
+struct Variable {
+  CUdeviceptr address;
+  size_t bytes;
+};
+
+class Registry {
+ public:
+  Image& addImage(const char* code);
+  void addKernel(Image& image, const void* stub, const char* name);
+  void addVariable(Image& image, const void* shadow, const char* name);
+
+  CUfunction findKernel(const void* stub, CUcontext context);
+
+  /// `symbol` is the variable's host shadow, or a managed variable's own address.
+  Variable findVariable(const void* symbol, CUcontext context);
+
+  /// The host address that stands for a kernel, or null if the runtime did not load it.
+  const void* findStub(CUfunction function);
+
+  /// Drops all that was loaded into a context that no longer exists.
+  void forget(CUcontext context);
+
+ private:
+  template <class Resolved>
+  struct Symbol {
+    Image* image;
+    const char* name;
+    std::map<CUcontext, Resolved> resolved;
+  };
+
+  std::mutex mutex_;
+  std::list<Image> images_;
+  std::unordered_map<const void*, Symbol<CUfunction>> kernels_;
+  std::unordered_map<const void*, Symbol<Variable>> variables_;
+};
+
+Registry& registry();
+
+}  // namespace lockstep::runtime

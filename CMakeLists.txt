@@ -14,6 +14,7 @@ add_subdirectory(src/simd)
 add_subdirectory(src/driver)
 add_subdirectory(src/cpu)
 add_subdirectory(src/runtime)
+add_subdirectory(src/devicelib)
 add_subdirectory(src/compiler)
 add_subdirectory(src/cli)
 

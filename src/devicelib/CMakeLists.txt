@@ -1,0 +1,38 @@
+# lib64/lockstep-device.bc: the device library, as LLVM bitcode. The device pass of each compilation
+# links in the functions that it calls.
+
+find_file(LOCKSTEP_LIBCLC nvptx64--.bc PATHS /usr/lib/clc /usr/share/clc REQUIRED)
+set(tools ${LLVM_TOOLS_BINARY_DIR})
+set(library ${LOCKSTEP_LIB_DIR}/lockstep-device.bc)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cu)
+foreach(source ${sources})
+  cmake_path(GET source STEM name)
+  add_custom_command(
+    OUTPUT ${name}.bc
+    COMMAND ${tools}/clang++ -x cuda --cuda-device-only --cuda-gpu-arch=sm_75 --cuda-feature=+ptx80
+            -nocudainc -nocudalib --cuda-path=${CMAKE_CURRENT_BINARY_DIR}
+            -std=c++20 -O2 -ffp-contract=off -fno-strict-aliasing -fno-slp-vectorize -Wall -Wextra
+            -isystem ${PROJECT_SOURCE_DIR}/include
+            -MD -MF ${name}.d -emit-llvm -c ${source} -o ${name}.bc
+    DEPENDS ${source}
+    DEPFILE ${name}.d
+    VERBATIM)
+  list(APPEND parts ${name}.bc)
+endforeach()
+
+# libclc's functions become private, so that they cannot clash with a program's. Every function
+# is to be inlined: on SIMD lanes a call costs more than most of them do. The module's flags are
+# dropped, or the one for subnormals would conflict with --use_fast_math.
+add_custom_command(
+  OUTPUT ${library}
+  COMMAND ${tools}/llvm-link ${parts} -o own.bc
+  COMMAND ${tools}/llvm-link --only-needed --internalize --suppress-warnings own.bc
+          ${LOCKSTEP_LIBCLC} -o linked.bc
+  COMMAND ${tools}/opt -passes=forceattrs,always-inline,globaldce,strip
+          -force-attribute=alwaysinline -force-remove-attribute=noinline linked.bc -S -o linked.ll
+  COMMAND sed -i "/^!llvm.module.flags/d" linked.ll
+  COMMAND ${tools}/llvm-as linked.ll -o ${library}
+  DEPENDS ${parts} ${LOCKSTEP_LIBCLC}
+  VERBATIM)
+add_custom_target(device_library ALL DEPENDS ${library})

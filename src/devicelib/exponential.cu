@@ -1,0 +1,90 @@
+// Exponentials, logarithms, powers and hyperbolic functions.
+#include "exponential.h"
+
+namespace __lockstep::math {
+namespace {
+
+template <class Real>
+LOCKSTEP_DEVICE Real exp2Of(Real x) {
+  x = clampExponent(x);
+  Exponent<Real> n(x, 1);
+  Real r = x - n.value();
+  return n.scale(fma(r, kExp2<Real>(r), Real(1)));
+}
+
+template <class Real>
+LOCKSTEP_DEVICE Real exp10Of(Real x) {
+  return timesExp(Real(1), kLn10<Real> * x);
+}
+
+template <class Real>
+LOCKSTEP_DEVICE Real expOf(Real x) {
+  auto [n, excess] = expParts(clampExponent(x));
+  return n.scale(1 + excess);
+}
+
+template <class Real>
+LOCKSTEP_DEVICE Real logOf(Real x) {
+  auto [exponent, f] = logParts(x);
+  // This much of log 2 is below it, so that an infinite exponent keeps its sign in both products.
+  constexpr Real high = 0x1.62e4p-1;
+  constexpr Real low = kLn2<double>.high - high + kLn2<double>.low;
+  return fma(exponent, high, f + fma(exponent, low, logExcess(f)));
+}
+
+template <class Real>
+LOCKSTEP_DEVICE Real timesLog1p(Extended<Real> factor, Real f) {
+  return fma(f, factor.high, fma(logExcess(f), factor.high, f * factor.low));
+}
+
+template <class Real>
+LOCKSTEP_DEVICE Real log2Of(Real x) {
+  auto [exponent, f] = logParts(x);
+  return exponent + timesLog1p(kLog2OfE<Real>, f);
+}
+
+template <class Real>
+LOCKSTEP_DEVICE Real log10Of(Real x) {
+  auto [exponent, f] = logParts(x);
+  constexpr Real high = 0x1.3441p-2;
+  constexpr Real low = kLog10Of2<double>.high - high + kLog10Of2<double>.low;
+  return fma(exponent, high, fma(exponent, low, timesLog1p(kLog10OfE<Real>, f)));
+}
+
+template <class Real>
+LOCKSTEP_DEVICE Real generalPowOf(Real x, Real y) {
+  Real base = fabs(x);
+  Real power = timesExp(Real(1), extendedLog(base) * y);
+  if (x > 0 && x + fabs(y) < kInfinity<Real>) [[likely]] return power;
+
+  bool finite = base > 0 && base < kInfinity<Real>;
+  if (!finite || isinf(y)) power = (base > 1) == (y > 0) ? kInfinity<Real> : 0;
+  if (base == 1 || y == 0) power = 1;
+  if (isnan(x) && y != 0) return x;
+  if (!signbit(x)) return isnan(y) && x != 1 ? y : power;
+  if (trunc(y) != y) return finite || isnan(y) ? kNan<Real> : power;
+  return 2 * trunc(y / 2) == y ? power : -power;
+}
+
+template <class Real>
+LOCKSTEP_DEVICE Real tanhOf(Real x) {
+  Real magnitude = fabs(x);
+  Real z = x * x;
+  Real nearZero = fma(magnitude * z, kTanh<Real>(z), magnitude);
+  auto [n, excess] = expParts(2 * atMost(magnitude, 20));
+  Real nearOne = fma(reciprocal(n.scaleInRange(1 + excess) + 1), Real(-2), Real(1));
+  return copysign(magnitude < Real(0.625) ? nearZero : nearOne, x);
+}
+
+}  // namespace
+
+LOCKSTEP_BOTH_1(exp)
+LOCKSTEP_BOTH_1(exp2)
+LOCKSTEP_BOTH_1(exp10)
+LOCKSTEP_BOTH_1(log)
+LOCKSTEP_BOTH_1(log2)
+LOCKSTEP_BOTH_1(log10)
+LOCKSTEP_BOTH_1(tanh)
+LOCKSTEP_BOTH_2(generalPow)
+
+}  // namespace __lockstep::math

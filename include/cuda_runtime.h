@@ -12,6 +12,6 @@
 #include "lockstep/runtime/overloads.h"
 #endif
 
-#if defined(__CUDA__) && __has_include("lockstep/device/all.h")
+#ifdef __CUDA__
 #include "lockstep/device/all.h"
 #endif

@@ -119,3 +119,13 @@ typedef struct cudaTextureDesc {
   float mipmapLevelBias, minMipmapLevelClamp, maxMipmapLevelClamp;
   int disableTrilinearOptimization, seamlessCubemap;
 } cudaTextureDesc;
+
+/* The host's part of a texture reference. */
+typedef struct textureReference {
+  int normalized;
+  cudaTextureFilterMode filterMode;
+  cudaTextureAddressMode addressMode[3];
+  cudaChannelFormatDesc channelDesc;
+  int sRGB;
+  cudaTextureReadMode __readMode;
+} textureReference;

@@ -53,6 +53,8 @@ cudaChannelFormatDesc toChannels(Element element) {
   return {bits(0), bits(1), bits(2), bits(3), found.kind};
 }
 
+size_t elementBytes(Element element) { return toChannels(element).x / 8 * element.channels; }
+
 CUarray toDriver(cudaArray_const_t array) { return std::bit_cast<CUarray>(array); }
 
 ArrayShape shapeOf(cudaArray_const_t array) {
@@ -61,8 +63,9 @@ ArrayShape shapeOf(cudaArray_const_t array) {
   return shape;
 }
 
-size_t elementBytes(const ArrayShape& shape) {
-  return toChannels({shape.Format, shape.NumChannels}).x / 8 * shape.NumChannels;
+Element elementOf(cudaArray_const_t array) {
+  const ArrayShape shape = shapeOf(array);
+  return {shape.Format, shape.NumChannels};
 }
 
 void createArray(CUarray* array, const cudaChannelFormatDesc* format, cudaExtent extent,

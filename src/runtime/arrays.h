@@ -11,14 +11,17 @@ using ArrayShape = CUDA_ARRAY3D_DESCRIPTOR;
 struct Element {
   CUarray_format format;
   unsigned channels;
+
+  friend bool operator==(const Element&, const Element&) = default;
 };
 
 Element toElement(const cudaChannelFormatDesc& channels);
 cudaChannelFormatDesc toChannels(Element element);
+size_t elementBytes(Element element);
 
 CUarray toDriver(cudaArray_const_t array);
 ArrayShape shapeOf(cudaArray_const_t array);
-size_t elementBytes(const ArrayShape& shape);
+Element elementOf(cudaArray_const_t array);
 
 void createArray(CUarray* array, const cudaChannelFormatDesc* format, cudaExtent extent,
                  unsigned flags);

@@ -56,7 +56,7 @@ Box makeBox(const Side& to, const Side& from, cudaExtent extent, cudaMemcpyKind 
 
 /// The unit of x in a 3-D copy: an array's element, or a byte.
 size_t unitOf(cudaArray_const_t array) {
-  return array != nullptr ? elementBytes(shapeOf(array)) : 1;
+  return array != nullptr ? elementBytes(elementOf(array)) : 1;
 }
 
 Side volumeSide(cudaArray_const_t array, cudaPitchedPtr memory, cudaPos origin) {
@@ -141,7 +141,7 @@ void copyBox(const Box* box, Order order) {
 void copyWrapping(Side to, Side from, size_t bytes, cudaMemcpyKind kind, Order order) {
   auto [array, memory] = to.array != nullptr ? std::tie(to, from) : std::tie(from, to);
   const ArrayShape shape = shapeOf(array.array);
-  const size_t rowBytes = shape.Width * elementBytes(shape);
+  const size_t rowBytes = shape.Width * unitOf(array.array);
   const size_t height = std::max<size_t>(shape.Height, 1);
   cudaPos& at = array.origin;
   require(at.x < rowBytes && at.y < height && bytes <= (height - at.y) * rowBytes - at.x);

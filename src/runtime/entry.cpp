@@ -9,6 +9,7 @@
 #include "runtime/graphs.h"
 #include "runtime/kernels.h"
 #include "runtime/streams.h"
+#include "runtime/texture_references.h"
 #include "runtime/textures.h"
 
 using namespace lockstep::runtime;

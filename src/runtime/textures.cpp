@@ -70,8 +70,7 @@ cudaChannelFormatDesc channelsOf(const cudaResourceDesc& resource) {
     check(driverInContext().cuMipmappedArrayGetLevel(
         &array, std::bit_cast<CUmipmappedArray>(resource.res.mipmap.mipmap), 0));
   }
-  const ArrayShape shape = shapeOf(std::bit_cast<cudaArray_t>(array));
-  return toChannels({shape.Format, shape.NumChannels});
+  return toChannels(elementOf(std::bit_cast<cudaArray_t>(array)));
 }
 
 /// Only 8- and 16-bit integers can be read as fractions.

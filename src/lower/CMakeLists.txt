@@ -1,1 +1,1 @@
-lockstep_component(lower lockstep_support lockstep_llvm)
+lockstep_component(lower lockstep_ptx lockstep_support lockstep_llvm)

@@ -29,7 +29,7 @@ namespace lockstep::ptx {
   X(Vavrg2) X(Vavrg4) X(Vmad) X(Vmax) X(Vmax2) X(Vmax4) X(Vmin) X(Vmin2) X(Vmin4) X(Vote) X(Vset)  \
   X(Vset2) X(Vset4) X(Vshl) X(Vshr) X(Vsub) X(Vsub2) X(Vsub4) X(Wgmma) X(Wmma) X(Xor)
 
-// The families of instructions. Each has one file in src/lower.
+// The families of instructions.
 #define LOCKSTEP_PTX_KINDS(X)                                                                      \
   X(Integer) X(Bitwise) X(Video) X(Float) X(Approximate) X(Compare) X(Convert) X(Move) X(Memory)   \
   X(Atomic) X(Hint) X(Control) X(Barrier) X(MemoryBarrier) X(Warp) X(Matrix) X(Texture)

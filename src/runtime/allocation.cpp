@@ -34,11 +34,6 @@ void allocateManaged(CUdeviceptr* address, size_t bytes, unsigned flags) {
   if (bytes != 0) check(driver.cuMemAllocManaged(address, bytes, flags));
 }
 
-void release(CUdeviceptr address) {
-  const Driver& driver = driverInContext();  // Programs create the context with cudaFree(0).
-  if (address != 0) check(driver.cuMemFree(address));
-}
-
 void allocatePinned(void** pointer, size_t bytes, unsigned flags) {
   const Driver& driver = driverInContext();
   *required(pointer) = nullptr;

@@ -9,7 +9,6 @@ void allocate(CUdeviceptr* address, size_t bytes);
 void allocatePitched(CUdeviceptr* address, size_t* pitch, size_t width, size_t height);
 void allocateVolume(cudaPitchedPtr* volume, cudaExtent extent);
 void allocateManaged(CUdeviceptr* address, size_t bytes, unsigned flags);
-void release(CUdeviceptr address);
 
 void allocatePinned(void** pointer, size_t bytes, unsigned flags);
 void releasePinned(void* pointer);

@@ -12,6 +12,7 @@ Variable findVariable(const void* symbol) {
 /// `hostKind` is the one direction that may involve the host.
 void* partOf(const void* symbol, size_t offset, size_t bytes, cudaMemcpyKind kind,
              cudaMemcpyKind hostKind) {
+  if (bytes == 0) return nullptr;
   const Variable variable = findVariable(symbol);
   require(offset <= variable.bytes && bytes <= variable.bytes - offset);
   require(kind == hostKind || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault,
@@ -22,6 +23,7 @@ void* partOf(const void* symbol, size_t offset, size_t bytes, cudaMemcpyKind kin
 }  // namespace
 
 void copyBytes(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, Order order) {
+  if (bytes == 0) return;
   const CUdeviceptr target = toAddress(to), source = toAddress(from);
   switch (kind) {
     case cudaMemcpyHostToDevice:

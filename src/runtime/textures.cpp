@@ -114,12 +114,12 @@ void createTexture(CUtexObject* texture, const cudaResourceDesc* resource,
     if (sampling->*field != 0) converted.flags |= flag;
   }
   const cudaChannelFormatDesc channels = channelsOf(*resource);
-  if (sampling->readMode == cudaReadModeNormalizedFloat) {
-    require(canNormalise(channels), cudaErrorInvalidNormSetting);
-  } else if (channels.f != cudaChannelFormatKindFloat) {
+  const bool normalise = sampling->readMode == cudaReadModeNormalizedFloat;
+  if (channels.f != cudaChannelFormatKindFloat && !(normalise && canNormalise(channels))) {
     require(sampling->filterMode == cudaFilterModePoint, cudaErrorInvalidFilterSetting);
     converted.flags |= CU_TRSF_READ_AS_INTEGER;
   }
+  require(!normalise || canNormalise(channels), cudaErrorInvalidNormSetting);
   check(driverInContext().cuTexObjectCreate(texture, &source, &converted, view));
 }
 

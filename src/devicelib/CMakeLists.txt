@@ -29,7 +29,7 @@ add_custom_command(
   COMMAND ${tools}/llvm-link ${parts} -o own.bc
   COMMAND ${tools}/llvm-link --only-needed --internalize --suppress-warnings own.bc
           ${LOCKSTEP_LIBCLC} -o linked.bc
-  COMMAND ${tools}/opt -passes=forceattrs,always-inline,globaldce,strip
+  COMMAND ${tools}/opt -passes=forceattrs,always-inline,globaldce
           -force-attribute=alwaysinline -force-remove-attribute=noinline linked.bc -S -o linked.ll
   COMMAND sed -i "/^!llvm.module.flags/d" linked.ll
   COMMAND ${tools}/llvm-as linked.ll -o ${library}

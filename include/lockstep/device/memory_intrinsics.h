@@ -49,13 +49,6 @@ template <class Value>
 using CarrierOf = Carrier<alignof(Value) == sizeof(Value) ? sizeof(Value) : 0,
                           sizeof(Value) == 8 && __is_scalar(Value)>;
 
-template <class To, class From>
-LOCKSTEP_DEVICE To reinterpret(const From& from) {
-  To to;
-  __builtin_memcpy(&to, &from, sizeof to);
-  return to;
-}
-
 }  // namespace __lockstep
 
 template <class Value, class Bits = typename __lockstep::CarrierOf<Value>::Type>

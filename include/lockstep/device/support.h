@@ -3,11 +3,15 @@
 
 #include <stddef.h>
 
+#ifdef __CUDA__
 // Without debug information of their own, these functions take the caller's source line, which is
 // the one that a fault should name.
 #define LOCKSTEP_INTRINSIC inline __attribute__((always_inline, nodebug))
 #define LOCKSTEP_DEVICE LOCKSTEP_INTRINSIC __attribute__((device))
 #define LOCKSTEP_HOST_DEVICE LOCKSTEP_INTRINSIC __attribute__((host, device))
+#else
+#define LOCKSTEP_HOST_DEVICE inline
+#endif
 
 /// Makes a call an error when compiling for an architecture older than sm_ARCH.
 #ifdef __CUDA_ARCH__
@@ -31,5 +35,14 @@ using OnlyIf = typename EnableIf<Condition, Result>::Type;
 /// A parameter of this type converts its argument instead of deducing from it.
 template <class Value>
 using Exactly = OnlyIf<true, Value>;
+
+/// The bytes of one value as another type.
+template <class To, class From>
+LOCKSTEP_HOST_DEVICE To reinterpret(const From& from) {
+  static_assert(sizeof(To) <= sizeof(From), "there are too few bytes");
+  To to;
+  __builtin_memcpy((void*)&to, &from, sizeof to);
+  return to;
+}
 
 }  // namespace __lockstep

@@ -63,4 +63,13 @@ void describePointer(cudaPointerAttributes* attributes, const void* pointer) {
   }
 }
 
+void describeRange(void** values, const size_t* valueBytes, const CUmem_range_attribute* attributes,
+                   size_t count, CUdeviceptr address, size_t bytes) {
+  require(values != nullptr && valueBytes != nullptr && attributes != nullptr && count != 0);
+  for (size_t i = 0; i < count; ++i) {
+    check(driverInContext().cuMemRangeGetAttribute(values[i], valueBytes[i], attributes[i], address,
+                                                   bytes));
+  }
+}
+
 }  // namespace lockstep::runtime

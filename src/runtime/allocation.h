@@ -14,5 +14,7 @@ void allocatePinned(void** pointer, size_t bytes, unsigned flags);
 void releasePinned(void* pointer);
 
 void describePointer(cudaPointerAttributes* attributes, const void* pointer);
+void describeRange(void** values, const size_t* valueBytes, const CUmem_range_attribute* attributes,
+                   size_t count, CUdeviceptr address, size_t bytes);
 
 }  // namespace lockstep::runtime

@@ -34,9 +34,19 @@ constinit thread_local PendingLaunches pending;
 struct KnownAddress {
   const void* shadow;
   void* address;
-  uint64_t resets;
+  uint64_t changes;
 };
 constinit thread_local std::array<KnownAddress, 17> knownAddresses{};
+
+CUdeviceptr findManagedAddress(const void* shadow) try {
+  return registry().findVariable(shadow, currentContext()).address;
+} catch (const Failure& failure) {
+  // The driver refuses calls from a host function, but the memory is there all the same.
+  if (const CUdeviceptr address = registry().loadedAddress(shadow)) return address;
+  std::fprintf(stderr, "lockstep: a __managed__ variable cannot be reached: %s\n",
+               cudaGetErrorString(failure.code));
+  std::abort();
+}
 
 Image& toImage(void** handle) { return *reinterpret_cast<Image*>(handle); }
 
@@ -99,17 +109,13 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* sharedBy
   return configured ? cudaSuccess : cudaErrorMissingConfiguration;
 }
 
-void* __lockstepManagedAddress(const void* shadow) try {
+void* __lockstepManagedAddress(const void* shadow) {
   KnownAddress& known = knownAddresses[toAddress(shadow) % knownAddresses.size()];
-  const uint64_t resets = resetCount();
-  if (known.shadow != shadow || known.resets != resets) {
-    known = {shadow, toPointer(registry().findVariable(shadow, currentContext()).address), resets};
+  const uint64_t changes = contextChanges();
+  if (known.shadow != shadow || known.changes != changes) {
+    known = {shadow, toPointer(findManagedAddress(shadow)), changes};
   }
   return known.address;
-} catch (const Failure& failure) {
-  std::fprintf(stderr, "lockstep: a __managed__ variable cannot be reached: %s\n",
-               cudaGetErrorString(failure.code));
-  std::abort();
 }
 
 }  // extern "C"

@@ -59,6 +59,7 @@ Primaries& primaries() {
 
 std::atomic<uint64_t> resets = 0;
 thread_local uint64_t resetsSeen = 0;
+thread_local uint64_t selections = 0;
 thread_local int preferredDevice = 0;
 
 CUcontext contextIfAny() {
@@ -82,7 +83,7 @@ const Driver& driverInContext() {
 
 CUcontext currentContext() {
   const CUcontext context = contextIfAny();
-  const uint64_t count = resetCount();
+  const uint64_t count = resets;
   if (context != nullptr && resetsSeen == count) return context;
 
   const auto device = context != nullptr ? primaries().deviceOf(context) : preferredDevice;
@@ -117,6 +118,7 @@ CUcontext primaryContext(int device) { return primaries().retain(validDevice(dev
 void selectDevice(int device) {
   check(initialisedDriver().cuCtxSetCurrent(primaryContext(device)));
   preferredDevice = device;
+  ++selections;
 }
 
 void preferDevices(const int* devices, int count) {
@@ -130,6 +132,6 @@ void resetDevice() {
   ++resets;
 }
 
-uint64_t resetCount() { return resets.load(std::memory_order_acquire); }
+uint64_t contextChanges() { return resets + selections; }
 
 }  // namespace lockstep::runtime

@@ -35,8 +35,8 @@ void preferDevices(const int* devices, int count);
 /// Destroys the current device's primary context and all that is in it.
 void resetDevice();
 
-/// How many resets there have been. Whatever is cached under an older count is stale.
-uint64_t resetCount();
+/// Grows with each reset, and whenever this thread selects a device.
+uint64_t contextChanges();
 
 inline CUdeviceptr toAddress(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
 inline void* toPointer(CUdeviceptr address) { return reinterpret_cast<void*>(address); }

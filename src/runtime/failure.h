@@ -17,7 +17,8 @@ inline void require(bool condition, cudaError_t otherwise = cudaErrorInvalidValu
   if (!condition) throw Failure{otherwise};
 }
 
-inline void check(CUresult result) { require(result == CUDA_SUCCESS, toRuntime(result)); }
+inline void check(cudaError_t outcome) { require(outcome == cudaSuccess, outcome); }
+inline void check(CUresult result) { check(toRuntime(result)); }
 
 /// A pointer argument that must not be null.
 template <class T>

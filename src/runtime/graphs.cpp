@@ -11,6 +11,11 @@
 namespace lockstep::runtime {
 namespace {
 
+[[noreturn]] void refuse(const char* call, cudaGraphNodeType type) {
+  std::fprintf(stderr, "lockstep: %s does not support nodes of type %d\n", call, type);
+  throw Failure{cudaErrorNotSupported};
+}
+
 cudaError_t addTypedNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* after, size_t count,
                          cudaGraphNodeParams& of) {
   const auto add = [&](auto call, auto content) {
@@ -28,9 +33,7 @@ cudaError_t addTypedNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* af
       return add(cudaGraphAddEventRecordNode, of.eventRecord.event);
     case cudaGraphNodeTypeMemAlloc: return add(cudaGraphAddMemAllocNode, &of.alloc);
     case cudaGraphNodeTypeMemFree: return add(cudaGraphAddMemFreeNode, of.free.dptr);
-    default:
-      std::fprintf(stderr, "lockstep: cudaGraphAddNode does not support node type %d\n", of.type);
-      return cudaErrorNotSupported;
+    default: refuse("cudaGraphAddNode", of.type);
   }
 }
 
@@ -71,8 +74,46 @@ void addNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* after,
     std::fputs("lockstep: cudaGraphAddNode does not support programmatic edges\n", stderr);
     throw Failure{cudaErrorNotSupported};
   }
-  const cudaError_t outcome = addTypedNode(node, graph, after, count, *required(parameters));
-  require(outcome == cudaSuccess, outcome);
+  check(addTypedNode(node, graph, after, count, *required(parameters)));
+}
+
+void changeNode(CUgraphNode node, const cudaGraphNodeParams* parameters) {
+  const cudaGraphNodeParams& to = *required(parameters);
+  switch (to.type) {
+    case cudaGraphNodeTypeKernel: return check(cudaGraphKernelNodeSetParams(node, &to.kernel));
+    case cudaGraphNodeTypeMemcpy:
+      return check(cudaGraphMemcpyNodeSetParams(node, &to.memcpy.copyParams));
+    case cudaGraphNodeTypeMemset: return check(cudaGraphMemsetNodeSetParams(node, &to.memset));
+    case cudaGraphNodeTypeHost: return check(cudaGraphHostNodeSetParams(node, &to.host));
+    default: refuse("cudaGraphNodeSetParams", to.type);
+  }
+}
+
+void changeInstantiatedNode(CUgraphExec exec, CUgraphNode node,
+                            const cudaGraphNodeParams* parameters) {
+  const cudaGraphNodeParams& to = *required(parameters);
+  const auto change = [&](auto call, const auto& content) { check(call(exec, node, &content)); };
+  switch (to.type) {
+    case cudaGraphNodeTypeKernel: return change(cudaGraphExecKernelNodeSetParams, to.kernel);
+    case cudaGraphNodeTypeMemcpy:
+      return change(cudaGraphExecMemcpyNodeSetParams, to.memcpy.copyParams);
+    case cudaGraphNodeTypeMemset: return change(cudaGraphExecMemsetNodeSetParams, to.memset);
+    case cudaGraphNodeTypeHost: return change(cudaGraphExecHostNodeSetParams, to.host);
+    default: refuse("cudaGraphExecNodeSetParams", to.type);
+  }
+}
+
+void instantiate(CUgraphExec* exec, CUgraph graph, cudaGraphInstantiateParams* parameters,
+                 CUstream defaultStream) {
+  const Driver& driver = driverInContext();
+  auto& [flags, uploadStream, errorNode, result] = *required(parameters);
+  const auto upload = flags & cudaGraphInstantiateFlagUpload;
+  errorNode = nullptr;
+  result = cudaGraphInstantiateError;
+  check(driver.cuGraphInstantiateWithFlags(exec, graph, flags - upload));
+  result = cudaGraphInstantiateSuccess;
+  if (upload == 0) return;
+  check(driver.cuGraphUpload(*exec, uploadStream != nullptr ? uploadStream : defaultStream));
 }
 
 }  // namespace lockstep::runtime

@@ -12,5 +12,11 @@ void getCopyNode(CUgraphNode node, cudaMemcpy3DParms* copy);
 /// Adds a node of whatever type its parameters name.
 void addNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* after,
              const cudaGraphEdgeData* edges, size_t count, cudaGraphNodeParams* parameters);
+void changeNode(CUgraphNode node, const cudaGraphNodeParams* parameters);
+void changeInstantiatedNode(CUgraphExec exec, CUgraphNode node,
+                            const cudaGraphNodeParams* parameters);
+
+void instantiate(CUgraphExec* exec, CUgraph graph, cudaGraphInstantiateParams* parameters,
+                 CUstream defaultStream);
 
 }  // namespace lockstep::runtime

@@ -41,23 +41,6 @@ Image::Loaded load(const char* code) {
   return loaded;
 }
 
-CUmodule moduleOf(Image& image, CUcontext context) {
-  auto found = image.modules.find(context);
-  if (found == image.modules.end()) {
-    const Image::Loaded loaded = load(image.code);
-    // Bad code stays bad, and is reported once. A lack of memory may pass.
-    if (loaded.result == CUDA_ERROR_OUT_OF_MEMORY) check(loaded.result);
-    found = image.modules.emplace(context, loaded).first;
-  }
-  check(found->second.result);
-  return found->second.module;
-}
-
-void checkLookup(CUresult result, cudaError_t ifAbsent) {
-  require(result != CUDA_ERROR_NOT_FOUND, ifAbsent);
-  check(result);
-}
-
 bool isManaged(const Variable& variable) {
   unsigned managed = 0;
   initialisedDriver().cuPointerGetAttribute(&managed, CU_POINTER_ATTRIBUTE_IS_MANAGED,
@@ -80,6 +63,7 @@ void Registry::addKernel(Image& image, const void* stub, const char* name) {
 void Registry::addVariable(Image& image, const void* shadow, const char* name) {
   const std::scoped_lock lock(mutex_);
   variables_[shadow] = {&image, name};
+  image.shadows.push_back(shadow);
 }
 
 CUfunction Registry::findKernel(const void* stub, CUcontext context) {
@@ -91,30 +75,28 @@ CUfunction Registry::findKernel(const void* stub, CUcontext context) {
   if (const auto known = resolved.find(context); known != resolved.end()) return known->second;
 
   CUfunction function = nullptr;
-  checkLookup(initialisedDriver().cuModuleGetFunction(&function, moduleOf(*image, context), name),
-              cudaErrorInvalidDeviceFunction);
+  const CUresult result =
+      initialisedDriver().cuModuleGetFunction(&function, moduleOf(*image, context), name);
+  require(result != CUDA_ERROR_NOT_FOUND, cudaErrorInvalidDeviceFunction);
+  check(result);
   return resolved[context] = function;
 }
 
 Variable Registry::findVariable(const void* symbol, CUcontext context) {
   const std::scoped_lock lock(mutex_);
   const auto found = variables_.find(symbol);
-  if (found == variables_.end()) {
-    for (const auto& [shadow, candidate] : variables_) {
-      for (const auto& [owner, variable] : candidate.resolved) {
-        if (variable.address == toAddress(symbol) && isManaged(variable)) return variable;
-      }
-    }
-    throw Failure{cudaErrorInvalidSymbol};
-  }
+  if (found == variables_.end()) return findManaged(toAddress(symbol));
   auto& [image, name, resolved] = found->second;
-  if (const auto known = resolved.find(context); known != resolved.end()) return known->second;
+  moduleOf(*image, context);
+  require(resolved.contains(context), cudaErrorInvalidSymbol);
+  return resolved[context];
+}
 
-  Variable variable{};
-  checkLookup(initialisedDriver().cuModuleGetGlobal(&variable.address, &variable.bytes,
-                                                    moduleOf(*image, context), name),
-              cudaErrorInvalidSymbol);
-  return resolved[context] = variable;
+CUdeviceptr Registry::loadedAddress(const void* shadow) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = variables_.find(shadow);
+  if (found == variables_.end() || found->second.resolved.empty()) return 0;
+  return found->second.resolved.begin()->second.address;
 }
 
 const void* Registry::findStub(CUfunction function) {
@@ -132,6 +114,36 @@ void Registry::forget(CUcontext context) {
   for (Image& image : images_) image.modules.erase(context);
   for (auto& [stub, kernel] : kernels_) kernel.resolved.erase(context);
   for (auto& [shadow, variable] : variables_) variable.resolved.erase(context);
+}
+
+CUmodule Registry::moduleOf(Image& image, CUcontext context) {
+  if (const auto known = image.modules.find(context); known != image.modules.end()) {
+    check(known->second.result);
+    return known->second.module;
+  }
+  const Image::Loaded loaded = load(image.code);
+  // Bad code stays bad, and is reported once. A lack of memory may pass.
+  if (loaded.result != CUDA_ERROR_OUT_OF_MEMORY) image.modules[context] = loaded;
+  check(loaded.result);
+
+  // A host function may be the first to touch a managed variable, and it may not call the driver.
+  for (const void* shadow : image.shadows) {
+    Symbol<Variable>& symbol = variables_[shadow];
+    Variable variable{};
+    const CUresult found = initialisedDriver().cuModuleGetGlobal(&variable.address, &variable.bytes,
+                                                                 loaded.module, symbol.name);
+    if (found == CUDA_SUCCESS && symbol.image == &image) symbol.resolved[context] = variable;
+  }
+  return loaded.module;
+}
+
+Variable Registry::findManaged(CUdeviceptr address) const {
+  for (const auto& [shadow, candidate] : variables_) {
+    for (const auto& [context, variable] : candidate.resolved) {
+      if (variable.address == address && isManaged(variable)) return variable;
+    }
+  }
+  throw Failure{cudaErrorInvalidSymbol};
 }
 
 Registry& registry() {

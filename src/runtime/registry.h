@@ -11,6 +11,7 @@
 #include <map>
 #include <mutex>
 #include <unordered_map>
+#include <vector>
 
 namespace lockstep::runtime {
 
@@ -22,6 +23,7 @@ struct Image {
   };
 
   const char* code;
+  std::vector<const void*> shadows;  ///< Those of its variables.
   std::map<CUcontext, Loaded> modules;
 };
 
@@ -41,6 +43,9 @@ class Registry {
   /// `symbol` is the variable's host shadow, or a managed variable's own address.
   Variable findVariable(const void* symbol, CUcontext context);
 
+  /// Where some context has the variable, or 0. This makes no call of the driver.
+  CUdeviceptr loadedAddress(const void* shadow);
+
   /// The host address that stands for a kernel, or null if the runtime did not load it.
   const void* findStub(CUfunction function);
 
@@ -54,6 +59,9 @@ class Registry {
     const char* name;
     std::map<CUcontext, Resolved> resolved;
   };
+
+  CUmodule moduleOf(Image& image, CUcontext context);
+  Variable findManaged(CUdeviceptr address) const;
 
   std::mutex mutex_;
   std::list<Image> images_;

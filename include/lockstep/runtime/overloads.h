@@ -107,6 +107,20 @@ cudaError_t cudaGraphAddMemcpyNodeFromSymbol(cudaGraphNode_t* node, cudaGraph_t 
   return ::cudaGraphAddMemcpyNodeFromSymbol(
       node, graph, after, count, to, (const void*)__builtin_addressof(symbol), bytes, offset, kind);
 }
+template <class T>
+cudaError_t cudaGraphMemcpyNodeSetParamsToSymbol(cudaGraphNode_t node, const T& symbol,
+                                                 const void* from, size_t bytes, size_t offset,
+                                                 cudaMemcpyKind kind) {
+  return ::cudaGraphMemcpyNodeSetParamsToSymbol(node, (const void*)__builtin_addressof(symbol),
+                                                from, bytes, offset, kind);
+}
+template <class T>
+cudaError_t cudaGraphMemcpyNodeSetParamsFromSymbol(cudaGraphNode_t node, void* to, const T& symbol,
+                                                   size_t bytes, size_t offset,
+                                                   cudaMemcpyKind kind) {
+  return ::cudaGraphMemcpyNodeSetParamsFromSymbol(
+      node, to, (const void*)__builtin_addressof(symbol), bytes, offset, kind);
+}
 
 // Kernels
 

@@ -72,8 +72,8 @@ int Process::wait() {
   return *status_;
 }
 
-void becomeProcess(const Strings& command) {
-  execvp(command.front().c_str(), argumentVector(command).data());
+void becomeProcess(const std::string& program, const Strings& command) {
+  execv(program.c_str(), argumentVector(command).data());
   failToStart(command, errno);
 }
 

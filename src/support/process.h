@@ -33,7 +33,7 @@ class Process {
 };
 
 /// Replaces this process. Throws UserError if the command cannot start.
-[[noreturn]] void becomeProcess(const Strings& command);
+[[noreturn]] void becomeProcess(const std::string& program, const Strings& command);
 
 std::optional<std::filesystem::path> findOnPath(const std::string& program);
 

@@ -1,0 +1,81 @@
+#include <cstdio>
+
+#include "cli/commands.h"
+#include "compiler/architecture.h"
+#include "compiler/build.h"
+#include "compiler/flags.h"
+#include "compiler/link.h"
+#include "compiler/words.h"
+#include "support/environment.h"
+
+namespace lockstep::cli {
+namespace {
+
+using compiler::Goal;
+
+/// Build tools recognise the compiler by the second line, and read the release from the third.
+constexpr const char* kBanner =
+    "Lockstep " LOCKSTEP_VERSION ", an open CUDA toolkit; it is not made by NVIDIA\n"
+    "Compatible with nvcc: NVIDIA (R) Cuda compiler driver\n"
+    "Cuda compilation tools, release 13.0, V13.0.0\n";
+
+Strings withEnvironmentFlags(const Strings& arguments) {
+  Strings all = compiler::shellWords(environmentText("NVCC_PREPEND_FLAGS").value_or(""));
+  append(all, arguments);
+  append(all, compiler::shellWords(environmentText("NVCC_APPEND_FLAGS").value_or("")));
+  return all;
+}
+
+/// CMake learns the toolkit's layout from these lines of -v.
+void showLayout(const compiler::Toolkit& toolkit) {
+  const auto show = [](const char* name, const std::string& value) {
+    std::fprintf(stderr, "#$ %s=%s\n", name, value.c_str());
+  };
+  show("TOP", toolkit.root);
+  show("PATH", environmentText("PATH").value_or(""));
+  show("INCLUDES", shellText({"-I" + toolkit.headers().string()}));
+  show("LIBRARIES", shellText({compiler::libraryFlag(toolkit)}));
+}
+
+void listArchitectures(const char* prefix) {
+  for (const int number : compiler::kArchitectures) std::printf("%s_%d\n", prefix, number);
+}
+
+void build(const compiler::Options& options, const compiler::Toolkit& toolkit) {
+  compiler::Session session(options, toolkit, std::filesystem::temp_directory_path());
+  if (options.verbose || options.dryRun) {
+    std::fprintf(stderr, "#$ DEVICE_CODE= -arch compute_%s\n", session.architecture.c_str());
+  }
+  compiler::build(session);
+}
+
+}  // namespace
+
+int cc(const Strings& arguments) {
+  const compiler::Toolkit toolkit = compiler::Toolkit::ours();
+  // CMake asks with a file name that nvcc rejects, so this cannot wait for the parser.
+  if (std::ranges::any_of(arguments, [](const std::string& word) {
+        return isOneOf(word, {"-v", "--verbose", "-dryrun", "--dryrun"});
+      })) {
+    showLayout(toolkit);
+  }
+  const compiler::Options options = compiler::parseOptions(withEnvironmentFlags(arguments));
+  switch (options.goal) {
+    case Goal::Version: std::fputs(kBanner, stdout); break;
+    case Goal::Help:
+      std::printf("usage: lockstep cc [flags] FILE...\n       nvcc [flags] FILE...\n\n%s",
+                  compiler::flagsHelp().c_str());
+      break;
+    case Goal::ListArchitectures: listArchitectures("compute"); break;
+    case Goal::ListCodes: listArchitectures("sm"); break;
+    default: build(options, toolkit);
+  }
+  if (options.goal == Goal::Run && !options.dryRun) {
+    Strings command = {absolute(compiler::linkedFile(options))};
+    append(command, options.runArguments);
+    becomeProcess(command.front(), command);
+  }
+  return EXIT_SUCCESS;
+}
+
+}  // namespace lockstep::cli

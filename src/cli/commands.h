@@ -1,0 +1,13 @@
+// The verbs of `lockstep`. Each takes the arguments after its name and gives the exit status.
+#pragma once
+
+#include "support/text.h"
+
+namespace lockstep::cli {
+
+/// Also what runs under the name `nvcc`.
+int cc(const Strings& arguments);
+
+int run(const Strings& arguments);
+
+}  // namespace lockstep::cli

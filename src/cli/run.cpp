@@ -1,0 +1,96 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+
+#include "cli/commands.h"
+#include "compiler/build.h"
+#include "compiler/build_cache.h"
+#include "compiler/stamps.h"
+#include "support/environment.h"
+#include "support/error.h"
+
+namespace lockstep::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace compiler;
+
+bool isExecutable(const std::string& file) {
+  char magic[5] = {};
+  std::ifstream(file).read(magic, 4);
+  return std::string_view(magic) == "\177ELF" && access(file.c_str(), X_OK) == 0;
+}
+
+Options optionsForRunning(const Strings& flags) {
+  Options options = parseOptions(flags);
+  if (options.goal != Goal::Link || options.shared || options.dryRun) {
+    throw UserError("these flags make no program to run; use `lockstep cc` with them");
+  }
+  return options;
+}
+
+Strings cacheKey(const Strings& flags, const Toolkit& toolkit) {
+  Strings key = {toolkit.root, fs::current_path()};
+  for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH", "LIBRARY_PATH"}) {
+    key.push_back(environmentText(name).value_or(""));
+  }
+  append(key, flags);
+  return key;
+}
+
+fs::path cachedExecutable(const BuildCache& cache, const Strings& flags, const Options& options,
+                          const Toolkit& toolkit) {
+  const Strings key = cacheKey(flags, toolkit);
+  if (const auto found = cache.find(key)) return found->file;
+  Session session(options, toolkit, cache.folder());
+  session.stamps = stampOf(canonical(fs::path("/proc/self/exe")));
+  for (const std::string& file : options.optionFilesRead) session.stamps += stampOf(file);
+  const fs::path executable = session.scratchFile("");
+  buildExecutable(session, executable);
+  // The stamp of a scratch file is out of date as soon as the session ends.
+  if (!session.stampsAreComplete) session.stamps += stampOf(executable);
+  return cache.store(key, {executable, session.stamps}).file;
+}
+
+/// Builds where the options say, or else in a file that goes when the program ends.
+std::string uncachedExecutable(const Options& options, const Toolkit& toolkit) {
+  Session session(options, toolkit, fs::temp_directory_path());
+  const fs::path executable =
+      options.output.empty() ? session.scratchFile("") : fs::absolute(options.output);
+  buildExecutable(session, executable);
+  if (!options.output.empty()) return executable;
+  return "/proc/self/fd/" + std::to_string(open(executable.c_str(), O_RDONLY | O_CLOEXEC));
+}
+
+}  // namespace
+
+int run(const Strings& arguments) {
+  const auto dashes = std::ranges::find(arguments, "--");
+  Strings flags(arguments.begin(), dashes);
+  if (std::erase(flags, "--explain") > 0) setenv("LOCKSTEP_EXPLAIN", "1", true);
+  const Toolkit toolkit = Toolkit::ours();
+
+  std::string executable;
+  std::string name;
+  if (!flags.empty() && isExecutable(flags.front())) {
+    if (flags.size() > 1) throw UserError("put -- before the program's arguments");
+    name = flags.front();
+    executable = fs::absolute(name);
+  } else {
+    const Options options = optionsForRunning(flags);
+    const auto cache = options.output.empty() ? BuildCache::open() : std::nullopt;
+    executable = cache ? cachedExecutable(*cache, flags, options, toolkit).string()
+                       : uncachedExecutable(options, toolkit);
+    // Programs print this name, and look for their data beside it.
+    name = fs::path(options.inputs.front().path).replace_extension();
+  }
+
+  Strings command = {name};
+  if (dashes != arguments.end()) command.insert(command.end(), dashes + 1, arguments.end());
+  setenv("LOCKSTEP_HOME", toolkit.root.c_str(), true);
+  becomeProcess(executable, command);
+}
+
+}  // namespace lockstep::cli

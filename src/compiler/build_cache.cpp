@@ -1,0 +1,112 @@
+#include "compiler/build_cache.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include <chrono>
+#include <cinttypes>
+#include <cstdio>
+#include <map>
+
+#include "compiler/stamps.h"
+#include "support/environment.h"
+#include "support/error.h"
+#include "support/files.h"
+
+namespace lockstep::compiler {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+constexpr uintmax_t kMaxBytes = uintmax_t{1} << 30;
+/// Another process may be about to open a product that it has just found.
+constexpr auto kGracePeriod = 1min;
+constexpr auto kAbandonedAfter = 24h;
+
+}  // namespace
+
+std::string digestOf(const Strings& words) {
+  const std::string bytes = join(words, std::string(1, '\0'));
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  char digits[33];
+  std::snprintf(digits, sizeof digits, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
+  return digits;
+}
+
+std::optional<BuildCache> BuildCache::open() {
+  const fs::path folder = absolute(cacheFolder()) / "builds-1";
+  std::error_code ignored;
+  fs::create_directories(folder.parent_path(), ignored);
+  mkdir(folder.c_str(), 0700);
+  struct stat status{};
+  if (stat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) ||
+      status.st_uid != geteuid() || access(folder.c_str(), W_OK) != 0) {
+    return std::nullopt;
+  }
+  return BuildCache(folder);
+}
+
+std::optional<Product> BuildCache::find(const Strings& key) const {
+  const fs::path index = folder_ / digestOf(key);
+  std::string text;
+  try {
+    text = readFile(index);
+  } catch (const UserError&) {
+    return std::nullopt;
+  }
+  const size_t nameEnd = text.find('\n');
+  Product product{folder_ / text.substr(0, nameEnd), text.substr(nameEnd + 1)};
+  // The product's own stamp comes last, which also shows that the index is whole.
+  if (!product.stamps.ends_with(stampOf(product.file)) || !stampsAreCurrent(product.stamps)) {
+    return std::nullopt;
+  }
+  product.stamps.resize(product.stamps.size() - stampOf(product.file).size());
+  std::error_code ignored;
+  fs::last_write_time(index, fs::file_time_type::clock::now(), ignored);
+  return product;
+}
+
+Product BuildCache::store(const Strings& key, const Product& product) const {
+  evictOldest();
+  const std::string index = digestOf(key);
+  const std::string name =
+      index + "." + digestOf({stampOf(product.file)}).substr(0, 12) + product.file.extension().string();
+  fs::rename(product.file, folder_ / name);
+  writeFile(product.file, name + '\n' + product.stamps + stampOf(folder_ / name));
+  fs::rename(product.file, folder_ / index);
+  return {folder_ / name, product.stamps};
+}
+
+void BuildCache::evictOldest() const {
+  struct Entry {
+    fs::path path;
+    uintmax_t bytes;
+  };
+  const auto now = fs::file_time_type::clock::now();
+  std::multimap<fs::file_time_type, Entry> byLastUse;
+  uintmax_t total = 0;
+  std::error_code gone;
+  for (const fs::directory_entry& file : fs::directory_iterator(folder_, gone)) {
+    auto used = file.last_write_time(gone);
+    if (gone) continue;
+    if (file.is_directory(gone)) {
+      if (now - used > kAbandonedAfter) fs::remove_all(file, gone);
+      continue;
+    }
+    const std::string name = file.path().filename();
+    used = std::max(used, fs::last_write_time(folder_ / name.substr(0, name.find('.')), gone));
+    const uintmax_t bytes = file.file_size(gone);
+    if (gone) continue;
+    total += bytes;
+    byLastUse.emplace(used, Entry{file, bytes});
+  }
+  for (const auto& [used, entry] : byLastUse) {
+    if (total <= kMaxBytes || now - used < kGracePeriod) break;
+    fs::remove(entry.path, gone);
+    total -= entry.bytes;
+  }
+}
+
+}  // namespace lockstep::compiler

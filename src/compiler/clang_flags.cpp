@@ -1,0 +1,161 @@
+#include "compiler/clang_flags.h"
+
+#include "compiler/sdk.h"
+
+namespace lockstep::compiler {
+namespace {
+
+/// Makefiles often name NVIDIA's header folder, or ours. Ours must stay a system folder.
+bool namesToolkitHeaders(const std::string& flag, const Toolkit& toolkit) {
+  for (const std::string_view prefix : {"-I", "-isystem"}) {
+    if (!flag.starts_with(prefix)) continue;
+    const std::filesystem::path folder = flag.substr(prefix.size());
+    std::error_code absent;
+    return isSdkFolder(folder) || equivalent(folder, toolkit.headers(), absent);
+  }
+  return false;
+}
+
+Strings preprocessorFlags(const Session& session) {
+  Strings flags = {"-isystem",
+                   session.toolkit.headers(),
+                   "-D__NVCC__",
+                   "-D__CUDACC_VER_MAJOR__=13",
+                   "-D__CUDACC_VER_MINOR__=0",
+                   "-D__CUDACC_VER_BUILD__=0",
+                   "-D__LOCKSTEP__"};
+  for (const std::string& flag : session.options.preprocessorFlags) {
+    if (!namesToolkitHeaders(flag, session.toolkit)) flags.push_back(flag);
+  }
+  return flags;
+}
+
+std::string standardFlag(const Options& options) {
+  // Our headers need C++11.
+  return "-std=gnu++" + (options.standard == "c++03" ? "11" : options.standard.substr(3));
+}
+
+Strings dialectFlags(Pass pass) {
+  // Real programs rely on these, and without them clang silently computes something else.
+  Strings flags = {"-fno-strict-aliasing", "-fno-finite-loops", "-fno-strict-return"};
+  // Errors in clang, but not in nvcc or gcc.
+  append(flags, {"-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal",
+                 "-Wno-vla-cxx-extension", "-Wno-error=return-mismatch", "-Wno-error=non-pod-varargs",
+                 "-Wno-error=address-of-temporary", "-Wno-missing-template-arg-list-after-template-kw"});
+  if (pass == Pass::C) {
+    append(flags, {"-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int",
+                   "-Wno-error=int-conversion", "-Wno-error=incompatible-pointer-types",
+                   "-Wno-error=incompatible-function-pointer-types"});
+  }
+  // Host flags are written for gcc, and include those for the linker.
+  append(flags, {"-Wno-unknown-warning-option", "-Wno-unused-command-line-argument",
+                 "-Wno-ignored-optimization-argument", "-Wno-pass-failed"});
+  return flags;
+}
+
+Strings cudaFlags(const Session& session) {
+  const Options& options = session.options;
+  Strings flags = {"-nocudainc", "-nocudalib", "--cuda-path=/dev/null", "--no-offload-new-driver",
+                   "--cuda-gpu-arch=sm_" + session.architecture, "-D__CUDACC__",
+                   // Without a version, clang emits the launch calls of CUDA 9.0.
+                   "-Xclang", "-target-sdk-version=12.0"};
+  if (options.relocatable) append(flags, {"-fgpu-rdc", "-D__CUDACC_RDC__"});
+  if (options.fastMath) flags.emplace_back("-D__USE_FAST_MATH__");
+  if (options.flushDenormals.value_or(options.fastMath)) flags.emplace_back("-D__CUDA_FTZ");
+  if (options.deviceDebug) flags.emplace_back("-D__CUDACC_DEBUG__");
+  if (options.extendedLambdas) flags.emplace_back("-D__CUDACC_EXTENDED_LAMBDA__");
+  if (options.relaxedConstexpr) flags.emplace_back("-D__CUDACC_RELAXED_CONSTEXPR__");
+  return flags;
+}
+
+/// The device pass parses host code too, so it needs the host flags that change the language.
+Strings languageFlagsOfHost(const Strings& hostFlags) {
+  Strings flags;
+  for (size_t i = 0; i < hostFlags.size(); ++i) {
+    const std::string& flag = hostFlags[i];
+    if (isOneOf(flag, {"-D", "-U", "-I", "-isystem", "-include"}) && i + 1 < hostFlags.size()) {
+      append(flags, {flag, hostFlags[++i]});
+    } else if (flag == "-fopenmp") {
+      flags.emplace_back("-D_OPENMP=202011");
+    } else if (isOneOf(flag.substr(0, 2), {"-D", "-U", "-I", "-W"}) || flag.starts_with("-std=") ||
+               flag.starts_with("-isystem") || flag.ends_with("signed-char") ||
+               isOneOf(flag, {"-w", "-fms-extensions", "-fno-exceptions", "-fno-rtti"})) {
+      flags.push_back(flag);
+    }
+  }
+  flags.emplace_back("-Wno-unknown-pragmas");
+  return flags;
+}
+
+Strings deviceFlags(const Session& session) {
+  const Options& options = session.options;
+  Strings flags = {"--cuda-device-only", "--cuda-feature=+ptx80",
+                   options.deviceDebug ? "-O1" : "-O3", "-gline-directives-only"};
+  if (options.flushDenormals.value_or(options.fastMath)) {
+    flags.emplace_back("-fgpu-flush-denormals-to-zero");
+  }
+  if (!options.preciseDivision.value_or(!options.fastMath)) {
+    append(flags, {"-mllvm", options.fastMath ? "-nvptx-prec-divf32=0" : "-nvptx-prec-divf32=1"});
+  }
+  if (!options.preciseSquareRoot.value_or(!options.fastMath)) {
+    append(flags, {"-mllvm", "-nvptx-prec-sqrtf32=0"});
+  }
+  if (const auto library = session.toolkit.deviceLibrary(); exists(library)) {
+    append(flags, {"-Xclang", "-mlink-builtin-bitcode", "-Xclang", library});
+  }
+  append(flags, options.deviceFlags);
+  append(flags, languageFlagsOfHost(options.hostFlags));
+  return flags;
+}
+
+Strings hostFlags(const Options& options) {
+  Strings flags = {"-gline-tables-only", "-fPIC"};
+  for (const std::string& flag : options.hostFlags) {
+    if (flag == "-Ofast") {
+      append(flags, {"-O3", "-ffast-math"});
+    } else {
+      flags.push_back(isOneOf(flag, {"-O4", "-O5"}) ? "-O3" : flag);
+    }
+  }
+  return flags;
+}
+
+}  // namespace
+
+Strings clangFlags(const Session& session, Pass pass) {
+  const Options& options = session.options;
+  Strings flags = dialectFlags(pass);
+  append(flags, preprocessorFlags(session));
+  if (pass != Pass::C) append(flags, {"--driver-mode=g++", standardFlag(options)});
+  if (pass == Pass::Device || pass == Pass::Host) append(flags, cudaFlags(session));
+  if (pass == Pass::Host) flags.emplace_back("--cuda-host-only");
+  append(flags, pass == Pass::Device ? deviceFlags(session) : hostFlags(options));
+  append(flags, options.warningFlags);
+  if (options.quiet) flags.emplace_back("-w");
+  return flags;
+}
+
+Strings foreignCompilerFlags(const Session& session, Pass pass) {
+  Strings flags = preprocessorFlags(session);
+  if (pass != Pass::C) flags.push_back(standardFlag(session.options));
+  append(flags, session.options.hostFlags);
+  if (session.options.quiet) flags.emplace_back("-w");
+  return flags;
+}
+
+Strings dependencyFlags(const Options& options, const std::filesystem::path& target) {
+  const DependencyOptions& wanted = options.dependencies;
+  if (!wanted.wanted) return {};
+  const bool alone = options.goal == Goal::Dependencies;
+  Strings flags = {std::string(wanted.systemHeaders ? "-M" : "-MM") + (alone ? "" : "D")};
+  append(flags, wanted.target.empty() ? Strings{"-MQ", target} : Strings{"-MT", wanted.target});
+  if (!wanted.file.empty()) {
+    append(flags, {"-MF", wanted.file});
+  } else if (!alone) {
+    append(flags, {"-MF", std::filesystem::path(target).replace_extension(".d")});
+  }
+  if (wanted.phonyTargets) flags.emplace_back("-MP");
+  return flags;
+}
+
+}  // namespace lockstep::compiler

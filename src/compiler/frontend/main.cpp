@@ -1,0 +1,111 @@
+// lockstep-clang: one compilation by clang's libraries, in nvcc's dialect. See protocol.h.
+#include <clang/Basic/DiagnosticIDs.h>
+#include <clang/Driver/Compilation.h>
+#include <clang/Driver/Driver.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/FrontendTool/Utils.h>
+#include <llvm/Support/InitLLVM.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/TargetParser/Host.h>
+
+#include <cstdlib>
+
+#include "compiler/frontend/messages.h"
+#include "compiler/frontend/passes.h"
+#include "compiler/frontend/protocol.h"
+#include "compiler/frontend/source_files.h"
+#include "support/error.h"
+#include "support/files.h"
+
+namespace lockstep::compiler {
+namespace {
+
+using Arguments = std::vector<const char*>;
+
+/// Repairs can uncover further errors, which an invalid declaration had hidden.
+constexpr int kMaxAttempts = 4;
+
+std::string takeFlag(Arguments& arguments, std::string_view flag) {
+  const auto found =
+      std::ranges::find_if(arguments, [&](std::string_view word) { return word.starts_with(flag); });
+  if (found == arguments.end()) return {};
+  std::string value = *found + flag.size();
+  arguments.erase(found);
+  return value;
+}
+
+void initialiseTargets() {
+  llvm::InitializeNativeTarget();
+  llvm::InitializeNativeTargetAsmPrinter();
+  llvm::InitializeNativeTargetAsmParser();
+  LLVMInitializeNVPTXTargetInfo();
+  LLVMInitializeNVPTXTarget();
+  LLVMInitializeNVPTXTargetMC();
+  LLVMInitializeNVPTXAsmPrinter();
+}
+
+/// Asks clang's driver for the front end's settings. Null after an error.
+std::shared_ptr<clang::CompilerInvocation> invocationFor(const Arguments& arguments) {
+  clang::DiagnosticOptions options;
+  Messages messages(options);
+  clang::DiagnosticsEngine engine(clang::DiagnosticIDs::create(), options, &messages, false);
+  engine.setIgnoreAllWarnings(true);
+  clang::driver::Driver driver(arguments[0], llvm::sys::getDefaultTargetTriple(), engine);
+  const std::unique_ptr<clang::driver::Compilation> plan(driver.BuildCompilation(arguments));
+  auto invocation = std::make_shared<clang::CompilerInvocation>();
+  if (plan && !engine.hasErrorOccurred() && !plan->getJobs().empty()) {
+    const llvm::ArrayRef<const char*> settings = plan->getJobs().begin()->getArguments();
+    clang::CompilerInvocation::CreateFromArgs(*invocation, settings.drop_front(), engine);
+  }
+  messages.show();
+  return engine.hasErrorOccurred() ? nullptr : invocation;
+}
+
+bool compile(const clang::CompilerInvocation& settings,
+             const llvm::IntrusiveRefCntPtr<SourceFiles>& files) {
+  for (int attempt = 1;; ++attempt) {
+    // Never freed: tearing a compiler down only takes time.
+    auto& compiler =
+        *new clang::CompilerInstance(std::make_shared<clang::CompilerInvocation>(settings));
+    // LLVM's own flags are global, and may be given only once.
+    if (attempt > 1) compiler.getFrontendOpts().LLVMArgs.clear();
+    auto& messages = *new Messages(compiler.getDiagnosticOpts());
+    compiler.setVirtualFileSystem(files);
+    compiler.createDiagnostics(&messages);
+    compiler.setVerboseOutputStream(llvm::nulls());
+    addPasses(compiler);
+    const bool succeeded = clang::ExecuteCompilerInvocation(&compiler);
+    if (succeeded || messages.repairs().empty() || attempt == kMaxAttempts) {
+      messages.show();
+      return succeeded;
+    }
+    for (const auto& [path, edits] : messages.repairs()) files->edit(path, edits);
+  }
+}
+
+bool run(Arguments arguments) {
+  const std::string stampsFile = takeFlag(arguments, kStampsFlag);
+  const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(takeFlag(arguments, kEncodingFlag));
+  // The driver finds clang's own headers from here.
+  arguments[0] = LOCKSTEP_LLVM_TOOLS "/clang";
+  initialiseTargets();
+  const auto settings = invocationFor(arguments);
+  if (!settings || !compile(*settings, files)) return false;
+  if (!stampsFile.empty()) writeFile(stampsFile, files->stamps());
+  return true;
+}
+
+}  // namespace
+}  // namespace lockstep::compiler
+
+int main(int count, char** words) {
+  const llvm::InitLLVM crashReports(count, words);
+  bool succeeded = false;
+  try {
+    succeeded = lockstep::compiler::run({words, words + count});
+  } catch (const std::exception& error) {
+    lockstep::report(error.what());
+  }
+  llvm::outs().flush();
+  std::_Exit(succeeded ? EXIT_SUCCESS : EXIT_FAILURE);
+}

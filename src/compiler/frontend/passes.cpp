@@ -1,0 +1,2 @@
+#include "compiler/frontend/passes.h"
+namespace lockstep::compiler { void addPasses(clang::CompilerInstance&) {} }

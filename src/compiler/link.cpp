@@ -1,0 +1,103 @@
+#include "compiler/link.h"
+
+#include "compiler/compile.h"
+#include "compiler/sdk.h"
+#include "compiler/stamps.h"
+#include "support/error.h"
+
+namespace lockstep::compiler {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool providesLibrary(const Toolkit& toolkit, const std::string& name) {
+  return exists(toolkit.libraries() / ("lib" + name + ".so")) ||
+         exists(toolkit.libraries() / ("lib" + name + ".a"));
+}
+
+Strings libraryArguments(Session& session) {
+  const Options& options = session.options;
+  Strings arguments = {libraryFlag(session.toolkit)};
+  for (const std::string& folder : options.libraryFolders) {
+    if (!isSdkFolder(folder)) arguments.push_back("-L" + folder);
+  }
+  bool loadsOurs = options.runtime == "shared";
+  for (const std::string& name : options.libraries) {
+    if (providesLibrary(session.toolkit, name)) {
+      loadsOurs |= exists(session.toolkit.libraries() / ("lib" + name + ".so"));
+    } else if (const auto missing = explainMissingLibrary(name)) {
+      // Makefiles often link libraries that a program never calls. If it does call one, it has
+      // already failed to find the header.
+      if (!options.quiet) report("warning: " + *missing + "; linking without it");
+      continue;
+    }
+    // A second copy of the runtime would have a state of its own.
+    if (name != "cudart" || options.runtime == "none") arguments.push_back("-l" + name);
+  }
+  if (options.runtime != "none") {
+    arguments.emplace_back(options.runtime == "shared" ? "-lcudart" : "-lcudart_static");
+  }
+  if (loadsOurs) append(arguments, {"-Xlinker", "-rpath", "-Xlinker", session.toolkit.libraries()});
+  append(arguments, {"-lrt", "-lpthread", "-ldl"});
+  return arguments;
+}
+
+/// The linker lists its inputs as a make rule, one to a line.
+void stampLinkerInputs(Session& session, const fs::path& list, const fs::path& scratch) {
+  for (const std::string& line : split(readFile(list), '\n')) {
+    if (!line.starts_with(' ')) continue;
+    std::string name(trim(line.ends_with('\\') ? line.substr(0, line.size() - 1) : line));
+    for (const std::string_view escape : {"\\ ", "\\#", "$$"}) {
+      for (size_t at = 0; (at = name.find(escape, at)) != std::string::npos; ++at) name.erase(at, 1);
+    }
+    if (!name.starts_with(scratch.string())) session.stamps += stampOf(name);
+  }
+}
+
+}  // namespace
+
+std::string libraryFlag(const Toolkit& toolkit) { return "-L" + toolkit.libraries().string(); }
+
+Strings staticLibraries(const Options& options) {
+  Strings found;
+  for (const std::string& name : options.libraries) {
+    for (const fs::path folder : options.libraryFolders) {
+      if (isSdkFolder(folder)) continue;
+      if (exists(folder / ("lib" + name + ".so"))) break;
+      if (const fs::path file = folder / ("lib" + name + ".a"); exists(file)) {
+        found.push_back(file);
+        break;
+      }
+    }
+  }
+  return found;
+}
+
+void link(Session& session, const Strings& files, const fs::path& output) {
+  const Options& options = session.options;
+  const fs::path inputList = session.scratchFile(".d");
+  Strings command = {hostCompiler(options), "-B" LOCKSTEP_LLVM_TOOLS, "-fuse-ld=lld", "-o", output};
+  if (options.shared) command.emplace_back("-shared");
+  append(command, options.hostFlags);
+  append(command, options.linkerFlags);
+  append(command, files);
+  append(command, libraryArguments(session));
+  // -ccbin may name gcc, which links neither by itself.
+  append(command, {"-lstdc++", "-lm", "-Wl,--gc-sections", "-Xlinker",
+                   "--dependency-file=" + inputList.string()});
+  session.run(command);
+  if (!options.dryRun) stampLinkerInputs(session, inputList, inputList.parent_path());
+}
+
+void archive(Session& session, const Strings& objects, const fs::path& output) {
+  // Made afresh, so that no member of an earlier build stays behind.
+  const fs::path fresh = session.scratchFile(".a");
+  Strings command = {session.options.archiver, "qcs"};
+  append(command, session.options.archiverFlags);
+  command.push_back(fresh);
+  append(command, objects);
+  session.run(command);
+  if (!session.options.dryRun) copy_file(fresh, output, fs::copy_options::overwrite_existing);
+}
+
+}  // namespace lockstep::compiler

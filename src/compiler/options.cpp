@@ -1,0 +1,121 @@
+#include "compiler/options.h"
+
+#include <cctype>
+#include <utility>
+
+#include "compiler/flags.h"
+#include "compiler/words.h"
+#include "support/error.h"
+#include "support/files.h"
+
+namespace lockstep::compiler {
+namespace {
+
+constexpr int kMaxOptionFileDepth = 16;
+
+struct Match {
+  const Flag* flag = nullptr;
+  std::optional<std::string> value;
+};
+
+/// Either name may follow one dash or two. A whole name wins over a letter with its value
+/// attached, so that -lineinfo is no library.
+Match findFlag(std::string_view argument) {
+  const bool twoDashes = argument.starts_with("--");
+  const std::string_view text = argument.substr(twoDashes ? 2 : 1);
+  const size_t equals = text.find('=');
+  const std::string_view name = text.substr(0, equals);
+  for (const Flag& flag : allFlags()) {
+    if (name != flag.name && name != flag.shortName) continue;
+    if (equals == std::string_view::npos) return {&flag};
+    if (flag.takes != Takes::Nothing) return {&flag, std::string(text.substr(equals + 1))};
+  }
+  for (const Flag& flag : allFlags()) {
+    if (twoDashes || !text.starts_with(flag.shortName)) continue;
+    const std::string_view rest = text.substr(flag.shortName.size());
+    const bool isNumber = rest.find_first_not_of("0123456789") == std::string_view::npos;
+    if (isOneOf(flag.shortName, {"D", "U", "I", "L", "l", "O", "isystem"}) ||
+        (isNumber && isOneOf(flag.shortName, {"t", "m"}))) {
+      return {&flag, std::string(rest)};
+    }
+  }
+  return {};
+}
+
+[[noreturn]] void rejectUnknown(const std::string& argument) {
+  constexpr size_t kLongestName = 64;
+  Strings spellings;
+  for (const Flag& flag : allFlags()) {
+    append(spellings, {"-" + std::string(flag.shortName), "--" + std::string(flag.name)});
+  }
+  const std::string name = argument.substr(0, std::min(argument.find('='), kLongestName));
+  const bool looksLikeGcc = isOneOf(name.substr(0, 2), {"-f", "-W", "-m", "-p"});
+  throw UserError("unknown flag '" + argument + "'; did you mean '" + nearest(name, spellings) +
+                  (looksLikeGcc ? "', or '-Xcompiler " + argument : "") + "'?");
+}
+
+void apply(const Flag& flag, const std::string& value, CommandLine& line) {
+  for (const std::string& item : flag.takes == Takes::List ? listItems(value) : Strings{value}) {
+    if (!flag.choices.empty() && std::ranges::count(flag.choices, item) == 0) {
+      throw UserError("-" + std::string(flag.shortName) + " cannot be '" + item +
+                      "'; its values are " + join(flag.choices, ", "));
+    }
+    flag.effect(line, item);
+  }
+}
+
+void parseInto(CommandLine& line, const Strings& arguments, int depth) {
+  if (depth > kMaxOptionFileDepth) {
+    throw UserError("options files are nested more than " + std::to_string(kMaxOptionFileDepth) +
+                    " deep; does one name itself?");
+  }
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const std::string& argument = arguments[i];
+    if (argument.starts_with('@')) {
+      line.optionFiles.push_back(argument.substr(1));
+    } else if (!argument.starts_with('-')) {
+      if (!argument.empty()) line.inputs.push_back({argument, Language::Binary});
+    } else if (auto [flag, value] = findFlag(argument); flag != nullptr) {
+      if (flag->takes != Takes::Nothing && !value) {
+        if (++i == arguments.size()) throw UserError("'" + argument + "' needs a value");
+        value = arguments[i];
+      }
+      apply(*flag, value.value_or(""), line);
+    } else {
+      line.hostFlags.push_back(argument);
+      line.unknown.push_back(argument);
+    }
+    for (const std::string& file : std::exchange(line.optionFiles, {})) {
+      line.optionFilesRead.push_back(file);
+      parseInto(line, shellWords(readFile(file)), depth + 1);
+    }
+  }
+}
+
+Language languageOf(const std::filesystem::path& file, std::optional<Language> chosen) {
+  std::string suffix = file.extension();
+  if (isOneOf(suffix, {".o", ".obj", ".a", ".lib", ".so"}) ||
+      contains(file.filename().string(), ".so.")) {
+    return Language::Binary;
+  }
+  if (chosen) return *chosen;
+  if (suffix == ".c") return Language::C;
+  for (char& c : suffix) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  if (suffix == ".cu") return Language::Cuda;
+  if (suffix == ".ptx") return Language::Ptx;
+  if (isOneOf(suffix, {".c", ".cc", ".cpp", ".cxx", ".c++"})) return Language::Cpp;
+  throw UserError("cannot tell what kind of file '" + file.string() +
+                  "' is; if it is CUDA source, name it .cu or pass -x cu");
+}
+
+}  // namespace
+
+Options parseOptions(const Strings& arguments) {
+  CommandLine line;
+  parseInto(line, arguments, 0);
+  if (!line.unknown.empty() && !line.forwardsUnknown) rejectUnknown(line.unknown.front());
+  for (Input& input : line.inputs) input.language = languageOf(input.path, line.language);
+  return static_cast<Options&&>(line);
+}
+
+}  // namespace lockstep::compiler

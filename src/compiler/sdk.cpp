@@ -1,0 +1,71 @@
+#include "compiler/sdk.h"
+
+#include "support/text.h"
+
+namespace lockstep::compiler {
+namespace {
+
+struct SdkPart {
+  std::string_view title;
+  std::string_view headers;    ///< Beginnings of names, separated by spaces.
+  std::string_view libraries;  ///< The same.
+};
+
+constexpr SdkPart kParts[] = {
+    {"cuBLASLt", "cublasLt.h", "cublasLt"},
+    {"cuBLAS", "cublas", "cublas nvblas"},
+    {"cuFFT", "cufft", "cufft"},
+    {"cuRAND", "curand", "curand"},
+    {"cuSPARSE", "cusparse", "cusparse"},
+    {"cuSOLVER", "cusolver", "cusolver"},
+    {"cuDNN", "cudnn", "cudnn"},
+    {"cuTENSOR", "cutensor", "cutensor"},
+    {"cuFile", "cufile.h", "cufile"},
+    {"CUPTI", "cupti", "cupti"},
+    {"NCCL", "nccl.h", "nccl"},
+    {"NPP", "npp.h nppi npps nppcore nppdefs", "nppc nppi npps"},
+    {"nvJPEG", "nvjpeg", "nvjpeg"},
+    {"NVML", "nvml.h", "nvidia-ml"},
+    {"NVRTC", "nvrtc.h", "nvrtc"},
+    {"nvJitLink", "nvJitLink.h", "nvJitLink"},
+    {"libNVVM", "nvvm.h", "nvvm"},
+    {"Thrust", "thrust/", ""},
+    {"CUB", "cub/", ""},
+    {"libcu++", "cuda/std/ cuda/atomic cuda/barrier cuda/pipeline cuda/ptx cuda/semaphore "
+                "cuda/latch cuda/functional cuda/cmath cuda/annotated_ptr nv/target", ""},
+    {"graphics interoperability",
+     "cuda_gl_interop.h cudaGL.h cuda_egl_interop.h cudaEGL.h cuda_vdpau cudaVDPAU cuda_d3d", ""},
+    {"8-bit and smaller floats", "cuda_fp8.h cuda_fp6.h cuda_fp4.h", ""},
+};
+
+std::optional<std::string> explain(std::string_view name, std::string_view SdkPart::* names,
+                                   const std::string& request) {
+  for (const SdkPart& part : kParts) {
+    for (const std::string& beginning : split(part.*names, ' ')) {
+      if (!name.starts_with(beginning)) continue;
+      return request + " needs " + std::string(part.title) + ", which Lockstep does not provide";
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool isSdkFolder(const std::filesystem::path& folder) {
+  std::error_code unreadable;
+  // Distributions put the SDK in the system's folders, which a build cannot do without.
+  if (exists(folder / "stdio.h", unreadable) || exists(folder / "libc.so", unreadable)) return false;
+  return exists(folder / "crt/host_config.h", unreadable) ||
+         exists(folder / "libculibos.a", unreadable) ||
+         (folder.filename() == "stubs" && exists(folder / "../libculibos.a", unreadable));
+}
+
+std::optional<std::string> explainMissingHeader(std::string_view name) {
+  return explain(name, &SdkPart::headers, "<" + std::string(name) + ">");
+}
+
+std::optional<std::string> explainMissingLibrary(std::string_view name) {
+  return explain(name, &SdkPart::libraries, "-l" + std::string(name));
+}
+
+}  // namespace lockstep::compiler

@@ -4,15 +4,17 @@
 #include "polynomial.h"
 
 namespace __lockstep::math {
+// With external linkage these would be __constant__ variables that the host may change.
+namespace {
 
 /// e^r = 1 + r + r^2 P(r)
 template <class Real>
 constexpr NotFitted kExp;
 template <>  // error 2^-28.0
-inline constexpr Polynomial<float, 5> kExp<float>{4.99999881e-01f, 1.66665182e-01f, 4.16696481e-02f,
-                                                  8.36894661e-03f, 1.37453282e-03f};
+constexpr Polynomial<float, 5> kExp<float>{4.99999881e-01f, 1.66665182e-01f, 4.16696481e-02f,
+                                           8.36894661e-03f, 1.37453282e-03f};
 template <>  // error 2^-57.8
-inline constexpr Polynomial<double, 10> kExp<double>{
+constexpr Polynomial<double, 10> kExp<double>{
     5.0000000000000122e-01, 1.6666666666666471e-01, 4.1666666666519761e-02, 8.3333333334586739e-03,
     1.3888888945915291e-03, 1.9841269581159006e-04, 2.4801491038475321e-05, 2.7557521696504654e-06,
     2.7630904473361475e-07, 2.5020053795462884e-08};
@@ -21,11 +23,10 @@ inline constexpr Polynomial<double, 10> kExp<double>{
 template <class Real>
 constexpr NotFitted kExp2;
 template <>  // error 2^-28.1
-inline constexpr Polynomial<float, 6> kExp2<float>{6.93147182e-01f, 2.40226448e-01f,
-                                                   5.55035919e-02f, 9.61884111e-03f,
-                                                   1.33911369e-03f, 1.52380060e-04f};
+constexpr Polynomial<float, 6> kExp2<float>{6.93147182e-01f, 2.40226448e-01f, 5.55035919e-02f,
+                                            9.61884111e-03f, 1.33911369e-03f, 1.52380060e-04f};
 template <>  // error 2^-57.3
-inline constexpr Polynomial<double, 11> kExp2<double>{
+constexpr Polynomial<double, 11> kExp2<double>{
     6.9314718055994529e-01, 2.4022650695910133e-01, 5.5504108664822263e-02, 9.6181291075934979e-03,
     1.3333558146380658e-03, 1.5403530457765014e-04, 1.5252733805508415e-05, 1.3215435001110848e-06,
     1.0178086773687693e-07, 7.0738260463033581e-09, 4.4499554775395611e-10};
@@ -34,15 +35,15 @@ inline constexpr Polynomial<double, 11> kExp2<double>{
 template <class Real>
 constexpr NotFitted kLog;
 template <>  // error 2^-27.7
-inline constexpr Polynomial<float, 9> kLog<float>{
-    -4.99999881e-01f, 3.33333254e-01f,  -2.50016004e-01f, 2.00020134e-01f, -1.66087687e-01f,
-    1.41808107e-01f,  -1.32442087e-01f, 1.29115522e-01f,  -7.62817338e-02f};
+constexpr Polynomial<float, 9> kLog<float>{-4.99999881e-01f, 3.33333254e-01f,  -2.50016004e-01f,
+                                           2.00020134e-01f,  -1.66087687e-01f, 1.41808107e-01f,
+                                           -1.32442087e-01f, 1.29115522e-01f,  -7.62817338e-02f};
 
 /// 2 atanh s = 2 s + s^3 P(s^2)
 template <class Real>
 constexpr NotFitted kAtanh;
 template <>  // error 2^-59.4
-inline constexpr Polynomial<double, 7> kAtanh<double>{
+constexpr Polynomial<double, 7> kAtanh<double>{
     6.6666666666667362e-01, 3.9999999999405389e-01, 2.8571428744097693e-01, 2.2222198421269884e-01,
     1.8183571364339571e-01, 1.5313886675602248e-01, 1.4797464964876322e-01};
 
@@ -50,10 +51,9 @@ inline constexpr Polynomial<double, 7> kAtanh<double>{
 template <class Real>
 constexpr NotFitted kAtanhTail;
 template <>  // error 2^-36.7
-inline constexpr Polynomial<float, 3> kAtanhTail<float>{4.00001556e-01f, 2.85468400e-01f,
-                                                        2.34247267e-01f};
+constexpr Polynomial<float, 3> kAtanhTail<float>{4.00001556e-01f, 2.85468400e-01f, 2.34247267e-01f};
 template <>  // error 2^-66.2
-inline constexpr Polynomial<double, 7> kAtanhTail<double>{
+constexpr Polynomial<double, 7> kAtanhTail<double>{
     4.0000000000002378e-01, 2.8571428570050211e-01, 2.2222222527608884e-01, 1.8181783767343981e-01,
     1.5386782366749469e-01, 1.3256283117251705e-01, 1.3200922083628136e-01};
 
@@ -61,56 +61,54 @@ inline constexpr Polynomial<double, 7> kAtanhTail<double>{
 template <class Real>
 constexpr NotFitted kSin;
 template <>  // error 2^-27.8
-inline constexpr Polynomial<float, 3> kSin<float>{-1.66666538e-01f, 8.33211467e-03f,
-                                                  -1.95095490e-04f};
+constexpr Polynomial<float, 3> kSin<float>{-1.66666538e-01f, 8.33211467e-03f, -1.95095490e-04f};
 template <>  // error 2^-57.8
-inline constexpr Polynomial<double, 6> kSin<double>{
-    -1.6666666666666627e-01, 8.3333333333212526e-03,  -1.9841269828922332e-04,
-    2.7557313392459699e-06,  -2.5050711840834235e-08, 1.5894129427775901e-10};
+constexpr Polynomial<double, 6> kSin<double>{-1.6666666666666627e-01, 8.3333333333212526e-03,
+                                             -1.9841269828922332e-04, 2.7557313392459699e-06,
+                                             -2.5050711840834235e-08, 1.5894129427775901e-10};
 
 /// cos r = 1 + r^2 P(r^2)
 template <class Real>
 constexpr NotFitted kCos;
 template <>  // error 2^-33.1
-inline constexpr Polynomial<float, 4> kCos<float>{-5.00000000e-01f, 4.16666456e-02f,
-                                                  -1.38873060e-03f, 2.44315797e-05f};
+constexpr Polynomial<float, 4> kCos<float>{-5.00000000e-01f, 4.16666456e-02f, -1.38873060e-03f,
+                                           2.44315797e-05f};
 template <>  // error 2^-63.9
-inline constexpr Polynomial<double, 7> kCos<double>{-5.0000000000000000e-01, 4.1666666666666588e-02,
-                                                    -1.3888888888872260e-03, 2.4801587288364040e-05,
-                                                    -2.7557314037932907e-07, 2.0875681319431066e-09,
-                                                    -1.1357502953258090e-11};
+constexpr Polynomial<double, 7> kCos<double>{-5.0000000000000000e-01, 4.1666666666666588e-02,
+                                             -1.3888888888872260e-03, 2.4801587288364040e-05,
+                                             -2.7557314037932907e-07, 2.0875681319431066e-09,
+                                             -1.1357502953258090e-11};
 
 /// sin(pi r) = pi r + r^3 P(r^2)
 template <class Real>
 constexpr NotFitted kSinPi;
 template <>  // error 2^-27.9
-inline constexpr Polynomial<float, 3> kSinPi<float>{-5.16770887e+00f, 2.54979801e+00f,
-                                                    -5.89345396e-01f};
+constexpr Polynomial<float, 3> kSinPi<float>{-5.16770887e+00f, 2.54979801e+00f, -5.89345396e-01f};
 template <>  // error 2^-57.9
-inline constexpr Polynomial<double, 6> kSinPi<double>{
-    -5.1677127800499587e+00, 2.5501640398738985e+00,  -5.9926452896791116e-01,
-    8.2145869927243889e-02,  -7.3700310946431735e-03, 4.6157845962827026e-04};
+constexpr Polynomial<double, 6> kSinPi<double>{-5.1677127800499587e+00, 2.5501640398738985e+00,
+                                               -5.9926452896791116e-01, 8.2145869927243889e-02,
+                                               -7.3700310946431735e-03, 4.6157845962827026e-04};
 
 /// cos(pi r) = 1 + r^2 P(r^2)
 template <class Real>
 constexpr NotFitted kCosPi;
 template <>  // error 2^-31.0
-inline constexpr Polynomial<float, 4> kCosPi<float>{-4.93480206e+00f, 4.05869818e+00f,
-                                                    -1.33481622e+00f, 2.29549706e-01f};
+constexpr Polynomial<float, 4> kCosPi<float>{-4.93480206e+00f, 4.05869818e+00f, -1.33481622e+00f,
+                                             2.29549706e-01f};
 template <>  // error 2^-61.2
-inline constexpr Polynomial<double, 7> kCosPi<double>{
-    -4.9348022005446790e+00, 4.0587121264166841e+00,  -1.3352627688462622e+00,
-    2.3533062994891885e-01,  -2.5806880283870078e-02, 1.9294061229040670e-03,
-    -1.0330542587948625e-04};
+constexpr Polynomial<double, 7> kCosPi<double>{-4.9348022005446790e+00, 4.0587121264166841e+00,
+                                               -1.3352627688462622e+00, 2.3533062994891885e-01,
+                                               -2.5806880283870078e-02, 1.9294061229040670e-03,
+                                               -1.0330542587948625e-04};
 
 /// tanh x = x + x^3 P(x^2), below 0.625
 template <class Real>
 constexpr NotFitted kTanh;
 template <>  // error 2^-27.7
-inline constexpr Polynomial<float, 5> kTanh<float>{
-    -3.33332807e-01f, 1.33314192e-01f, -5.37382923e-02f, 2.06354298e-02f, -5.70163503e-03f};
+constexpr Polynomial<float, 5> kTanh<float>{-3.33332807e-01f, 1.33314192e-01f, -5.37382923e-02f,
+                                            2.06354298e-02f, -5.70163503e-03f};
 template <>  // error 2^-56.4
-inline constexpr Polynomial<double, 11> kTanh<double>{
+constexpr Polynomial<double, 11> kTanh<double>{
     -3.3333333333332849e-01, 1.3333333333261696e-01,  -5.3968253931201263e-02,
     2.1869487576069720e-02,  -8.8632210140189571e-03, 3.5919893245427805e-03,
     -1.4549598448376487e-03, 5.8632011521689612e-04,  -2.2857197242785423e-04,
@@ -120,28 +118,28 @@ inline constexpr Polynomial<double, 11> kTanh<double>{
 template <class Real>
 constexpr NotFitted kErf;
 template <>  // error 2^-29.5
-inline constexpr Polynomial<float, 7> kErf<float>{
-    1.28379166e-01f, -3.76126289e-01f, 1.12836182e-01f, -2.68551242e-02f,
-    5.19072590e-03f, -8.03065428e-04f, 7.91990169e-05f};
+constexpr Polynomial<float, 7> kErf<float>{1.28379166e-01f,  -3.76126289e-01f, 1.12836182e-01f,
+                                           -2.68551242e-02f, 5.19072590e-03f,  -8.03065428e-04f,
+                                           7.91990169e-05f};
 
 /// erf x = 1 - 2^P(x - 1), from 1 to 4
 template <class Real>
 constexpr NotFitted kErfTail;
 template <>  // error 2^-27.2
-inline constexpr Polynomial<float, 7> kErfTail<float>{
-    -2.66841674e+00f, -3.80722332e+00f, -1.21637082e+00f, -5.98470308e-02f,
-    1.42327854e-02f,  -2.61107623e-03f, 2.62275920e-04f};
+constexpr Polynomial<float, 7> kErfTail<float>{-2.66841674e+00f, -3.80722332e+00f, -1.21637082e+00f,
+                                               -5.98470308e-02f, 1.42327854e-02f,  -2.61107623e-03f,
+                                               2.62275920e-04f};
 
 /// (1 + 2 x) erfcx x = 1 + P((x - 3) / (x + 3))
 template <class Real>
 constexpr NotFitted kErfcx;
 template <>  // error 2^-26.5
-inline constexpr Polynomial<float, 13> kErfcx<float>{
+constexpr Polynomial<float, 13> kErfcx<float>{
     2.53008068e-01f,  -1.35621071e-01f, -4.75625545e-02f, 1.29644141e-01f, -1.19271599e-01f,
     6.83164299e-02f,  -2.37775054e-02f, 2.49941833e-03f,  1.90006010e-03f, -7.26745231e-04f,
     -1.13686518e-04f, 7.74135333e-05f,  6.80170433e-06f};
 template <>  // error 2^-56.3
-inline constexpr Polynomial<double, 25> kErfcx<double>{
+constexpr Polynomial<double, 25> kErfcx<double>{
     2.5300805826972966e-01,  -1.3562110612458117e-01, -4.7562294353450871e-02,
     1.2964515870276005e-01,  -1.1927366341533481e-01, 6.8308027343996575e-02,
     -2.3770514917908239e-02, 2.5293918158277792e-03,  1.8886903508951679e-03,
@@ -156,7 +154,7 @@ inline constexpr Polynomial<double, 25> kErfcx<double>{
 template <class Real>
 constexpr NotFitted kErfinv;
 template <>  // error 2^-27.9
-inline constexpr Polynomial<double, 12> kErfinv<double>{
+constexpr Polynomial<double, 12> kErfinv<double>{
     8.8622692958339855e-01,  2.3201346661708194e-01,  1.1550941109572480e-02,
     -2.3400955889238983e-03, -1.2003230828546219e-04, 3.9111420494173205e-05,
     6.3786299444678421e-06,  -2.6095491367166438e-06, 3.1589542926953341e-07,
@@ -166,7 +164,7 @@ inline constexpr Polynomial<double, 12> kErfinv<double>{
 template <class Real>
 constexpr NotFitted kErfinvTail;
 template <>  // error 2^-27.8
-inline constexpr Polynomial<double, 18> kErfinvTail<double>{
+constexpr Polynomial<double, 18> kErfinvTail<double>{
     4.2325590634297594e+00,  -1.6036552685306458e+02, 3.7004379590733843e+03,
     -5.2745308534270298e+04, 5.2011316213213943e+05,  -3.7652732088722242e+06,
     2.0721544141172592e+07,  -8.8549174045151457e+07, 2.9746942160430712e+08,
@@ -178,7 +176,7 @@ inline constexpr Polynomial<double, 18> kErfinvTail<double>{
 template <class Real>
 constexpr NotFitted kGamma;
 template <>  // error 2^-58.3
-inline constexpr Polynomial<double, 15> kGamma<double>{
+constexpr Polynomial<double, 15> kGamma<double>{
     5.7721566490153287e-01, -6.5587807152025301e-01, -4.2002635034096160e-02,
     1.6653861138220433e-01, -4.2197734555493235e-02, -9.6219715248933198e-03,
     7.2189432453880513e-03, -1.1651676404128139e-03, -2.1524165719864644e-04,
@@ -189,8 +187,9 @@ inline constexpr Polynomial<double, 15> kGamma<double>{
 template <class Real>
 constexpr NotFitted kStirling;
 template <>  // error 2^-64.6
-inline constexpr Polynomial<double, 6> kStirling<double>{
-    8.3333333333333329e-02,  -2.7777777777642952e-03, 7.9365078064327194e-04,
-    -5.9523234687237946e-04, 8.4046662531846378e-04,  -1.7753270101875575e-03};
+constexpr Polynomial<double, 6> kStirling<double>{8.3333333333333329e-02, -2.7777777777642952e-03,
+                                                  7.9365078064327194e-04, -5.9523234687237946e-04,
+                                                  8.4046662531846378e-04, -1.7753270101875575e-03};
 
+}  // namespace
 }  // namespace __lockstep::math

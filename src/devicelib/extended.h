@@ -69,14 +69,14 @@ constexpr Extended<Real> constant(double high, double low) {
 }
 
 // clang-format off
-template <class Real> constexpr auto kPi = constant<Real>(0x1.921fb54442d18p1, 0x1.1a62633145c07p-53);
-template <class Real> constexpr auto kLn2 = constant<Real>(0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56);
-template <class Real> constexpr auto kLn10 = constant<Real>(0x1.26bb1bbb55516p1, -0x1.f48ad494ea3e9p-53);
-template <class Real> constexpr auto kLog2OfE = constant<Real>(0x1.71547652b82fep0, 0x1.777d0ffda0d24p-56);
-template <class Real> constexpr auto kLog10OfE = constant<Real>(0x1.bcb7b1526e50ep-2, 0x1.95355baaafad3p-57);
-template <class Real> constexpr auto kLog10Of2 = constant<Real>(0x1.34413509f79ffp-2, -0x1.9dc1da994fd21p-59);
-template <class Real> constexpr auto kTwoOverPi = constant<Real>(0x1.45f306dc9c883p-1, -0x1.6b01ec5417056p-55);
-template <class Real> constexpr auto kTwoThirds = constant<Real>(0x1.5555555555555p-1, 0x1.5555555555555p-55);
+template <class Real> static constexpr auto kPi = constant<Real>(0x1.921fb54442d18p1, 0x1.1a62633145c07p-53);
+template <class Real> static constexpr auto kLn2 = constant<Real>(0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56);
+template <class Real> static constexpr auto kLn10 = constant<Real>(0x1.26bb1bbb55516p1, -0x1.f48ad494ea3e9p-53);
+template <class Real> static constexpr auto kLog2OfE = constant<Real>(0x1.71547652b82fep0, 0x1.777d0ffda0d24p-56);
+template <class Real> static constexpr auto kLog10OfE = constant<Real>(0x1.bcb7b1526e50ep-2, 0x1.95355baaafad3p-57);
+template <class Real> static constexpr auto kLog10Of2 = constant<Real>(0x1.34413509f79ffp-2, -0x1.9dc1da994fd21p-59);
+template <class Real> static constexpr auto kTwoOverPi = constant<Real>(0x1.45f306dc9c883p-1, -0x1.6b01ec5417056p-55);
+template <class Real> static constexpr auto kTwoThirds = constant<Real>(0x1.5555555555555p-1, 0x1.5555555555555p-55);
 // clang-format on
 
 }  // namespace __lockstep::math

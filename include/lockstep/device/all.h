@@ -11,12 +11,14 @@
 #include "lockstep/device/atomics.h"
 #include "lockstep/device/builtin_variables.h"
 #include "lockstep/device/c_library.h"
+#include "lockstep/device/device_runtime.h"
 #include "lockstep/device/float_intrinsics.h"
 #include "lockstep/device/integer_intrinsics.h"
 #include "lockstep/device/math.h"
 #include "lockstep/device/memory_intrinsics.h"
 #include "lockstep/device/min_max.h"
 #include "lockstep/device/synchronization.h"
+#include "lockstep/device/textures.h"
 #include "lockstep/device/warp.h"
 
 // nvcc includes these for every program. They must follow the device overloads: clang makes a

@@ -1,0 +1,65 @@
+// The runtime API within a kernel, for launches from the device.
+//
+// The CPU device runs a child grid to its end before the launch returns, unless it is in one of the
+// two named streams. That order satisfies every other stream and event, so those need no state.
+#pragma once
+
+#include "lockstep/device/c_library.h"
+#include "lockstep/device/support.h"
+
+#define cudaStreamTailLaunch ((cudaStream_t)0x3)
+#define cudaStreamFireAndForget ((cudaStream_t)0x4)
+
+// clang turns a launch into calls of the first two.
+extern "C" {
+__device__ void* cudaGetParameterBuffer(size_t alignment, size_t bytes);
+__device__ cudaError_t cudaLaunchDevice(void* kernel, void* parameters, dim3 grid, dim3 block,
+                                        unsigned sharedBytes = 0, cudaStream_t stream = 0);
+__device__ cudaError_t cudaGetLastError();
+__device__ cudaError_t cudaPeekAtLastError();
+}
+
+namespace __lockstep {
+__device__ const char* errorName(cudaError_t error);
+__device__ const char* errorText(cudaError_t error);
+}  // namespace __lockstep
+
+LOCKSTEP_DEVICE const char* cudaGetErrorName(cudaError_t error) { return __lockstep::errorName(error); }
+LOCKSTEP_DEVICE const char* cudaGetErrorString(cudaError_t error) { return __lockstep::errorText(error); }
+
+LOCKSTEP_REMOVED("a launch into cudaStreamTailLaunch for what follows the child")
+LOCKSTEP_DEVICE cudaError_t cudaDeviceSynchronize() { return cudaSuccess; }
+
+LOCKSTEP_DEVICE cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  if (flags != cudaStreamNonBlocking) return cudaErrorInvalidValue;
+  *stream = (cudaStream_t)stream;
+  return cudaSuccess;
+}
+LOCKSTEP_DEVICE cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
+  if (!(flags & cudaEventDisableTiming)) return cudaErrorInvalidValue;
+  *event = (cudaEvent_t)event;
+  return cudaSuccess;
+}
+LOCKSTEP_DEVICE cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t = 0) { return cudaSuccess; }
+LOCKSTEP_DEVICE cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned = 0) { return cudaSuccess; }
+LOCKSTEP_DEVICE cudaError_t cudaEventDestroy(cudaEvent_t) { return cudaSuccess; }
+LOCKSTEP_DEVICE cudaError_t cudaStreamDestroy(cudaStream_t) { return cudaSuccess; }
+
+LOCKSTEP_DEVICE cudaError_t cudaMalloc(void** memory, size_t bytes) {
+  *memory = malloc(bytes);
+  return *memory ? cudaSuccess : cudaErrorMemoryAllocation;
+}
+LOCKSTEP_DEVICE cudaError_t cudaFree(void* memory) {
+  free(memory);
+  return cudaSuccess;
+}
+
+LOCKSTEP_DEVICE cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t = 0) {
+  if (kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault) return cudaErrorInvalidMemcpyDirection;
+  memcpy(to, from, bytes);
+  return cudaSuccess;
+}
+LOCKSTEP_DEVICE cudaError_t cudaMemsetAsync(void* to, int byte, size_t bytes, cudaStream_t = 0) {
+  memset(to, byte, bytes);
+  return cudaSuccess;
+}

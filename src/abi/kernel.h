@@ -1,6 +1,7 @@
 // The contract between compiled kernels and the CPU device that runs them. Plain data, no LLVM.
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 
@@ -12,6 +13,7 @@ constexpr uint32_t kMaxBlockThreads = 1024;
 struct Dim3 {
   uint32_t x = 1, y = 1, z = 1;
 
+  constexpr uint32_t operator[](unsigned axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
   constexpr uint64_t volume() const { return uint64_t{x} * y * z; }
   friend auto operator<=>(const Dim3&, const Dim3&) = default;
 };

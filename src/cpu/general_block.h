@@ -1,7 +1,7 @@
 // Runs one block of a kernel that has the general schedule.
 #pragma once
 
-#include "abi/kernel.h"
+#include "abi/frame.h"
 
 namespace lockstep::cpu {
 
@@ -20,9 +20,16 @@ class GeneralBlock {
   Status resume();
 
  private:
+  void runEarliestRegion(uint32_t warp);
+  void park(uint32_t warp, uint32_t lanes, uint32_t region);
+  void arrive(uint32_t warp, uint32_t lanes, bool waits);
+  void openIfComplete(uint32_t barrier);
+  bool releaseMeetings(uint32_t warp, bool withoutAbsentees);
+
   const abi::Kernel& kernel_;
   const abi::BlockContext& context_;
-  uint32_t threads_;
+  abi::GeneralFrame& frame_;
+  uint32_t warps_;
 };
 
 }  // namespace lockstep::cpu

@@ -20,6 +20,8 @@
 
 #include <llvm/IR/IRBuilder.h>
 
+#include "abi/frame.h"
+
 namespace lockstep::lower {
 
 /// LLVM address spaces. Generic, Global and Constant addresses are 64-bit device addresses; the
@@ -30,16 +32,7 @@ constexpr const char* kThreadDataLayout =
     "e-p3:32:32-p5:32:32-p6:32:32-i64:64-i128:128-n8:16:32:64";
 constexpr const char* kAddressAttribute = "lockstep-address";
 
-enum class Reduction : uint32_t {
-  Add,
-  MinSigned,
-  MaxSigned,
-  MinUnsigned,
-  MaxUnsigned,
-  And,
-  Or,
-  Xor
-};
+using abi::Reduction;
 
 // X(name, effect, signature). A signature is the result and then the parameters: v is void, b is
 // i1, i is i32 and l is i64. An `axis` (0 to 2), `index` or `Reduction` is a constant.
@@ -59,6 +52,8 @@ enum class Reduction : uint32_t {
   X(LocalWindow, Pure, "l")                                                                  \
   X(LocalBytes, Pure, "i") /* the size of the thread's local window */                       \
   X(ParameterWindow, Pure, "l")                                                              \
+  X(FrameWindow, Pure, "l") /* only `simd` uses this */ \
+  X(ScheduledLanes, Pure, "i") /* only `simd` uses this */ \
   X(Exit, Stops, "v")            /* ends the thread from any function; then `unreachable` */ \
   X(Barrier, Meets, "vii")       /* (barrier, threads); 0 threads is the whole block */      \
   X(BarrierArrive, Meets, "vii") /* (barrier, threads) */                                    \

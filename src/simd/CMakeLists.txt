@@ -1,0 +1,1 @@
+lockstep_component(simd lockstep_lower lockstep_support lockstep_llvm)

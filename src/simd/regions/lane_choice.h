@@ -1,0 +1,16 @@
+// How many lanes a region gets, and how they lie in the block.
+#pragma once
+
+#include "simd/analysis/lane_layout.h"
+#include "simd/compilation.h"
+#include "simd/ir.h"
+
+namespace lockstep::simd {
+
+/// Whether the region's lanes work together, so that a chunk must be exactly a warp.
+bool needsWholeWarps(Function& region);
+
+/// `region` must be in canonical form, with its threads numbered in tiles.
+LaneLayout chooseLayout(Function& region, const Compilation& compilation);
+
+}  // namespace lockstep::simd

@@ -1,0 +1,37 @@
+// Passes over thread IR, in the order in which they run.
+#pragma once
+
+#include "simd/compilation.h"
+#include "simd/ir.h"
+
+namespace lockstep::simd {
+
+/// Inlines all calls but recursive and indirect ones, and those that would make the kernel huge.
+void inlineCalls(Function& kernel);
+
+/// Turns the remaining calls into jumps, with a stack in local memory, and gives every local
+/// variable its offset. Returns the bytes of local memory that a thread needs.
+uint32_t flattenCalls(Function& kernel, Compilation& compilation);
+
+/// Makes the block's shape a constant, and tells LLVM the range of each index.
+void specialise(Function& kernel, abi::Dim3 block);
+
+/// Rewrites barriers that count votes as plain barriers around a counter.
+void expandBarrierVotes(Function& kernel, Compilation& compilation);
+
+/// Canonical form: two-way branches and one `ret`; no pointers but the cast in front of each
+/// access; no aggregates; simplified loops, which values leave through phis.
+void canonicalise(Function& function);
+
+/// Marks the accesses whose alignment cannot be proved; see needsAlignmentCheck().
+void proveAlignment(Function& kernel, Compilation& compilation);
+bool needsAlignmentCheck(const Instruction& access);
+
+/// Moves local memory into the block's frame.
+void placeLocals(Function& kernel, uint32_t localBytes, Compilation& compilation);
+
+/// In loops that hold a barrier, rewrites each thread's own counter or pointer as its first value
+/// plus a counter that the block shares. Such a sum needs no storage and keeps its shape.
+void splitInductions(Function& kernel);
+
+}  // namespace lockstep::simd

@@ -1,0 +1,76 @@
+#include "simd/vector/chunk.h"
+#include "support/error.h"
+
+namespace lockstep::simd {
+namespace {
+
+using abi::BlockContext;
+
+Value* variableAddress(Chunk& chunk, uint64_t index) {
+  Value* table = chunk.contextField(chunk.builder.getPtrTy(), offsetof(BlockContext, variables));
+  IRBuilder<> entry(chunk.output.getEntryBlock().getTerminator());
+  LoadInst* address = entry.CreateLoad(entry.getInt64Ty(),
+                                       entry.CreateConstGEP1_64(entry.getInt64Ty(), table, index));
+  address->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(entry.getContext(), {}));
+  return address;
+}
+
+/// The value of a marker that describes the launch, for the chunk's first thread.
+Value* launchValue(Chunk& chunk, CallInst& call, Marker marker) {
+  const auto field = [&](size_t offset) { return chunk.contextField(call.getType(), offset); };
+  const auto axis = [&] { return constantOperand(call, 0); };
+  const auto window = [&](size_t offset) {
+    Value* host = field(offset);
+    return chunk.builder.CreateSub(host, field(offsetof(BlockContext, storageOffset)));
+  };
+  switch (marker) {
+    case Marker::ThreadIndex: return chunk.output.getArg(kFirstThread + axis());
+    case Marker::ScheduledLanes: return chunk.output.getArg(kScheduledLanes);
+    case Marker::BlockIndex: return field(offsetof(BlockContext, blockIndex) + 4 * axis());
+    case Marker::GridSize: return field(offsetof(BlockContext, grid) + 4 * axis());
+    case Marker::DynamicSharedBytes: return field(offsetof(BlockContext, dynamicSharedBytes));
+    case Marker::Processor: return field(offsetof(BlockContext, processor));
+    case Marker::ProcessorCount: return field(offsetof(BlockContext, processorCount));
+    case Marker::LaunchId: return field(offsetof(BlockContext, launchId));
+    case Marker::VariableAddress: return variableAddress(chunk, constantOperand(call, 0));
+    case Marker::SharedWindow: return window(offsetof(BlockContext, shared));
+    case Marker::FrameWindow: return window(offsetof(BlockContext, frame));
+    case Marker::ParameterWindow: return window(offsetof(BlockContext, parameters));
+    default: return nullptr;
+  }
+}
+
+void emitService(Chunk& chunk, CallInst& call, Mask mask) {
+  SmallVector<Value*> operands = {chunk.output.getArg(kContext)};
+  for (Value* argument : call.args()) operands.push_back(chunk.values.narrowest(argument));
+  const StringRef name = call.getCalledFunction()->getName();
+  Type* result = call.getType()->isVoidTy() ? nullptr : call.getType();
+  Value* results = chunk.builder.forEachLane(mask, operands, result, false, [&](ArrayRef<Value*> scalars) {
+    return callService(chunk.builder, name, call.getType(), scalars);
+  });
+  if (result) chunk.values.defineFromVector(&call, results);
+}
+
+}  // namespace
+
+CallInst* callService(LaneBuilder& builder, StringRef symbol, Type* result, ArrayRef<Value*> arguments) {
+  const auto types = map_to_vector(arguments, [](Value* argument) { return argument->getType(); });
+  Module& module = *builder.GetInsertBlock()->getModule();
+  CallInst* call = builder.CreateCall(
+      module.getOrInsertFunction(symbol, FunctionType::get(result, types, false)), arguments);
+  // A fault's line is found from the return address.
+  call->addFnAttr(Attribute::NoMerge);
+  return call;
+}
+
+void emitCall(Chunk& chunk, CallInst& call, Mask mask) {
+  if (lower::isService(&call)) return emitService(chunk, call, mask);
+  const auto marker = markerOf(&call);
+  if (!marker) {
+    throw InternalError("thread IR calls " + call.getCalledOperand()->getName().str());
+  }
+  if (Value* value = launchValue(chunk, call, *marker)) return chunk.values.define(&call, {value});
+  emitWarpOperation(chunk, call, *marker, mask);
+}
+
+}  // namespace lockstep::simd

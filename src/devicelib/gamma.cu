@@ -35,5 +35,6 @@ __device__ double tgamma(double x) {
 }
 
 LOCKSTEP_FLOAT_BY_DOUBLE(tgamma)
+LOCKSTEP_FLOAT_BY_DOUBLE(lgamma)
 
 }  // namespace __lockstep::math

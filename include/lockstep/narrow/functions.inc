@@ -151,7 +151,7 @@ LOCKSTEP_ON_DEVICE(2, LOCKSTEP_TWO, LOCKSTEP_WORD)
 
 /// a * b + c, with each pair as a complex number.
 LOCKSTEP_DEVICE LOCKSTEP_TWO __hcmadd(LOCKSTEP_TWO a, LOCKSTEP_TWO b, LOCKSTEP_TWO c) {
-  return {__hfma(__hneg(a.y), b.y, __hfma(a.x, b.x, c.x)), __hfma(a.x, b.y, __hfma(a.y, b.x, c.y))};
+  return {__hfma(__hneg(a.y), b.y, __hfma(a.x, b.x, c.x)), __hfma(a.y, b.x, __hfma(a.x, b.y, c.y))};
 }
 
 #define LOCKSTEP_MATH(name) LOCKSTEP_UNARY(LOCKSTEP_DEVICE, h##name, h2##name, name##f(x))

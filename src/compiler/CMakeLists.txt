@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp source/*.cpp)
 add_library(lockstep_compiler STATIC ${sources})
-target_link_libraries(lockstep_compiler PUBLIC lockstep_support PRIVATE xxhash ${CMAKE_DL_LIBS})
+target_link_libraries(lockstep_compiler PUBLIC lockstep_ptx PRIVATE xxhash ${CMAKE_DL_LIBS})
 target_compile_definitions(lockstep_compiler PUBLIC LOCKSTEP_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 
 # A program of its own, so that only the processes that compile pay for loading LLVM.

@@ -44,7 +44,7 @@ Strings objectsOf(Session& session, const fs::path& target) {
     if (input.language == Language::Binary) {
       objects.push_back(input.path);
     } else {
-      objects.push_back(session.scratchFile("-" + input.path.stem().string() + ".o"));
+      objects.push_back(session.scratchFile("-" + input.path.filename().string() + ".o"));
       compileToObject(session, input, objects.back(), target);
     }
   }
@@ -104,9 +104,10 @@ fs::path linkedFile(const Options& options) {
 void buildExecutable(Session& session, const fs::path& output) {
   checkFiles(session.options);
   Strings files = objectsOf(session, output);
-  if (session.options.linksDeviceCode && needsDeviceLink(session, files)) {
+  const PendingUnits units = findPendingUnits(session, files);
+  if (session.options.linksDeviceCode && !units.ids.empty()) {
     const fs::path linked = session.scratchFile("-dlink.o");
-    deviceLink(session, files, linked);
+    deviceLink(session, units, linked);
     files.push_back(linked);
   }
   link(session, files, output);
@@ -119,7 +120,8 @@ void build(Session& session) {
     case Goal::Link:
     case Goal::Run: return buildExecutable(session, output);
     case Goal::Library: return archive(session, objectsOf(session, output), output);
-    case Goal::DeviceLink: return deviceLink(session, objectsOf(session, output), output);
+    case Goal::DeviceLink:
+      return deviceLink(session, findPendingUnits(session, objectsOf(session, output)), output);
     default: return buildEachSource(session);
   }
 }

@@ -9,6 +9,7 @@
 
 #include "compiler/build_cache.h"
 #include "compiler/clang_flags.h"
+#include "compiler/device_code.h"
 #include "compiler/frontend_job.h"
 #include "compiler/image.h"
 #include "compiler/prelude.h"
@@ -60,14 +61,16 @@ Strings sourceArguments(const Input& source) {
   return {"-x", language, source.path};
 }
 
+/// Keeps a source's static names apart from those of the files that it is linked with.
+std::string unitId(const Options& options, const Input& source) {
+  return digestOf({absolute(source.path), join(options.preprocessorFlags, " ")});
+}
+
 Strings cudaArguments(const Session& session, Pass pass, const Strings& prelude,
                       const Input& source) {
   Strings arguments = prelude;
   append(arguments, clangFlags(session, pass));
-  // Keeps this file's static names apart from those of the files that it is linked with.
-  const Options& options = session.options;
-  const std::string unit = digestOf({absolute(source.path), join(options.preprocessorFlags, " ")});
-  arguments.push_back("-cuid=" + unit);
+  arguments.push_back("-cuid=" + unitId(session.options, source));
   append(arguments, sourceArguments(source));
   return arguments;
 }
@@ -76,7 +79,7 @@ std::string finishDevicePass(Session& session, FrontendJob& job, const fs::path&
                              const Input& source) {
   session.stamps += job.finish();
   if (session.options.dryRun) return {};
-  std::string ptx = readFile(output);
+  std::string ptx = finishPtx(readFile(output));
   if (session.options.keep) {
     writeFile(session.options.keepFolder / (source.path.stem().string() + ".ptx"), ptx);
   }
@@ -99,7 +102,14 @@ void compileCuda(Session& session, const Input& source, const fs::path& object,
   FrontendJob host(session, arguments, channel.readingEnd());
 
   const std::string ptx = finishDevicePass(session, device, ptxFile, source);
-  channel.deliver(session.options.relocatable ? relocatableImage(ptx) : executableImage(ptx));
+  if (session.options.relocatable) {
+    channel.deliver(relocatableImage({unitId(session.options, source), ptx}));
+  } else {
+    checkDeviceCode(session, ptx,
+                    source.path.string() + " does not define it; if another file does, compile "
+                    "both with -rdc=true");
+    channel.deliver(executableImage(ptx));
+  }
   session.stamps += host.finish();
 }
 

@@ -4,19 +4,29 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "support/text.h"
 
 namespace lockstep::compiler {
 
+/// The device code of one source that was compiled with -rdc.
+struct Unit {
+  std::string id;
+  std::string ptx;
+};
+
 /// For the runtime to load.
 std::string executableImage(std::string_view ptx);
 
 /// For the device link to find.
-std::string relocatableImage(std::string_view ptx);
+std::string relocatableImage(const Unit& unit);
 
-/// The PTX of each relocatable image in an object or a static library. Throws UserError for one
-/// from a later release.
-Strings relocatableImagesIn(std::string_view bytes, const std::string& fileName);
+/// Tells a later link that these units need no device link any more.
+std::string linkedUnitsNote(const Strings& ids);
+
+/// These search an object or a static library. They throw UserError if a later release made it.
+std::vector<Unit> unitsIn(std::string_view bytes, const std::string& fileName);
+Strings linkedUnitsIn(std::string_view bytes, const std::string& fileName);
 
 }  // namespace lockstep::compiler

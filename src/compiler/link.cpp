@@ -3,7 +3,6 @@
 #include "compiler/compile.h"
 #include "compiler/sdk.h"
 #include "compiler/stamps.h"
-#include "support/error.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -28,7 +27,7 @@ Strings libraryArguments(Session& session) {
     } else if (const auto missing = explainMissingLibrary(name)) {
       // Makefiles often link libraries that a program never calls. If it does call one, it has
       // already failed to find the header.
-      if (!options.quiet) report("warning: " + *missing + "; linking without it");
+      session.warn(*missing + "; linking without it");
       continue;
     }
     // A second copy of the runtime would have a state of its own.

@@ -6,24 +6,28 @@
 #include "support/error.h"
 
 namespace lockstep::compiler {
-namespace {
-
-std::string architectureFor(const Options& options) {
-  Architecture chosen = chooseArchitecture(options.architectures);
-  if (!chosen.warning.empty() && !options.quiet) report("warning: " + chosen.warning);
-  return std::move(chosen.number);
-}
-
-}  // namespace
 
 Session::Session(Options given, Toolkit toolkit, const std::filesystem::path& scratchParent)
     : options(std::move(given)),
       toolkit(std::move(toolkit)),
-      architecture(architectureFor(options)),
-      scratch_(scratchParent) {}
+      architecture(chooseArchitecture(options.architectures).number),
+      scratch_(scratchParent) {
+  const std::string warning = chooseArchitecture(options.architectures).warning;
+  if (!warning.empty()) warn(warning);
+}
 
 std::filesystem::path Session::scratchFile(const std::string& suffix) {
   return scratch_.path() / (std::to_string(++scratchFiles_) + suffix);
+}
+
+std::string Session::nameOf(const std::filesystem::path& file) const {
+  if (file.parent_path() != scratch_.path()) return file;
+  const std::string name = file.stem();
+  return name.substr(name.find('-') + 1);
+}
+
+void Session::warn(const std::string& message) const {
+  if (!options.quiet) report("warning: " + message);
 }
 
 bool Session::announce(const Strings& command) const {

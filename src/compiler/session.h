@@ -31,6 +31,11 @@ class Session {
   /// A new name among the intermediate files.
   std::filesystem::path scratchFile(const std::string& suffix);
 
+  /// How messages call a file: one that was made from a source goes by that source's name.
+  std::string nameOf(const std::filesystem::path& file) const;
+
+  void warn(const std::string& message) const;
+
   /// Shows the command under -v. False if this is a dry run.
   bool announce(const Strings& command) const;
 

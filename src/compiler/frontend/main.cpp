@@ -73,7 +73,7 @@ bool compile(const clang::CompilerInvocation& settings,
     compiler.setVirtualFileSystem(files);
     compiler.createDiagnostics(&messages);
     compiler.setVerboseOutputStream(llvm::nulls());
-    addPasses(compiler);
+    addPasses(compiler.getInvocation());
     const bool succeeded = clang::ExecuteCompilerInvocation(&compiler);
     if (succeeded || messages.repairs().empty() || attempt == kMaxAttempts) {
       messages.show();

@@ -1,9 +1,11 @@
 #include "compiler/frontend/messages.h"
 
+#include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/SourceManager.h>
 
 #include "compiler/frontend/protocol.h"
+#include "compiler/sdk.h"
 #include "compiler/source/repairs.h"
 
 namespace lockstep::compiler {
@@ -27,6 +29,11 @@ Repair* repairFor(const clang::Diagnostic& message) {
   }
 }
 
+std::optional<std::string> betterText(const clang::Diagnostic& message) {
+  if (message.getID() != diag::err_pp_file_not_found) return std::nullopt;
+  return explainMissingHeader(llvm::StringRef(textOf(message)).drop_front().split('\'').first);
+}
+
 }  // namespace
 
 void Messages::BeginSourceFile(const clang::LangOptions& language,
@@ -45,6 +52,11 @@ void Messages::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     if (!showsNotes_ && isRepeated(message)) return;
     if (level >= clang::DiagnosticsEngine::Error) noteRepair(message);
     stream_ << kMessageSeparator;
+    if (const auto text = betterText(message)) {
+      stream_ << message.getLocation().printToString(message.getSourceManager())
+              << ": error: " << *text << "\n";
+      return;
+    }
   }
   printer_.HandleDiagnostic(level, message);
 }

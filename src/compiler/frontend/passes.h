@@ -1,12 +1,12 @@
 #pragma once
 
 namespace clang {
-class CompilerInstance;
+class CompilerInvocation;
 }
 
 namespace lockstep::compiler {
 
 /// Adds our steps to LLVM's pipeline for a CUDA compilation.
-void addPasses(clang::CompilerInstance& compiler);
+void addPasses(clang::CompilerInvocation& settings);
 
 }  // namespace lockstep::compiler

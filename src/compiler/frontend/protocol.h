@@ -10,6 +10,9 @@ namespace lockstep::compiler {
 constexpr std::string_view kStampsFlag = "--lockstep-stamps=";
 constexpr std::string_view kEncodingFlag = "--lockstep-encoding=";
 
+/// With a unit's -cuid: the function that its host code calls, and the device link defines.
+constexpr std::string_view kRegisterUnitPrefix = "__lockstepRegisterUnit_";
+
 /// On standard error, this comes before each message with its notes.
 constexpr char kMessageSeparator = '\x1e';
 

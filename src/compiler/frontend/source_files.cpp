@@ -1,6 +1,7 @@
 #include "compiler/frontend/source_files.h"
 
 #include "compiler/frontend/protocol.h"
+#include "compiler/sdk.h"
 #include "compiler/source/dialect.h"
 #include "compiler/source/encoding.h"
 #include "compiler/stamps.h"
@@ -13,6 +14,8 @@ namespace {
 using llvm::ErrorOr;
 using llvm::Twine;
 using llvm::vfs::Status;
+
+constexpr std::string_view kSystemHeaders = "/usr/include/";
 
 class TextFile : public llvm::vfs::File {
  public:
@@ -44,8 +47,13 @@ class StandardInput : public llvm::vfs::File {
 
 bool isPrecompiledHeader(const std::string& path) { return path.ends_with(".pch"); }
 
+/// Distributions put NVIDIA's headers beside the C library's.
+bool isSdkHeaderInSystem(std::string_view path) {
+  return path.starts_with(kSystemHeaders) && explainMissingHeader(path.substr(kSystemHeaders.size()));
+}
+
 bool isReadAsItStands(const std::string& path) {
-  return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") ||
+  return path.starts_with(kSystemHeaders) || path.starts_with("/usr/lib/") ||
          path.ends_with(".bc") || isPrecompiledHeader(path);
 }
 
@@ -55,6 +63,7 @@ SourceFiles::SourceFiles(std::string encoding)
     : ProxyFileSystem(llvm::vfs::getRealFileSystem()), encoding_(std::move(encoding)) {}
 
 ErrorOr<Status> SourceFiles::status(const Twine& path) {
+  if (isSdkHeaderInSystem(path.str())) return make_error_code(std::errc::no_such_file_or_directory);
   stamp(path.str());
   const auto found = ProxyFileSystem::status(path);
   const std::string* text = found ? textOf(path.str(), *found) : nullptr;
@@ -71,7 +80,9 @@ ErrorOr<std::unique_ptr<llvm::vfs::File>> SourceFiles::openFileForRead(const Twi
 }
 
 ErrorOr<std::unique_ptr<llvm::vfs::File>> SourceFiles::openFileForReadBinary(const Twine& path) {
-  return openFileForRead(path);
+  if (path.str() == "-") return std::make_unique<StandardInput>();
+  stamp(path.str());
+  return ProxyFileSystem::openFileForReadBinary(path);
 }
 
 void SourceFiles::edit(const std::string& path, const std::vector<Edit>& edits) {

@@ -32,6 +32,8 @@ class Respeller {
         i = assembly(i);
       } else {
         if (isUnrollPragma(i)) unrollPragma(i);
+        ownsTextureName_ |= at(i) == "texture" && isOneOf(at(i - 1), {"class", "struct"});
+        if (isTextureReference(i)) edits_.push_back({offset(i), at(i).size(), "__texrf"});
         if (at(i) == "main" && at(i + 1) == "(") untypedMain(i);
         if (!tokens_[i].inDirective) braces_ += (at(i) == "{") - (at(i) == "}");
         ++i;
@@ -128,6 +130,15 @@ class Respeller {
     return at(i) == "#" ? !isUnrollPragma(i) : isOneOf(at(i), {"for", "while", "do"});
   }
 
+  /// Our headers leave the name `texture` free, as CUDA 12 does, since programs now use it.
+  bool isTextureReference(size_t i) const {
+    if (at(i) != "texture" || at(i + 1) != "<" || ownsTextureName_) return false;
+    std::string_view texel = at(i + 2);
+    if (!texel.empty() && contains("1234", texel.substr(texel.size() - 1))) texel.remove_suffix(1);
+    return isOneOf(texel, {"float", "int", "uint", "short", "ushort", "char", "uchar", "long",
+                           "ulong", "signed", "unsigned"});
+  }
+
   void untypedMain(size_t name) {
     const bool beginsDeclaration =
         name == 0 || tokens_[name - 1].inDirective || isOneOf(at(name - 1), {";", "}"});
@@ -146,6 +157,7 @@ class Respeller {
   std::vector<Token> tokens_;
   std::vector<Edit> edits_;
   int braces_ = 0;
+  bool ownsTextureName_ = false;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 //     asm("mov.u32 %0, %laneid;"     asm("mov.u32 %0, %%laneid;"
 //         : "=r"(a) "=r"(b))             : "=r"(a),"=r"(b))
 //     #pragma unroll                 (blank, if no loop follows)
+//     texture<float, 2> t;           __texrf<float, 2> t;
 //     main() {                       int main(){
 #pragma once
 

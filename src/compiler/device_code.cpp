@@ -1,0 +1,51 @@
+#include "compiler/device_code.h"
+
+#include <cxxabi.h>
+
+#include <cstdlib>
+#include <memory>
+
+#include "ptx/link.h"
+#include "ptx/parser.h"
+#include "ptx/unsupported.h"
+
+namespace lockstep::compiler {
+namespace {
+
+std::string demangled(const std::string& name) {
+  if (!name.starts_with("_Z")) return name;
+  const std::unique_ptr<char, void (*)(void*)> text(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+  return text ? text.get() : name;
+}
+
+}  // namespace
+
+std::string finishPtx(std::string ptx) {
+  // A texture reference is a variable that holds a texture object.
+  constexpr std::string_view kReference = ".global .texref ";
+  for (size_t at = 0; (at = ptx.find(kReference, at)) != std::string::npos;) {
+    ptx.replace(at, kReference.size(), ".global .u64    ");
+  }
+  return ptx;
+}
+
+void checkDeviceCode(const Session& session, const std::string& text, const std::string& advice) {
+  if (session.options.dryRun) return;
+  ptx::Module module;
+  try {
+    module = ptx::parse(text);
+  } catch (const ptx::Error& error) {
+    return session.warn("the CPU device cannot load this device code (-ptx shows it): " +
+                        std::string(error.what()));
+  }
+  if (const Strings names = ptx::undefinedNames(module); !names.empty()) {
+    throw UserError("device code uses '" + demangled(names.front()) + "', but " + advice);
+  }
+  for (const ptx::Unsupported& use : ptx::findUnsupported(module)) {
+    const std::string place = use.file.empty() ? "" : use.file + ":" + std::to_string(use.line) + ": ";
+    session.warn(place + use.message);
+  }
+}
+
+}  // namespace lockstep::compiler

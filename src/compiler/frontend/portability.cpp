@@ -1,0 +1,149 @@
+#include "compiler/frontend/portability.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/DynamicRecursiveASTVisitor.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/Lex/Preprocessor.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+#include <set>
+
+#include "support/text.h"
+
+namespace lockstep::compiler {
+namespace {
+
+using namespace clang;
+
+/// Notes whether the program includes anything that might declare printf or assert.
+struct Inclusions : PPCallbacks {
+  explicit Inclusions(const SourceManager& sources) : sources(sources) {}
+
+  void InclusionDirective(SourceLocation hash, const Token&, StringRef name, bool, CharSourceRange,
+                          OptionalFileEntryRef, StringRef, StringRef, const Module*, bool,
+                          SrcMgr::CharacteristicKind kind) override {
+    if (kind == SrcMgr::C_User || sources.isInSystemHeader(hash) || name.starts_with("lockstep/") ||
+        isOneOf(name, {"cuda.h", "cuda_runtime.h", "device_launch_parameters.h", "stdlib.h",
+                       "cstdlib", "math.h", "cmath", "string.h", "cstring", "time.h", "ctime",
+                       "stdint.h", "cstdint", "sys/time.h", "unistd.h"})) {
+      return;
+    }
+    mayDeclarePrintf |= !isOneOf(name, {"assert.h", "cassert"});
+    mayDefineAssert |= !isOneOf(name, {"stdio.h", "cstdio", "iostream", "vector", "string"});
+  }
+
+  void MacroExpands(const Token& name, const MacroDefinition& macro, SourceRange,
+                    const MacroArgs*) override {
+    if (!mayDefineAssert && firstBareAssert.isInvalid() && name.getIdentifierInfo()->isStr("assert") &&
+        !sources.isInSystemHeader(name.getLocation()) &&
+        sources.isInSystemHeader(macro.getMacroInfo()->getDefinitionLoc())) {
+      firstBareAssert = name.getLocation();
+    }
+  }
+
+  const SourceManager& sources;
+  bool mayDeclarePrintf = false;
+  bool mayDefineAssert = false;
+  SourceLocation firstBareAssert;
+};
+
+bool isWrittenForDevice(const FunctionDecl& function) {
+  const auto* device = function.getAttr<CUDADeviceAttr>();
+  return function.hasAttr<CUDAGlobalAttr>() || (device != nullptr && !device->isImplicit());
+}
+
+class Visitor : public PortabilityCheck, DynamicRecursiveASTVisitor {
+ public:
+  explicit Visitor(Preprocessor& preprocessor)
+      : preprocessor_(preprocessor),
+        sources_(preprocessor.getSourceManager()),
+        inclusions_(new Inclusions(sources_)) {
+    preprocessor.addPPCallbacks(std::unique_ptr<PPCallbacks>(inclusions_));
+  }
+
+  void check(Decl* declaration) override {
+    if (sources_.isInSystemHeader(declaration->getLocation())) return;
+    TraverseDecl(declaration);
+    if (inclusions_->firstBareAssert.isValid()) {
+      warnOnce(inclusions_->firstBareAssert, "assert without #include <assert.h>");
+    }
+  }
+
+ private:
+  bool TraverseDecl(Decl* declaration) override {
+    const auto* function = dyn_cast_or_null<FunctionDecl>(declaration);
+    const llvm::SaveAndRestore scope(function_, function != nullptr ? function : function_);
+    return DynamicRecursiveASTVisitor::TraverseDecl(declaration);
+  }
+
+  bool VisitLambdaExpr(LambdaExpr* lambda) override {
+    if (function_ != nullptr && !isWrittenForDevice(*function_) &&
+        isWrittenForDevice(*lambda->getCallOperator()) &&
+        !preprocessor_.isMacroDefined("__CUDACC_EXTENDED_LAMBDA__")) {
+      warnOnce(lambda->getBeginLoc(), "a __device__ lambda in host code without --extended-lambda");
+    }
+    return true;
+  }
+
+  bool VisitCallExpr(CallExpr* call) override {
+    const FunctionDecl* callee = call->getDirectCallee();
+    if (callee == nullptr || sources_.isInSystemMacro(call->getExprLoc())) return true;
+    if (callee->getIdentifier() != nullptr && callee->getName() == "printf" &&
+        !inclusions_->mayDeclarePrintf) {
+      warnOnce(call->getExprLoc(), "printf without #include <stdio.h>");
+    }
+    if (runsOnlyOnDevice() && isHostConstexpr(*callee) &&
+        !preprocessor_.isMacroDefined("__CUDACC_RELAXED_CONSTEXPR__") &&
+        !call->isValueDependent() && !call->isEvaluatable(callee->getASTContext())) {
+      warnOnce(call->getExprLoc(),
+               "this call of a constexpr host function in device code without "
+               "--expt-relaxed-constexpr");
+    }
+    return true;
+  }
+
+  /// In a __host__ __device__ function nvcc only warns.
+  bool runsOnlyOnDevice() const {
+    return function_ != nullptr && isWrittenForDevice(*function_) &&
+           !function_->hasAttr<CUDAHostAttr>();
+  }
+
+  bool isHostConstexpr(const FunctionDecl& callee) const {
+    const auto* method = dyn_cast<CXXMethodDecl>(&callee);
+    if (!callee.isConstexpr() || callee.isDefaulted() ||
+        (method != nullptr && method->getParent()->isLambda())) {
+      return false;
+    }
+    const StringRef path = sources_.getFilename(sources_.getFileLoc(callee.getLocation()));
+    const StringRef file = llvm::sys::path::filename(path);
+    // clang's wrapper of <algorithm> marks std::min and std::max for the device.
+    if (file == "algorithm") return true;
+    // nvcc has device forms of these, but not of <cmath>'s templates for one integer.
+    if (isOneOf(file, {"move.h", "initializer_list", "std_abs.h"})) return false;
+    if (file == "cmath") return callee.getPrimaryTemplate() != nullptr && callee.param_size() == 1;
+    return !isWrittenForDevice(callee) && callee.getBuiltinID() == 0;
+  }
+
+  void warnOnce(SourceLocation place, const char* what) {
+    if (!causes_.insert(what).second) return;
+    DiagnosticsEngine& engine = preprocessor_.getDiagnostics();
+    if (engine.getIgnoreAllWarnings()) return;
+    engine.Report(place, engine.getCustomDiagID(DiagnosticsEngine::Warning, "nvcc 13 would reject %0"))
+        << what;
+  }
+
+  Preprocessor& preprocessor_;
+  const SourceManager& sources_;
+  Inclusions* inclusions_;
+  const FunctionDecl* function_ = nullptr;
+  std::set<std::string_view> causes_;
+};
+
+}  // namespace
+
+std::unique_ptr<PortabilityCheck> PortabilityCheck::create(Preprocessor& preprocessor) {
+  return std::make_unique<Visitor>(preprocessor);
+}
+
+}  // namespace lockstep::compiler

@@ -35,7 +35,7 @@ constexpr SdkPart kParts[] = {
                 "cuda/latch cuda/functional cuda/cmath cuda/annotated_ptr nv/target", ""},
     {"graphics interoperability",
      "cuda_gl_interop.h cudaGL.h cuda_egl_interop.h cudaEGL.h cuda_vdpau cudaVDPAU cuda_d3d", ""},
-    {"8-bit and smaller floats", "cuda_fp8.h cuda_fp6.h cuda_fp4.h", ""},
+    {"6-bit and 4-bit floats", "cuda_fp6.h cuda_fp4.h", ""},
 };
 
 std::optional<std::string> explain(std::string_view name, std::string_view SdkPart::* names,

@@ -1,0 +1,72 @@
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "compiler/prelude.h"
+#include "compiler/source/dialect.h"
+#include "compiler/source/encoding.h"
+#include "compiler/source/repairs.h"
+
+namespace lockstep::compiler {
+namespace {
+
+using testing::ElementsAre;
+
+TEST(Dialect, RespellsInPlace) {
+  EXPECT_EQ(respellForClang("k << <g, b >> > (x);"), "k <<< g, b >>>  (x);");
+  EXPECT_EQ(respellForClang("k<<<{n, n}, 1>>>(a, b, c, d);"), "k<<<dim3{n,n},1>>>(a,b,c, d);");
+  EXPECT_EQ(respellForClang(R"(asm("mov %0, %laneid;" : "=r"(a) "=r"(b), "=r"(c));)"),
+            R"(asm("mov %0, %%laneid;" : "=r"(a),"=r"(b),"=r"(c));)");
+  EXPECT_EQ(respellForClang("#pragma unroll 2\nx = 1;"), "                \nx = 1;");
+  EXPECT_EQ(respellForClang("texture<float4, 2> t;"), "__texrf<float4, 2> t;");
+  EXPECT_EQ(respellForClang("#include <a.h>\nmain() {}"), "#include <a.h>\nint main(){}");
+}
+
+TEST(Dialect, LeavesLookalikesAlone) {
+  for (const char* text : {
+           "friend S& operator<< <T>(S&, A<B<C<T>> >);",
+           "// k << <1, 1 >> > ();\n/* main() */ auto s = \"<< <\"; auto r = R\"x(\" << <)x\";",
+           "k<<<size<A<B<int>>>(), f({1})>>>();",
+           R"(asm("mov.u32 r, %laneid;"); asm("mov %%eax, %k0 %c[x] %=" : "=r"(a));)",
+           "#pragma unroll\n// why\n#if A\nfor (;;);\n#endif",
+           "int\nmain() { main(); }",
+           "template <class T> struct texture {}; texture<float> t;",
+           "int n = 1'000; char c = '\"'; // \" << <",
+       }) {
+    EXPECT_EQ(respellForClang(text), text);
+  }
+}
+
+TEST(Dialect, AnyTextKeepsItsLines) {
+  const Strings pieces = split(
+      "<<|<|>>|>|{|}|(|)|,|;|:|=|[|]| |\n|\r\n|\\\n|\"|'|R\"(|/*|*/|//|#|pragma unroll|include|"
+      "asm|\"%tid\"|main|texture|float|__shared__|x|\u00a0|\xe4",
+      '|');
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed): failures must repeat.
+  for (int round = 0; round < 20000; ++round) {
+    std::string text = "x";
+    while (random() % 30 != 0) text += pieces[random() % pieces.size()];
+    const auto lines = std::ranges::count(text, '\n');
+    ASSERT_EQ(std::ranges::count(respellForClang(decodeSource(text, "").text), '\n'), lines) << text;
+    for (Repair* repair : {unconstructShared, fillVariableArray}) {
+      const std::string repaired = applyEdits(text, repair(text, random() % text.size()));
+      ASSERT_EQ(std::ranges::count(repaired, '\n'), lines) << text;
+    }
+  }
+}
+
+TEST(Encoding, AGuessIsReportedOnlyIfALiteralDependsOnIt) {
+  EXPECT_EQ(decodeSource("// \xc4\xe3\nint x;", "").guess, "");
+  EXPECT_EQ(decodeSource("f(\"\xc4\xe3\");", "").guess, "GB2312");
+  EXPECT_EQ(decodeSource("/* \xa9 2020 */", "").text, "/* © 2020 */");
+}
+
+TEST(Prelude, TakesStandardHeadersUpToTheFirstThingThatCouldChangeThem) {
+  EXPECT_THAT(leadingStandardHeaders("// a\n#include <vector>\n#include <stdio.h>\n#include <map>\n"
+                                     "#define X\n#include <set>\n"),
+              ElementsAre("map", "vector"));
+  EXPECT_THAT(leadingStandardHeaders("#include \"mine.h\"\n#include <vector>\n"), ElementsAre());
+}
+
+}  // namespace
+}  // namespace lockstep::compiler

@@ -1,0 +1,169 @@
+"""What nvcc accepts and plain clang rejects, or compiles to something else."""
+
+import re
+
+import pytest
+from harness import lockstep, output_of, write
+
+HEADER = r"""
+#define LAUNCH_ONE(kernel, ...) kernel << <1, 1 >> > (__VA_ARGS__)
+__device__ inline unsigned lane() {
+  unsigned id;
+  asm volatile("mov.u32 %0, %laneid;" : "=r"(id));
+  return id;
+}
+struct Ball {
+  int radius;
+  __host__ __device__ int diameter() const;
+};
+__device__ int triple(int x);
+"""
+
+PROGRAM = r"""
+#include <inttypes.h>
+#include <stdio.h>
+#include "dialect.cuh"
+
+int Ball::diameter() const { return 2 * radius; }
+__host__ __device__ int triple(int x) { return 3 * x; }
+
+int hostOnly() { return 5; }
+__host__ __device__ int neverOnDevice() { return hostOnly(); }
+
+struct Counter { int value = 7; };
+struct Pair { int first, second; };
+template <class T> struct Box { T value; };
+template <class T> int operator<<(Box<T> box, int by) { return box.value << by; }
+
+__device__ int noReturn(int* out) { *out = 11; }
+
+template <int N> __global__ void constructed(int* out) {
+  __shared__ Counter one, many[N];
+  one.value = 1;
+  many[threadIdx.x].value = threadIdx.x;
+  __syncthreads();
+  *out = one.value + many[N - 1].value;
+}
+
+__global__ void everything(int* out, float* alias) {
+  auto thread = threadIdx;
+  noReturn(out);
+  int low, high;
+  asm("mov.b64 {%0, %1}, %2;" : "=r"(low) "=r"(high) : "l"(0x200000001ull));
+  out[1] = low + 10 * high + lane() + thread.x;
+  out[2] = 0;
+  *alias = 1.0f;
+  out[3] = out[2];
+  out[4] = 0;
+#pragma unroll
+#pragma unroll
+  for (int i = 0; i < 4; ++i) out[4] += i;
+#pragma unroll
+  out[5] = Ball{4}.diameter() + triple(2) + 2 * max(1.5f, 2.5f);
+  printf("pair %d %d\n", Pair{1, 2});
+}
+
+__global__ void shape(int* out) { *out = gridDim.y * 10 + blockDim.x; }
+
+main() {
+  register int n = 3;
+  int* out;
+  cudaMallocManaged(&out, 8 * sizeof(int));
+  LAUNCH_ONE(everything, out, (float*)out + 2);
+  constructed<4> << <1, 4 >> > (out + 6);
+  dim3 block{n, n};
+  shape<<<{n, n}, block>>>(out + 7);
+  cudaDeviceSynchronize();
+  printf("%d %d %x %d %d %d %d\n", out[0], out[1], out[3], out[4], out[5], out[6], out[7]);
+  int sized[n] = {9};
+  printf("%d %d %"PRIu64"\n", sized[0], sized[2], uint64_t(operator<< <int>(Box<int>{1}, 4)));
+  printf("%d %g %g %g %d\n", neverOnDevice(), max(1, 2u) + min(1.5f, 2.0), rsqrtf(4), sinpif(0.5f),
+         isfinite(1.0) && isdigit('1') && clock() >= 0 && INT_MAX > 0 && __CUDACC_VER_MAJOR__ == 13);
+}
+"""
+
+
+def test_runs_every_construct_as_nvcc_does(tmp_path):
+    write(tmp_path, HEADER, "dialect.cuh")
+    assert output_of(lockstep("run", write(tmp_path, PROGRAM))).splitlines() == [
+        "pair 1 2",
+        "11 21 3f800000 6 19 4 33",
+        "9 0 16",
+        "5 3.5 0.5 1 1",
+    ]
+
+
+def test_keeps_a_loop_that_waits_on_plain_memory(tmp_path):
+    source = write(tmp_path, "__global__ void wait(int* flag) { while (*flag == 0); }")
+    assert " bra" in output_of(lockstep("cc", "-ptx", source, "-o", "/dev/stdout")).expandtabs()
+
+
+def test_errors_keep_their_line_and_column(tmp_path):
+    line = "int main() { k << <1, 1 >> > (); k<<<{1, 1}, 1>>>( ); typo(); }"
+    done = lockstep("run", write(tmp_path, "__global__ void k() {}\n" + line))
+    assert done.returncode == 1
+    place = f"program.cu:2:{line.index('typo') + 1}: error: use of undeclared identifier 'typo'"
+    assert done.stderr.count(place) == 1, done.stderr
+
+
+def test_managed_variables_are_shared_with_the_host(tmp_path):
+    source = """
+    #include <stdio.h>
+    __managed__ int total = 5;
+    __device__ __managed__ float table[4];
+    __global__ void add() { atomicAdd(&total, table[threadIdx.x]); }
+    struct Early {
+      Early() { table[0] = 100; add<<<1, 1>>>(); cudaDeviceSynchronize(); }
+    } early;
+    int main(int count, char**) {
+      for (int i = 0; i < 4; ++i) table[i] = i;
+      add<<<1, 4>>>();
+      int copy = 0;
+      cudaMemcpyFromSymbol(&copy, total, sizeof copy);
+      printf("%d %d %g\\n", total, copy, *(count > 1 ? &table[1] : &table[3]));
+    }"""
+    assert output_of(lockstep("run", write(tmp_path, source))) == "111 111 3\n"
+
+
+def test_warns_once_of_each_thing_that_nvcc_rejects(tmp_path):
+    source = """
+    #include <algorithm>
+    __global__ void k(int* p) { p[0] = std::max(p[1], 1); p[1] = std::max(p[2], 2); }
+    int main() {
+      auto twice = [] __device__(int x) { return 2 * x; };
+      cudaThreadSynchronize();
+      cudaThreadSynchronize();
+    }"""
+    done = lockstep("cc", "-arch=sm_35", "-c", write(tmp_path, source), "-o", tmp_path / "a.o")
+    output_of(done)
+    for cause in ["sm_35", "--expt-relaxed-constexpr", "--extended-lambda", "cudaDeviceSynchronize"]:
+        assert len(re.findall(f"nvcc 13 .*{cause}", done.stderr)) == 1, done.stderr
+
+
+def test_warns_of_missing_includes_that_nvcc_wants(tmp_path):
+    done = lockstep("run", write(tmp_path, 'int main(int n, char**) { assert(n); printf("a"); }'))
+    assert output_of(done) == "a"
+    assert "nvcc 13 would reject printf without #include <stdio.h>" in done.stderr
+    assert "nvcc 13 would reject assert without #include <assert.h>" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("#include <cudnn.h>", "1:10: error: <cudnn.h> needs cuDNN, which Lockstep does not"),
+        (
+            "__device__ int far(int); __global__ void k(int* p) { *p = far(1); }",
+            "device code uses 'far(int)', but",
+        ),
+        (
+            "__global__ void k() { __shared__ int x = 1; }",
+            "initialization is not supported for __shared__ variables",
+        ),
+        ("__managed__ int x; int* p = &x;", "the address of the __managed__ variable 'x'"),
+    ],
+)
+def test_says_why_it_rejects(tmp_path, source, message):
+    done = lockstep("cc", "-c", write(tmp_path, source), "-o", tmp_path / "a.o")
+    assert done.returncode == 1
+    assert message in done.stderr
+    assert not (tmp_path / "a.o").exists()

@@ -51,6 +51,11 @@ void joinRenamedStatics(Module& module) {
   }
 }
 
+bool initialisesProgramData(const User& constant) {
+  if (isa<GlobalValue>(constant)) return !constant.getName().starts_with("llvm.");
+  return any_of(constant.users(), [](const User* user) { return initialisesProgramData(*user); });
+}
+
 /// The host's copy of a managed variable only names it. The runtime knows where it really is.
 void redirectManagedVariables(Module& module) {
   PointerType* pointer = PointerType::getUnqual(module.getContext());
@@ -63,12 +68,12 @@ void redirectManagedVariables(Module& module) {
     DenseMap<BasicBlock*, Value*> addresses;
     for (Use* use : to_vector(make_pointer_range(variable.uses()))) {
       auto* user = dyn_cast<Instruction>(use->getUser());
-      if (user == nullptr) {
-        module.getContext().emitError("the address of the __managed__ variable '" + variable.getName() +
-                                      "' is not a constant; take it inside a function");
+      if (user == nullptr && initialisesProgramData(*use->getUser())) {
+        module.getContext().emitError("the address of the __managed__ variable '" +
+                                      variable.getName() + "' is not a constant; take it inside a function");
         break;
       }
-      if (user->getFunction()->getName() == "__cuda_register_globals") continue;
+      if (user == nullptr || user->getFunction()->getName() == "__cuda_register_globals") continue;
       const auto* phi = dyn_cast<PHINode>(user);
       BasicBlock* block = phi != nullptr ? phi->getIncomingBlock(*use) : user->getParent();
       Value*& address = addresses[block];

@@ -1,0 +1,68 @@
+// The driver API on the CPU. An Api is one call in progress, with the lock held. Its functions have
+// the public parameters, and fail by throwing; exports.cpp gives them their public symbols.
+#pragma once
+
+#include "cpu/system.h"
+
+namespace lockstep::cpu {
+
+/// Trivial, because a program's exit handlers may call in after thread-local objects have died.
+struct CallingThread {
+  Context* context = nullptr;
+  CUstreamCaptureMode captureMode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+};
+
+class Api {
+ public:
+  Api(System& system, CallingThread& thread) : system_(system), thread_(thread) {}
+
+#define LOCKSTEP_DRIVER_CALL(name, version, parameters) void name parameters;
+#include <lockstep/driver/calls.def>
+#undef LOCKSTEP_DRIVER_CALL
+
+ private:
+  Device& deviceAt(CUdevice ordinal) const;
+  Context& contextAt(CUcontext handle) const;
+  /// The thread's context, even if a kernel has failed in it.
+  Context& bound() const;
+  /// The thread's context, or its sticky error.
+  Context& current() const;
+  /// Also for the default streams.
+  std::shared_ptr<Stream> streamAt(CUstream handle) const;
+
+  /// Fails, and spoils the capture, if one forbids calls that do not go through a stream.
+  void refuseDuringCapture() const;
+  /// Waits for a stream that must not be in a capture.
+  void finish(Stream& stream);
+  /// Waits for the whole context, as the calls that destroy something do.
+  void finish(Context& context);
+  /// Ends a query, which has found the work `done` or not.
+  void answerQuery(Context& context, bool done);
+
+  Allocation& allocate(Allocation::Kind kind, size_t bytes, unsigned flags = 0);
+  void free(uint64_t address, std::initializer_list<Allocation::Kind> kinds);
+  Allocation& managedAllocation(CUdeviceptr address, size_t bytes) const;
+  int locationNumber(CUmemLocation location) const;
+  Device& ownerOfMemory(CUmemLocation location, CUmemAllocationHandleType sharing) const;
+  /// For the calls without "Async".
+  void transferNow(const Command& command);
+
+  Launch describeLaunch(const CUDA_KERNEL_NODE_PARAMS& parameters) const;
+  void launch(const CUDA_KERNEL_NODE_PARAMS& parameters, CUstream stream, bool cooperative);
+
+  std::shared_ptr<Array> createArray(const CUDA_ARRAY3D_DESCRIPTOR& shape);
+  const Texture& textureAt(uint64_t handle, bool isSurface) const;
+  void destroyTexture(uint64_t handle, bool isSurface);
+
+  void addNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies, size_t count,
+               Command command);
+  Graph& independentGraph(CUgraph handle) const;
+  std::vector<Node*> nodesOf(const Graph& graph, const CUgraphNode* handles, size_t count) const;
+  Node& copyIn(CUgraphExec executable, CUgraphNode node) const;
+  void replaceCommand(Node& node, Command command);
+
+  System& system_;
+  CallingThread& thread_;
+};
+
+}  // namespace lockstep::cpu

@@ -1,0 +1,106 @@
+// The symbols of libcuda.so.1. Each takes the lock, runs its namesake in Api, and turns what that
+// throws into a result.
+#pragma GCC visibility push(default)
+#include <cuda.h>
+#pragma GCC visibility pop
+
+#include <dlfcn.h>
+
+#include <algorithm>
+
+#include "cpu/api/api.h"
+#include "driver/define_call.h"
+#include "driver/results.h"
+
+extern "C" [[gnu::visibility("default")]] const char lockstepCpuDevice = 1;
+
+namespace lockstep::cpu {
+namespace {
+
+thread_local CallingThread callingThread;
+
+/// Never destroyed, because workers may still be inside a kernel while the process ends.
+System* theSystem() {
+  static System* const system = []() -> System* {
+    try {
+      auto* made = new System;
+      std::atexit([] { theSystem()->shutDown(); });
+      return made;
+    } catch (const std::exception& error) {
+      report(error.what());
+      return nullptr;
+    }
+  }();
+  return system;
+}
+
+CUresult resultOfException() {
+  try {
+    throw;
+  } catch (const Failure& failure) {
+    return failure.result;
+  } catch (const std::bad_alloc&) {
+    return CUDA_ERROR_OUT_OF_MEMORY;
+  } catch (const std::exception& error) {
+    report(error.what());
+    return CUDA_ERROR_UNKNOWN;
+  }
+}
+
+template <auto call>
+using Named = std::integral_constant<decltype(call), call>;
+
+template <auto call, auto... others>
+constexpr bool kIsOneOf = (std::is_same_v<Named<call>, Named<others>> || ...);
+
+template <auto call, class... Arguments>
+CUresult enter(Arguments... arguments) {
+  // These touch nothing that is shared, and the runtime makes the first before every other call.
+  constexpr bool kAlwaysWorks =
+      kIsOneOf<call, &Api::cuCtxGetCurrent, &Api::cuGetErrorName, &Api::cuGetErrorString>;
+  System* system = theSystem();
+  if (system == nullptr) {
+    if constexpr (kIsOneOf<call, &Api::cuGetErrorName>) return driver::nameResult(arguments...);
+    if constexpr (kIsOneOf<call, &Api::cuGetErrorString>)
+      return driver::describeResult(arguments...);
+    return CUDA_ERROR_NOT_INITIALIZED;
+  }
+  std::unique_lock lock(system->scheduler.mutex(), std::defer_lock);
+  if (!kAlwaysWorks) {
+    if (system->scheduler.isStopped()) return CUDA_ERROR_DEINITIALIZED;
+    lock.lock();
+  }
+  try {
+    (Api(*system, callingThread).*call)(arguments...);
+    return CUDA_SUCCESS;
+  } catch (...) {
+    return resultOfException();
+  }
+}
+
+}  // namespace
+
+void Api::cuGetProcAddress(const char* name, void** address, int version, cuuint64_t /*flags*/,
+                           CUdriverProcAddressQueryResult* status) {
+  static constexpr std::pair<const char*, const char*> kSymbols[] = {
+#define LOCKSTEP_DRIVER_CALL(call, suffix, parameters) {#call, #call #suffix},
+#include <lockstep/driver/calls.def>
+#undef LOCKSTEP_DRIVER_CALL
+  };
+  require(name != nullptr && version <= CUDA_VERSION);
+  const auto* found = std::ranges::find(kSymbols, std::string_view(name),
+                                        [](const auto& row) { return row.first; });
+  Dl_info self;
+  dladdr(&lockstepCpuDevice, &self);
+  at(address) = found != std::end(kSymbols)
+                    ? dlsym(dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD), found->second)
+                    : nullptr;
+  setIfWanted(status, *address != nullptr ? CU_GET_PROC_ADDRESS_SUCCESS
+                                          : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND);
+}
+
+}  // namespace lockstep::cpu
+
+#define LOCKSTEP_DRIVER_CALL(name, version, parameters) \
+  LOCKSTEP_DEFINE_DRIVER_CALL(name, parameters, lockstep::cpu::enter<&lockstep::cpu::Api::name>)
+#include <lockstep/driver/calls.def>

@@ -1,0 +1,168 @@
+#include <bit>
+#include <cstdio>
+
+#include "cpu/api/api.h"
+#include "support/files.h"
+
+namespace lockstep::cpu {
+namespace {
+
+/// The options of a load or link. The others tune NVIDIA's assembler, and mean nothing here.
+class JitOptions {
+ public:
+  JitOptions(std::span<const CUjit_option> options, void** values)
+      : options_(options), values_(values) {
+    require(options.empty() || (options.data() != nullptr && values != nullptr));
+  }
+
+  void succeed() const {
+    writeLog(CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, "");
+    writeLog(CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, "");
+    if (void** time = find(CU_JIT_WALL_TIME)) {
+      const float milliseconds =
+          std::chrono::duration<float, std::milli>(Clock::now() - start_).count();
+      *time = reinterpret_cast<void*>(uintptr_t{std::bit_cast<uint32_t>(milliseconds)});
+    }
+  }
+
+  /// The message goes to the program's log if it has one.
+  [[noreturn]] void refuse(CUresult result, const std::string& message) const {
+    writeLog(CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, "");
+    if (!writeLog(CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, message))
+      report(message);
+    fail(result);
+  }
+
+ private:
+  void** find(CUjit_option option) const {
+    const auto found = std::ranges::find(options_, option);
+    return found != options_.end() ? values_ + (found - options_.begin()) : nullptr;
+  }
+
+  bool writeLog(CUjit_option bufferOption, CUjit_option sizeOption, const std::string& text) const {
+    void **buffer = find(bufferOption), **size = find(sizeOption);
+    if (buffer == nullptr || size == nullptr || *buffer == nullptr) return false;
+    const size_t capacity = static_cast<unsigned>(reinterpret_cast<uintptr_t>(*size));
+    if (capacity == 0) return false;
+    std::snprintf(static_cast<char*>(*buffer), capacity, "%s", text.c_str());
+    *size = reinterpret_cast<void*>(std::min(text.size(), capacity - 1));
+    return true;
+  }
+
+  std::span<const CUjit_option> options_;
+  void** values_;
+  Clock::time_point start_ = Clock::now();
+};
+
+void requirePtx(std::string_view image, const JitOptions& options) {
+  if (image.starts_with("\177ELF") || image.starts_with("\x50\xed\x55\xba")) {
+    options.refuse(
+        CUDA_ERROR_NO_BINARY_FOR_GPU,
+        "the CPU device loads PTX, not a cubin or NVIDIA's fat binary: compile with -ptx");
+  }
+  if (image.empty()) options.refuse(CUDA_ERROR_INVALID_IMAGE, "the module is empty");
+}
+
+std::string readImage(const char* path) {
+  try {
+    return readFile(&at(path));
+  } catch (const UserError& error) {
+    fail(CUDA_ERROR_FILE_NOT_FOUND, error.what());
+  }
+}
+
+}  // namespace
+
+void Api::cuModuleLoad(CUmodule* module, const char* path) {
+  cuModuleLoadData(module, readImage(path).c_str());
+}
+
+void Api::cuModuleLoadData(CUmodule* module, const void* image) {
+  cuModuleLoadDataEx(module, image, 0, nullptr, nullptr);
+}
+
+void Api::cuModuleLoadFatBinary(CUmodule* module, const void* image) {
+  cuModuleLoadData(module, image);
+}
+
+void Api::cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned optionCount,
+                             CUjit_option* options, void** values) {
+  Context& context = current();
+  require(module != nullptr && image != nullptr);
+  const JitOptions jit({options, optionCount}, values);
+  const std::string_view text = static_cast<const char*>(image);
+  requirePtx(text, jit);
+  try {
+    *module = system_.modules.add(loadModule(system_, context, text));
+  } catch (const UserError& error) {
+    jit.refuse(CUDA_ERROR_INVALID_PTX, error.what());
+  }
+  jit.succeed();
+}
+
+void Api::cuModuleUnload(CUmodule module) {
+  const std::shared_ptr<Module> doomed = system_.modules.share(module);
+  finish(*doomed->context);
+  system_.modules.remove(module);
+  unloadModule(system_, *doomed);
+}
+
+void Api::cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
+  Module& owner = system_.modules[module];
+  const ptx::Function* kernel = owner.source.findKernel(&at(name));
+  require(kernel != nullptr, CUDA_ERROR_NOT_FOUND);
+  at(function) = system_.functions.add(owner.function(*kernel));
+}
+
+void Api::cuModuleGetGlobal(CUdeviceptr* address, size_t* bytes, CUmodule module,
+                            const char* name) {
+  const Module& owner = system_.modules[module];
+  const auto found = owner.source.variableIndex.find(&at(name));
+  require(found != owner.source.variableIndex.end() && owner.variables[found->second] != 0,
+          CUDA_ERROR_NOT_FOUND);
+  setIfWanted(address, owner.variables[found->second]);
+  setIfWanted(bytes, owner.source.variables[found->second].bytes);
+}
+
+void Api::cuLinkCreate(unsigned optionCount, CUjit_option* options, void** values,
+                       CUlinkState* link) {
+  current();
+  require(optionCount == 0 || options != nullptr);
+  at(link) = system_.links.add(
+      std::make_shared<LinkState>(LinkState{{options, options + optionCount}, values}));
+}
+
+void Api::cuLinkAddData(CUlinkState link, CUjitInputType /*type*/, void* data, size_t bytes,
+                        const char* name, unsigned, CUjit_option*, void**) {
+  LinkState& state = system_.links[link];
+  require(data != nullptr);
+  const std::string_view image(static_cast<const char*>(data), bytes);
+  requirePtx(image, JitOptions(state.options, state.values));
+  state.inputs.emplace_back(image.substr(0, image.find('\0')));
+  (void)name;
+}
+
+void Api::cuLinkAddFile(CUlinkState link, CUjitInputType type, const char* path,
+                        unsigned optionCount, CUjit_option* options, void** values) {
+  std::string image = readImage(path);
+  cuLinkAddData(link, type, image.data(), image.size(), path, optionCount, options, values);
+}
+
+void Api::cuLinkComplete(CUlinkState link, void** image, size_t* bytes) {
+  LinkState& state = system_.links[link];
+  const JitOptions jit(state.options, state.values);
+  require(!state.inputs.empty());
+  try {
+    if (state.inputs.size() > 1) throw UserError("the CPU device links only one input");
+    state.image = state.inputs.front();
+  } catch (const UserError& error) {
+    jit.refuse(CUDA_ERROR_INVALID_PTX, error.what());
+  }
+  at(image) = state.image.data();
+  setIfWanted(bytes, state.image.size() + 1);
+  jit.succeed();
+}
+
+void Api::cuLinkDestroy(CUlinkState link) { system_.links.remove(link); }
+
+}  // namespace lockstep::cpu

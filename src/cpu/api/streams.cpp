@@ -1,0 +1,176 @@
+// Streams, events and host functions.
+#include <algorithm>
+
+#include "cpu/api/api.h"
+#include "cpu/h100.h"
+
+namespace lockstep::cpu {
+namespace {
+
+/// An event that was recorded in a capture stands for work that has not been launched.
+const Event& outsideCapture(const Event& event) {
+  const auto& capture = event.point.capture;
+  if (capture && !capture->ended) capture->invalidate(CUDA_ERROR_CAPTURED_EVENT);
+  require(!capture);
+  return event;
+}
+
+}  // namespace
+
+void Api::cuStreamCreate(CUstream* stream, unsigned flags) {
+  cuStreamCreateWithPriority(stream, flags, 0);
+}
+
+void Api::cuStreamCreateWithPriority(CUstream* stream, unsigned flags, int priority) {
+  require(stream != nullptr && flags <= CU_STREAM_NON_BLOCKING);
+  const auto made = system_.createStream(current(), flags);
+  made->priority = std::clamp(priority, h100::kGreatestPriority, 0);
+  *stream = system_.streams.add(made);
+}
+
+void Api::cuStreamDestroy(CUstream stream) {
+  const auto doomed = system_.streams.remove(stream);
+  doomed->destroyed = true;
+  if (const auto capture = doomed->point.capture; capture && capture->origin == doomed) {
+    withdraw(system_, *capture->graph);
+    endCapture(system_, *capture);
+  }
+  std::erase_if(doomed->context->streams,
+                [](const auto& other) { return other->destroyed && !isPending(other->last); });
+}
+
+void Api::cuStreamGetFlags(CUstream stream, unsigned* flags) {
+  at(flags) = streamAt(stream)->flags;
+}
+
+void Api::cuStreamGetPriority(CUstream stream, int* priority) {
+  at(priority) = streamAt(stream)->priority;
+}
+
+void Api::cuStreamGetId(CUstream stream, unsigned long long* id) { at(id) = streamAt(stream)->id; }
+
+void Api::cuStreamGetCtx(CUstream stream, CUcontext* context) {
+  at(context) = system_.contexts.handleOf(streamAt(stream)->context);
+}
+
+void Api::cuStreamSetAttribute(CUstream stream, CUstreamAttrID attribute,
+                               const CUstreamAttrValue* value) {
+  Stream& queue = *streamAt(stream);
+  switch (attribute) {
+    case CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW:
+      queue.accessPolicy = at(value).accessPolicyWindow;
+      break;
+    case CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY: queue.syncPolicy = at(value).syncPolicy; break;
+    case CU_LAUNCH_ATTRIBUTE_PRIORITY:
+      queue.priority = std::clamp(at(value).priority, h100::kGreatestPriority, 0);
+      break;
+    default: fail(CUDA_ERROR_INVALID_VALUE);
+  }
+}
+
+void Api::cuStreamGetAttribute(CUstream stream, CUstreamAttrID attribute,
+                               CUstreamAttrValue* value) {
+  const Stream& queue = *streamAt(stream);
+  switch (attribute) {
+    case CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW:
+      at(value).accessPolicyWindow = queue.accessPolicy;
+      break;
+    case CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY: at(value).syncPolicy = queue.syncPolicy; break;
+    case CU_LAUNCH_ATTRIBUTE_PRIORITY: at(value).priority = queue.priority; break;
+    default: fail(CUDA_ERROR_INVALID_VALUE);
+  }
+}
+
+void Api::cuStreamCopyAttributes(CUstream to, CUstream from) {
+  const auto source = streamAt(from), target = streamAt(to);
+  require(source->context == target->context);
+  target->accessPolicy = source->accessPolicy;
+  target->syncPolicy = source->syncPolicy;
+  target->priority = source->priority;
+}
+
+void Api::cuStreamQuery(CUstream stream) {
+  const auto queue = streamAt(stream);
+  if (queue->point.capture) queue->point.capture->invalidate(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+  const bool isLegacy = queue == queue->context->legacyStream;
+  answerQuery(*queue->context, isLegacy ? system_.isIdle(*queue) : !isPending(queue->last));
+}
+
+void Api::cuStreamSynchronize(CUstream stream) { finish(*streamAt(stream)); }
+
+void Api::cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
+  const auto queue = streamAt(stream);
+  const auto awaited = system_.events.share(event);
+  require(flags <= CU_EVENT_WAIT_EXTERNAL);
+  if (flags == CU_EVENT_WAIT_DEFAULT && awaited->point.capture)
+    return joinCapture(queue, awaited->point);
+  if (flags == CU_EVENT_WAIT_DEFAULT && queue->point.capture) {
+    if (awaited->moment) queue->point.capture->invalidate(CUDA_ERROR_STREAM_CAPTURE_ISOLATION);
+    return;
+  }
+  issue(system_, *queue, WaitForEvent{awaited});
+}
+
+void Api::cuStreamAddCallback(CUstream stream, CUstreamCallback callback, void* userData,
+                              unsigned flags) {
+  const auto queue = streamAt(stream);
+  require(callback != nullptr && flags == 0);
+  if (queue->point.capture) queue->point.capture->invalidate(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+  enqueueHostCall(system_, *queue, [=](CUresult fault) { callback(stream, fault, userData); });
+}
+
+void Api::cuLaunchHostFunc(CUstream stream, CUhostFn function, void* userData) {
+  issue(system_, *streamAt(stream), CUDA_HOST_NODE_PARAMS{function, userData});
+}
+
+void Api::cuEventCreate(CUevent* event, unsigned flags) {
+  if ((flags & CU_EVENT_INTERPROCESS) != 0 && (flags & CU_EVENT_DISABLE_TIMING) != 0)
+    fail(CUDA_ERROR_NOT_SUPPORTED, "the CPU device does not support events between processes");
+  require(flags < CU_EVENT_INTERPROCESS);
+  at(event) = system_.events.add(std::make_shared<Event>(Event{&current(), flags}));
+}
+
+void Api::cuEventDestroy(CUevent event) { system_.events.remove(event); }
+
+void Api::cuEventRecord(CUevent event, CUstream stream) {
+  cuEventRecordWithFlags(event, stream, CU_EVENT_RECORD_DEFAULT);
+}
+
+void Api::cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags) {
+  const auto queue = streamAt(stream);
+  const auto recorded = system_.events.share(event);
+  require(flags <= CU_EVENT_RECORD_EXTERNAL);
+  require(recorded->context == queue->context, CUDA_ERROR_INVALID_HANDLE);
+  if (flags == CU_EVENT_RECORD_DEFAULT && queue->point.capture) {
+    require(!queue->point.capture->invalidated, CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
+    recorded->point = queue->point;
+    return;
+  }
+  issue(system_, *queue, RecordEvent{recorded});
+}
+
+void Api::cuEventQuery(CUevent event) {
+  const Event& asked = outsideCapture(system_.events[event]);
+  answerQuery(*asked.context, !isPending(asked.moment));
+}
+
+void Api::cuEventSynchronize(CUevent event) {
+  require(!Scheduler::isInHostFunction(), CUDA_ERROR_NOT_PERMITTED);
+  const Event awaited = outsideCapture(system_.events[event]);
+  system_.scheduler.wait(awaited.moment);
+  system_.observe(*awaited.context);
+}
+
+void Api::cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
+  const Event &first = outsideCapture(system_.events[start]),
+              &second = outsideCapture(system_.events[end]);
+  require(first.context->stickyError == CUDA_SUCCESS, first.context->stickyError);
+  require(first.moment && second.moment && first.context == second.context &&
+              ((first.flags | second.flags) & CU_EVENT_DISABLE_TIMING) == 0,
+          CUDA_ERROR_INVALID_HANDLE);
+  require(first.moment->isDone() && second.moment->isDone(), CUDA_ERROR_NOT_READY);
+  at(milliseconds) =
+      std::chrono::duration<float, std::milli>(second.moment->time - first.moment->time).count();
+}
+
+}  // namespace lockstep::cpu

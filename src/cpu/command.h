@@ -1,0 +1,74 @@
+// What a program can put into a stream. A stream that is being captured keeps the command as a
+// graph's node; any other turns it into tasks.
+#pragma once
+
+#include <variant>
+
+#include "cpu/context.h"
+#include "cpu/kernel/launch.h"
+
+namespace lockstep::cpu {
+
+struct Graph;
+
+struct Nothing {};
+
+struct RecordEvent {
+  std::shared_ptr<Event> event;
+};
+
+struct WaitForEvent {
+  std::shared_ptr<Event> event;
+};
+
+struct RunGraph {
+  std::shared_ptr<Graph> graph;
+};
+
+/// Memory that a graph allocates. It has one address, and keeps it while any node names it.
+class GraphMemory {
+ public:
+  GraphMemory(Memory& memory, Context& context, uint64_t bytes);
+  GraphMemory(const GraphMemory&) = delete;
+  GraphMemory& operator=(const GraphMemory&) = delete;
+  ~GraphMemory();
+
+  /// Null after the context's reset.
+  Allocation* allocation() const;
+
+  Range range;
+  int deviceOrdinal;
+
+ private:
+  Memory& memory_;
+  uint64_t id_;
+};
+
+struct Allocate {
+  std::shared_ptr<GraphMemory> memory;
+};
+
+struct Free {
+  uint64_t address = 0;
+};
+
+using Command =
+    std::variant<Nothing, Launch, CUDA_MEMCPY3D, CUDA_MEMSET_NODE_PARAMS, CUDA_HOST_NODE_PARAMS,
+                 RecordEvent, WaitForEvent, RunGraph, Allocate, Free>;
+
+/// Throws Failure for a command that could not run.
+void validate(System& system, const Command& command);
+
+/// Validates the command, and captures or enqueues it. It may let go of the lock.
+void issue(System& system, Stream& stream, Command command);
+
+/// For a stream that is not being captured.
+void execute(System& system, Stream& stream, Command command);
+
+/// Runs `call` on the thread for host functions, with the context's fault if it has one.
+void enqueueHostCall(System& system, Stream& stream, std::function<void(CUresult)> call);
+
+/// Gives an allocation back, unless a graph keeps its addresses.
+void release(Memory& memory, Allocation& allocation);
+
+}  // namespace lockstep::cpu

@@ -1,0 +1,76 @@
+// Commands kept with their order, to be run many times; and their capture from streams.
+#pragma once
+
+#include "cpu/command.h"
+
+namespace lockstep::cpu {
+
+struct Node {
+  Graph* graph = nullptr;
+  Command command;
+  std::vector<Node*> dependencies;
+  uint64_t id = 0;
+  uint64_t originalId = 0;  ///< Of the node that this is a copy of.
+  bool enabled = true;
+  std::vector<void*> argumentPointers;  ///< For cuGraphKernelNodeGetParams.
+
+  CUgraphNodeType type() const;
+};
+
+struct Graph {
+  std::vector<std::shared_ptr<Node>> nodes;  ///< In the order of their creation.
+  bool isChild = false;
+
+  /// Each node after its dependencies. Throws Failure if there is a cycle.
+  const std::vector<std::shared_ptr<Node>>& inOrder();
+  /// Call this after changing nodes or edges.
+  void forgetOrder() { order_.clear(); }
+
+  Node& add(System& system, Command command, std::vector<Node*> dependencies);
+  Node* findCopyOf(const Node& original) const;
+
+ private:
+  std::vector<std::shared_ptr<Node>> order_;
+};
+
+/// A deep copy, without handles.
+std::shared_ptr<Graph> cloneGraph(System& system, const Graph& graph);
+/// Gives handles to a graph, its nodes and its children, and takes them away again.
+CUgraph publish(System& system, const std::shared_ptr<Graph>& graph);
+void withdraw(System& system, const Graph& graph);
+void withdraw(System& system, const Node& node);
+
+/// In Graphviz's language.
+std::string drawGraph(const Graph& graph);
+
+struct ExecutableGraph {
+  std::shared_ptr<Graph> graph;
+  std::unordered_map<uint64_t, Node*> byOriginalId;
+  TaskPtr lastLaunch;  ///< Launches of one executable never overlap.
+};
+
+struct Capture {
+  std::shared_ptr<Graph> graph;
+  uint64_t id = 0;
+  CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+  std::thread::id thread;
+  std::shared_ptr<Stream> origin;
+  std::vector<std::shared_ptr<Stream>> members;
+  bool invalidated = false;
+  bool ended = false;
+
+  [[noreturn]] void invalidate(CUresult reason);
+};
+
+void captureCommand(System& system, Stream& stream, Command command);
+/// Makes the stream follow an event that was recorded in a capture, and so join that capture.
+void joinCapture(const std::shared_ptr<Stream>& stream, const CapturePoint& point);
+/// Whether the origin follows all the work of the streams that joined.
+bool isJoined(const Capture& capture);
+/// Returns the streams to normal.
+void endCapture(System& system, Capture& capture);
+
+/// Work in the legacy stream would have to wait for captured work, which never runs.
+void refuseImplicitCapture(const Stream& stream);
+
+}  // namespace lockstep::cpu

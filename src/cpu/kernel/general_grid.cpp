@@ -1,0 +1,144 @@
+#include "cpu/kernel/general_grid.h"
+
+#include <sched.h>
+
+namespace lockstep::cpu {
+namespace {
+
+/// Fingerprints cost time, so they are taken only after this long without other signs of life.
+constexpr auto kSuspiciousAfter = std::chrono::milliseconds(100);
+constexpr auto kStuckAfter = std::chrono::seconds(1);
+
+Digest fingerprintOf(const std::byte* start, uint64_t bytes) {
+  return digestOf({reinterpret_cast<const char*>(start), bytes});
+}
+
+Digest fingerprintOf(const Memory& memory) {
+  std::string digests;
+  for (const auto& [address, allocation] : memory.allocations()) {
+    if (allocation.kind == Allocation::Kind::Mapped && allocation.flags == 0) continue;
+    const std::byte* start = allocation.isHostVisible() ? reinterpret_cast<std::byte*>(address)
+                                                        : memory.storageOf(address);
+    digests += hexadecimal(fingerprintOf(start, allocation.range.bytes));
+  }
+  return digestOf(digests);
+}
+
+}  // namespace
+
+uint64_t GeneralGrid::unclaimed() const {
+  if (isCancelled()) return 0;
+  const uint64_t suspended = suspendedCount_;
+  return suspended + blockCount_ - std::min<uint64_t>(started_, blockCount_);
+}
+
+/// One round. The number put aside doubles from round to round, so filling a grid-wide barrier
+/// resumes each block only a few times.
+void GeneralGrid::runBlocks(Seat& seat) {
+  const uint64_t suspended = suspendedCount_;
+  resumeSuspended(seat, suspended);
+  startBlocks(seat, std::max<uint64_t>(suspended, 1));
+  if (suspendedCount_ > 0) watchForDeadlock();
+}
+
+void GeneralGrid::resumeSuspended(const Seat& seat, uint64_t count) {
+  for (; count > 0 && !isCancelled(); --count) {
+    BlockPtr block = takeSuspended();
+    if (!block) return;
+    if (advance(*block, seat)) {
+      progressed_ = true;
+      continue;
+    }
+    if (suspicious_) takeFingerprint(*block);
+    suspend(std::move(block));
+  }
+}
+
+void GeneralGrid::startBlocks(Seat& seat, uint64_t mostToSuspend) {
+  BlockPtr block;
+  while (mostToSuspend > 0 && suspendedCount_ < residentLimit_ && started_ < blockCount_ &&
+         !seat.shouldLeave() && !isCancelled()) {
+    const uint64_t index = started_++;
+    if (index >= blockCount_) break;
+    if (!block) {
+      block = std::make_unique<Block>();
+      block->workspace = seat.workspace ? std::move(seat.workspace) : system_.workspaces.take();
+      block->context = describeBlock(seat, *block->workspace);
+      block->context.owner = &block->owner;
+      progressed_ = true;
+    }
+    block->owner = {this};
+    block->context.blockIndex = blockAt(index);
+    block->state.emplace(*code_->kernel, block->context, launch_.block.volume());
+    if (advance(*block, seat)) continue;
+    suspend(std::exchange(block, nullptr));
+    --mostToSuspend;
+  }
+  if (block) seat.workspace = std::move(block->workspace);
+}
+
+bool GeneralGrid::advance(Block& block, const Seat& seat) {
+  block.owner.seatIndex = seat.index;
+  auto status = GeneralBlock::Status::Finished;
+  auto trap = runGuarded([&] { status = block.state->resume(); });
+  if (status == GeneralBlock::Status::Deadlocked) {
+    trap = {CUDA_ERROR_LAUNCH_FAILED,
+            "is deadlocked: its threads wait at barriers or warp-wide operations that not all of "
+            "the expected threads can reach"};
+  }
+  if (trap) fail(*trap, block.context, *block.workspace);
+  return status != GeneralBlock::Status::Waiting;
+}
+
+void GeneralGrid::suspend(BlockPtr block) {
+  const std::lock_guard lock(mutex_);
+  suspended_.push_back(std::move(block));
+  ++suspendedCount_;
+}
+
+GeneralGrid::BlockPtr GeneralGrid::takeSuspended() {
+  const std::lock_guard lock(mutex_);
+  if (suspended_.empty()) return nullptr;
+  BlockPtr block = std::move(suspended_.front());
+  suspended_.pop_front();
+  --suspendedCount_;
+  return block;
+}
+
+void GeneralGrid::takeFingerprint(Block& block) {
+  const uint64_t sharedBytes = launch_.function->layout.dynamicSharedOffset + launch_.sharedBytes;
+  const Digest now =
+      digestOf(hexadecimal(fingerprintOf(block.context.frame, code_->kernel->frameBytes)) +
+               hexadecimal(fingerprintOf(block.context.shared, sharedBytes)));
+  if (std::exchange(block.fingerprint, now) != now) progressed_ = true;
+}
+
+void GeneralGrid::watchForDeadlock() {
+  const auto now = Clock::now();
+  if (progressed_.exchange(false) || hasReadClock) quietSince_ = now;
+  const auto quiet = now - quietSince_.load();
+  suspicious_ = quiet > kSuspiciousAfter;
+  stuck_ = quiet > kStuckAfter;
+  sched_yield();  // Whoever the blocks wait for may need this core.
+}
+
+void GeneralGrid::giveUp() {
+  if (isCancelled()) return;
+  // A loop that counts in memory, and keeps nothing in registers, is still getting somewhere.
+  const Digest now = fingerprintOf(system_.memory);
+  if (std::exchange(memoryFingerprint_, now) != now) {
+    progressed_ = true;
+    stuck_ = false;
+    return;
+  }
+  context_.fault = CUDA_ERROR_LAUNCH_FAILED;
+  const std::string cause =
+      started_ < blockCount_
+          ? "its first " + std::to_string(started_) +
+                " blocks wait for something, but a GPU starts no more until one ends; is there a "
+                "grid-wide barrier in too large a grid?"
+          : "its threads wait for memory to change, but nothing that could change it is running";
+  report("kernel " + launch_.function->displayName() + " is deadlocked: " + cause);
+}
+
+}  // namespace lockstep::cpu

@@ -1,0 +1,151 @@
+#include "cpu/kernel/grid.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "cpu/kernel/diagnosis.h"
+#include "cpu/kernel/general_grid.h"
+#include "cpu/schedule/pieces.h"
+
+namespace lockstep::cpu {
+namespace {
+
+/// A host thread that helps returns to its program only between runs.
+constexpr uint64_t kLongestRun = 4096;
+
+/// The vector schedule: no block waits for another, so each runs to its end, in any order.
+class VectorGrid final : public Grid {
+ public:
+  using Grid::Grid;
+
+  uint64_t unclaimed() const override { return isCancelled() ? 0 : blocks_.unclaimed(); }
+
+ private:
+  void runBlocks(Seat& seat) override {
+    BlockOwner owner = {this, seat.index};
+    abi::BlockContext block = describeBlock(seat, *seat.workspace);
+    block.owner = &owner;
+    const auto trap = runGuarded([&] {
+      while (!seat.shouldLeave() && !isCancelled()) {
+        const auto run = blocks_.claim(seat.index);
+        if (!run) return;
+        runInOrder(*run, block, owner);
+      }
+    });
+    if (trap) fail(*trap, block, *seat.workspace);
+  }
+
+  void runInOrder(Range run, abi::BlockContext& block, BlockOwner& owner) const {
+    const auto runBlock = code_->kernel->runBlock;
+    abi::Dim3& index = block.blockIndex = blockAt(run.begin);
+    for (uint64_t left = run.bytes; left > 0 && !isCancelled(); --left) {
+      owner.lastLaunchError = 0;
+      runBlock(&block);
+      if (++index.x < block.grid.x) continue;
+      index.x = 0;
+      if (++index.y < block.grid.y) continue;
+      index.y = 0;
+      ++index.z;
+    }
+  }
+
+  Pieces blocks_{launch_.grid.volume(), system_.scheduler.seatCount(), kLongestRun};
+};
+
+bool breaksAlignment(const abi::Kernel& kernel, const Launch& launch) {
+  return std::any_of(kernel.alignedArguments, kernel.alignedArguments + kernel.alignedArgumentCount,
+                     [&](const abi::AlignedArgument& argument) {
+                       uint64_t value = 0;
+                       std::memcpy(&value, launch.arguments.data() + argument.offset, sizeof value);
+                       return value % argument.alignment != 0;
+                     });
+}
+
+}  // namespace
+
+std::shared_ptr<Grid> Grid::create(System& system, Launch launch) {
+  Function& function = *launch.function;
+  Context& context = *function.module->context;
+  const Range registered = system.memory.registeredHull();
+  abi::Variant variant = {.block = launch.block,
+                          .stackBytes = static_cast<uint32_t>(context.limits[CU_LIMIT_STACK_SIZE]),
+                          .hugeAllocations = system.memory.hasHugeAllocations(),
+                          .registeredMemory = registered.bytes != 0};
+  auto code = system.loader.codeFor(function, variant, system.scheduler.mutex());
+  if (breaksAlignment(*code->kernel, launch)) {
+    variant.unalignedPointers = true;
+    code = system.loader.codeFor(function, variant, system.scheduler.mutex());
+  }
+  context.expectsOutput |= function.prints;
+  if (code->kernel->runBlock == nullptr) {
+    return std::make_shared<GeneralGrid>(system, std::move(launch), std::move(code), registered);
+  }
+  return std::make_shared<VectorGrid>(system, std::move(launch), std::move(code), registered);
+}
+
+Grid::Grid(System& system, Launch launch, std::shared_ptr<const LinkedKernel> code,
+           Range registered)
+    : system_(system),
+      context_(*launch.function->module->context),
+      launch_(std::move(launch)),
+      code_(std::move(code)),
+      registered_(registered),
+      id_(++system.lastId) {}
+
+void Grid::addSequel(TaskPtr child, bool isTail) {
+  if (!sequels_) sequels_ = std::make_unique<Sequels>();
+  (isTail ? sequels_->tail : sequels_->early).push_back(std::move(child));
+}
+
+TaskPtr Grid::nextSequel() {
+  if (!sequels_) return nullptr;
+  std::deque<TaskPtr>& queue = sequels_->early.empty() ? sequels_->tail : sequels_->early;
+  if (queue.empty()) return nullptr;
+  TaskPtr next = std::move(queue.front());
+  queue.pop_front();
+  return next;
+}
+
+void Grid::run(Seat& seat) {
+  try {
+    if (!seat.workspace) seat.workspace = system_.workspaces.take();
+    runBlocks(seat);
+  } catch (const std::bad_alloc&) {
+    if (context_.fault.exchange(CUDA_ERROR_LAUNCH_FAILED) != CUDA_SUCCESS) return;
+    report("kernel " + launch_.function->displayName() +
+           " failed: there is no memory for its blocks");
+  }
+}
+
+abi::BlockContext Grid::describeBlock(const Seat& seat, Workspace& workspace) const {
+  abi::BlockContext block = {.variables = module().variables.data(),
+                             .storageOffset = system_.memory.space().storageOffset(),
+                             .registeredBegin = registered_.begin,
+                             .registeredBytes = registered_.bytes,
+                             .launchId = id_,
+                             .grid = launch_.grid,
+                             .dynamicSharedBytes = launch_.sharedBytes,
+                             .processor = seat.index,
+                             .processorCount = system_.scheduler.seatCount()};
+  workspace.furnish(block, launch_.function->layout.dynamicSharedOffset + launch_.sharedBytes,
+                    code_->kernel->frameBytes, launch_.arguments);
+  return block;
+}
+
+abi::Dim3 Grid::blockAt(uint64_t linearIndex) const {
+  const abi::Dim3& grid = launch_.grid;
+  if (linearIndex < grid.x) return {static_cast<uint32_t>(linearIndex), 0, 0};
+  const uint64_t row = linearIndex / grid.x;
+  return {static_cast<uint32_t>(linearIndex % grid.x), static_cast<uint32_t>(row % grid.y),
+          static_cast<uint32_t>(row / grid.y)};
+}
+
+void Grid::fail(const Trap& trap, const abi::BlockContext& block, const Workspace& workspace) {
+  const std::lock_guard lock(system_.scheduler.mutex());
+  if (isCancelled()) return;
+  context_.fault = trap.result;
+  if (trap.what != nullptr)
+    report(diagnose({trap, launch_, *code_, block, workspace, system_.memory}));
+}
+
+}  // namespace lockstep::cpu

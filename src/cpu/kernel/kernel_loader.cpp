@@ -1,0 +1,104 @@
+#include "cpu/kernel/kernel_loader.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "cpu/failure.h"
+#include "cpu/kernel/services.h"
+#include "lower/lower.h"
+#include "support/environment.h"
+
+namespace lockstep::cpu {
+namespace {
+
+constexpr uint64_t kCacheBytes = 512 * kMiB;
+/// For each kernel. One that is dropped comes back from the disk.
+constexpr size_t kMaxVariants = 64;
+
+/// The notes of this library, which hold the linker's hash of its contents.
+std::string buildNotes() {
+  Dl_info self;
+  dladdr(reinterpret_cast<void*>(buildNotes), &self);
+  const auto* base = static_cast<const char*>(self.dli_fbase);
+  const auto* header = reinterpret_cast<const ElfW(Ehdr)*>(base);
+  const auto* segments = reinterpret_cast<const ElfW(Phdr)*>(base + header->e_phoff);
+  std::string notes;
+  for (int i = 0; i < header->e_phnum; ++i) {
+    if (segments[i].p_type == PT_NOTE)
+      notes.append(base + segments[i].p_vaddr, segments[i].p_memsz);
+  }
+  return notes;
+}
+
+void* resolveSymbol(const std::string& name) {
+  void* service = findService(name);
+  return service != nullptr ? service : dlsym(RTLD_DEFAULT, name.c_str());
+}
+
+}  // namespace
+
+KernelLoader::KernelLoader()
+    : settings_(simd::Settings::fromEnvironment()),
+      explains_(environmentText("LOCKSTEP_EXPLAIN").value_or("0") != "0"),
+      cache_(cacheFolder() / "kernels", kCacheBytes) {}
+
+std::shared_ptr<const LinkedKernel> KernelLoader::codeFor(Function& function,
+                                                          const abi::Variant& variant,
+                                                          Mutex& mutex) {
+  auto& variants = function.variants;
+  const auto findVariant = [&] {
+    return std::ranges::find(variants, variant, [](const auto& entry) { return entry.first; });
+  };
+  if (findVariant() == variants.end()) {
+    std::shared_ptr<const LinkedKernel> code;
+    try {
+      const Unlocked unlocked(mutex);
+      code = load(function, variant);
+    } catch (const UserError& error) {
+      fail(CUDA_ERROR_INVALID_PTX, "kernel " + function.displayName() + ": " + error.what());
+    }
+    if (findVariant() == variants.end()) {  // Another thread may have been quicker.
+      if (explains_) std::fputs(code->kernel->explanation, stderr);
+      if (variants.size() == kMaxVariants) variants.pop_back();
+      variants.emplace_back(variant, std::move(code));
+    }
+  }
+  const auto found = findVariant();
+  std::rotate(variants.begin(), found, found + 1);
+  return variants.front().second;
+}
+
+std::shared_ptr<const LinkedKernel> KernelLoader::load(const Function& function,
+                                                       const abi::Variant& variant) {
+  std::call_once(prepared_, [this] {
+    compilerKey_ = buildNotes() + settings_.cacheKey();
+    linker_.emplace(resolveSymbol);
+  });
+  const Digest key = keyOf(function, variant);
+  if (settings_.dump.empty()) {
+    if (auto cached = cache_.load(key)) return linker_->link(std::move(*cached));
+  }
+  const auto lowerKernel = [&](llvm::Module& target) {
+    return lower::lowerKernel(function.module->source, function.source->name, target,
+                              variant.stackBytes);
+  };
+  auto code = linker_->link(simd::compileKernel(lowerKernel, variant, settings_));
+  cache_.store(key, code->object);
+  return code;
+}
+
+Digest KernelLoader::keyOf(const Function& function, const abi::Variant& variant) const {
+  // A new field breaks this binding, and so cannot be left out of the key.
+  const auto& [block, stackBytes, huge, registered, unaligned] = variant;
+  std::string text = compilerKey_ + hexadecimal(function.module->digest) + function.source->name;
+  for (const uint32_t number : std::initializer_list<uint32_t>{
+           block.x, block.y, block.z, stackBytes, huge, registered, unaligned}) {
+    text += " " + std::to_string(number);
+  }
+  return digestOf(text);
+}
+
+}  // namespace lockstep::cpu

@@ -1,0 +1,54 @@
+#include <llvm/DebugInfo/DWARF/DWARFContext.h>
+#include <llvm/Object/ObjectFile.h>
+
+#include <algorithm>
+
+#include "cpu/kernel/linker.h"
+
+namespace lockstep::cpu {
+namespace {
+
+/// Instructions that the optimiser merged have no line, and take one from this close before them.
+constexpr uint64_t kLookBackBytes = 256;
+
+/// A fault inside atomicAdd, say, belongs to the line that calls it.
+bool isToolkitHeader(llvm::StringRef path) {
+  return path.contains("/include/lockstep/") || path.contains("/include/cuda_") ||
+         path.contains("/include/cooperative_groups") || path.contains("/include/c++/");
+}
+
+std::optional<std::string> lineAt(llvm::DIContext& dwarf, llvm::object::SectionedAddress address) {
+  const llvm::DILineInfoSpecifier wanted(
+      llvm::DILineInfoSpecifier::FileLineInfoKind::RelativeFilePath);
+  const llvm::DIInliningInfo frames = dwarf.getInliningInfoForAddress(address, wanted);
+  std::optional<std::string> line;
+  for (uint32_t i = 0; i < frames.getNumberOfFrames(); ++i) {
+    const llvm::DILineInfo& frame = frames.getFrame(i);
+    if (frame.Line == 0) continue;
+    line = frame.FileName + ":" + std::to_string(frame.Line);
+    if (!isToolkitHeader(frame.FileName)) break;
+  }
+  return line;
+}
+
+}  // namespace
+
+std::optional<std::string> sourceLineAt(const LinkedKernel& code, uint64_t pc) {
+  const auto loaded = std::ranges::find_if(
+      code.sections, [&](const LoadedSection& section) { return section.range.contains(pc); });
+  if (loaded == code.sections.end()) return std::nullopt;
+  const llvm::MemoryBufferRef bytes({code.object.data(), code.object.size()}, "kernel");
+  const auto object = llvm::expectedToOptional(llvm::object::ObjectFile::createObjectFile(bytes));
+  if (!object) return std::nullopt;
+  const auto dwarf = llvm::DWARFContext::create(**object);
+  const uint64_t offset = pc - loaded->range.begin;
+  for (const llvm::object::SectionRef& section : (*object)->sections()) {
+    if (llvm::expectedToOptional(section.getName()) != loaded->name) continue;
+    for (uint64_t back = 0; back <= std::min(offset, kLookBackBytes); ++back) {
+      if (auto line = lineAt(*dwarf, {offset - back, section.getIndex()})) return line;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace lockstep::cpu

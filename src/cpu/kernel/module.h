@@ -1,0 +1,64 @@
+// PTX that has been loaded into a context.
+#pragma once
+
+#include <cuda.h>
+
+#include <map>
+#include <memory>
+
+#include "cpu/kernel/digest.h"
+#include "cpu/kernel/linker.h"
+#include "ptx/layout.h"
+
+namespace lockstep::cpu {
+
+struct Context;
+struct Module;
+struct System;
+
+struct Function {
+  Module* module = nullptr;
+  const ptx::Function* source = nullptr;
+  ptx::KernelLayout layout;
+  bool prints = false;
+  uint32_t maxDynamicSharedBytes = 0;
+  int sharedCarveout = -1;
+  bool occupancyWasAsked = false;
+  /// The most recently used first.
+  std::vector<std::pair<abi::Variant, std::shared_ptr<const LinkedKernel>>> variants;
+
+  uint32_t maxThreads() const;
+  /// How many such blocks one of an H100's processors holds at once.
+  uint32_t blocksPerProcessor(uint64_t threads, uint64_t dynamicSharedBytes) const;
+  /// As the user wrote it, with its parameter types.
+  std::string displayName() const;
+};
+
+struct Module : std::enable_shared_from_this<Module> {
+  Context* context = nullptr;
+  ptx::Module source;
+  Digest digest;
+  std::vector<uint64_t> variables;  ///< Device addresses; 0 for one that is not defined.
+  uint64_t constantBytes = 0;
+  bool unloaded = false;
+  std::map<const ptx::Function*, Function> functions;
+
+  /// The result keeps the module alive.
+  std::shared_ptr<Function> function(const ptx::Function& kernel);
+};
+
+/// The inputs of cuLinkAddData, and the image made of them.
+struct LinkState {
+  std::vector<CUjit_option> options;
+  void** values = nullptr;
+  std::vector<std::string> inputs;
+  std::string image;
+};
+
+/// Lets go of the lock while it parses. Throws UserError for PTX that a GPU would refuse.
+std::shared_ptr<Module> loadModule(System& system, Context& context, std::string_view text);
+
+/// Frees its variables. No kernel of it may be running.
+void unloadModule(System& system, Module& module);
+
+}  // namespace lockstep::cpu

@@ -1,0 +1,155 @@
+// A trap may leave any of these functions at a bad address, so none holds the lock while it reads
+// a kernel's memory.
+#include "cpu/kernel/services.h"
+
+#include <cstdio>
+
+#include "cpu/h100.h"
+#include "cpu/kernel/diagnosis.h"
+#include "cpu/kernel/grid.h"
+#include "cpu/kernel/print_format.h"
+
+namespace lockstep::cpu {
+namespace {
+
+constexpr uint64_t kMallocAlignment = 16;
+
+template <class T>
+const T* locate(const abi::BlockContext& block, uint64_t address) {
+  const bool registered = address - block.registeredBegin < block.registeredBytes;
+  return reinterpret_cast<const T*>(registered ? address : address + block.storageOffset);
+}
+
+std::string bracketed(abi::Dim3 index) {
+  return "[" + std::to_string(index.x) + "," + std::to_string(index.y) + "," +
+         std::to_string(index.z) + "]";
+}
+
+DeviceHeap& heapOf(System& system, Context& context) {
+  if (!context.heap) {
+    const uint64_t bytes = context.limits[CU_LIMIT_MALLOC_HEAP_SIZE];
+    const uint64_t address = system.allocateInternal(context, std::max<uint64_t>(bytes, 1));
+    context.heap.emplace().unused.give({address, bytes});
+  }
+  return *context.heap;
+}
+
+bool releaseFromHeap(Grid& grid, uint64_t address) {
+  const std::lock_guard lock(grid.system().scheduler.mutex());
+  std::optional<DeviceHeap>& heap = grid.context().heap;
+  if (!heap) return false;
+  const auto entry = heap->sizes.extract(address);
+  if (entry) heap->unused.give({address, entry.mapped()});
+  return !entry.empty();
+}
+
+Trap trapFor(abi::Fault fault, uint64_t address) {
+  switch (fault) {
+    case abi::Fault::Trap: break;
+    case abi::Fault::Misaligned:
+      return {.result = CUDA_ERROR_MISALIGNED_ADDRESS,
+              .what = "accessed a value whose size does not divide its misaligned address,",
+              .address = address};
+    case abi::Fault::StackOverflow:
+      return {CUDA_ERROR_ILLEGAL_ADDRESS,
+              "overflowed its stack: raise cudaLimitStackSize with cudaDeviceSetLimit, or recurse "
+              "less deeply"};
+    case abi::Fault::BadFunctionPointer:
+      return {
+          .result = CUDA_ERROR_INVALID_PC,
+          .what = "called a function pointer or virtual function that was not made on the device:",
+          .address = address};
+  }
+  return {CUDA_ERROR_LAUNCH_FAILED, "executed a trap"};
+}
+
+}  // namespace
+
+void* findService(std::string_view symbol) {
+  if (!symbol.starts_with(abi::kServicePrefix)) return nullptr;
+  symbol.remove_prefix(std::string_view(abi::kServicePrefix).size());
+#define X(result, name, ...) \
+  if (symbol == #name) return reinterpret_cast<void*>(service::name);
+  LOCKSTEP_SERVICES(X)
+#undef X
+  return nullptr;
+}
+
+void service::fault(const abi::BlockContext*, uint32_t fault, uint32_t thread, uint64_t address) {
+  Trap trap = trapFor(static_cast<abi::Fault>(fault), address);
+  trap.pc = LOCKSTEP_CALLER;
+  trap.thread = thread;
+  raiseTrap(trap);
+}
+
+void service::assertFail(const abi::BlockContext* block, uint64_t message, uint64_t file,
+                         uint32_t line, uint64_t function, uint32_t thread) {
+  const auto text = [&](uint64_t address) {
+    return std::string(address != 0 ? locate<char>(*block, address) : "");
+  };
+  // The form that a GPU's driver prints, which scripts search for.
+  std::fputs((text(file) + ":" + std::to_string(line) + ": " + text(function) +
+              ": block: " + bracketed(block->blockIndex) +
+              ", thread: " + bracketed(threadAt(thread, gridOf(*block).launch().block)) +
+              " Assertion `" + text(message) + "` failed.\n")
+                 .c_str(),
+             stderr);
+  raiseTrap({CUDA_ERROR_ASSERT});
+}
+
+int32_t service::print(const abi::BlockContext* block, uint64_t format, uint64_t arguments) {
+  if (format == 0) return -1;
+  const auto locateText = [&](uint64_t address) { return locate<char>(*block, address); };
+  Printed printed;
+  auto trap = runGuarded([&] {
+    printed = formatPrint(locateText(format), locate<std::byte>(*block, arguments), locateText);
+  });
+  if (trap) {
+    trap->pc = LOCKSTEP_CALLER;
+    raiseTrap(*trap);
+  }
+  Context& context = gridOf(*block).context();
+  const std::lock_guard lock(gridOf(*block).system().scheduler.mutex());
+  context.printed += printed.text;
+  // A GPU would now drop the oldest output. Showing it early bounds the memory and loses nothing.
+  if (context.printed.size() > context.limits[CU_LIMIT_PRINTF_FIFO_SIZE]) {
+    std::fwrite(context.printed.data(), 1, context.printed.size(), stdout);
+    context.printed.clear();
+  }
+  return printed.argumentCount;
+}
+
+uint64_t service::allocate(const abi::BlockContext* block, uint64_t bytes) {
+  Grid& grid = gridOf(*block);
+  const std::lock_guard lock(grid.system().scheduler.mutex());
+  if (bytes > grid.context().limits[CU_LIMIT_MALLOC_HEAP_SIZE]) return 0;
+  try {
+    DeviceHeap& heap = heapOf(grid.system(), grid.context());
+    bytes = roundUp(std::max<uint64_t>(bytes, 1), kMallocAlignment);
+    const auto address = heap.unused.take(bytes);
+    if (address) heap.sizes[*address] = bytes;
+    return address.value_or(0);
+  } catch (const std::bad_alloc&) {
+    return 0;
+  }
+}
+
+void service::release(const abi::BlockContext* block, uint64_t address) {
+  if (address == 0 || releaseFromHeap(gridOf(*block), address)) return;
+  raiseTrap({.result = CUDA_ERROR_LAUNCH_FAILED,
+             .what = "freed a pointer twice, or one that no kernel got from malloc or new:",
+             .pc = LOCKSTEP_CALLER,
+             .address = address});
+}
+
+uint64_t service::nanoseconds(const abi::BlockContext* block) {
+  std::atomic<bool>& hasReadClock = gridOf(*block).hasReadClock;
+  if (!hasReadClock) hasReadClock = true;
+  return std::chrono::nanoseconds(Clock::now().time_since_epoch()).count();
+}
+
+uint64_t service::cycles(const abi::BlockContext* block) {
+  return static_cast<unsigned __int128>(nanoseconds(block)) * (h100::kClockKilohertz / 1000) / 1000;
+}
+
+}  // namespace lockstep::cpu

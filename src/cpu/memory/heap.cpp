@@ -1,0 +1,103 @@
+#include "cpu/memory/heap.h"
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+
+#include "cpu/h100.h"
+
+namespace lockstep::cpu {
+namespace {
+
+constexpr uint64_t kLargeBytes = kMiB;
+constexpr uint64_t kSmallSpanBytes = 2 * kHugePageBytes;
+constexpr size_t kMaxSpares = 64;
+
+// Arrays that start at one offset within a page compete for the same cache sets, and their loads
+// seem to depend on each other's stores. So each starts a step further on, for the first two
+// levels of cache.
+constexpr uint64_t kAliasingBytes = 4 * kKiB;
+constexpr uint64_t kStaggerStep = 2 * kAliasingBytes + 3 * h100::kAllocationAlignment;
+constexpr uint64_t kStaggerSteps = 8;
+constexpr uint64_t kStaggerRoom = 128 * kKiB;
+static_assert(kStaggerStep * kStaggerSteps <= kStaggerRoom);
+
+}  // namespace
+
+Heap::Block Heap::allocate(uint64_t bytes, bool zeroed) {
+  if (bytes >= kLargeBytes) return allocateLarge(bytes, zeroed);
+  const Block block = allocateSmall(bytes);
+  if (zeroed)
+    std::memset(reinterpret_cast<void*>(block.address + space_.storageOffset()), 0, bytes);
+  return block;
+}
+
+Heap::Block Heap::allocateSmall(uint64_t bytes) {
+  bytes = roundUp(std::max<uint64_t>(bytes, 1), h100::kAllocationAlignment);
+  if (bytes % kAliasingBytes == 0) bytes += h100::kAllocationAlignment;
+  auto address = small_.take(bytes);
+  if (!address) {
+    small_.give(mapSpan(kSmallSpanBytes));
+    address = small_.take(bytes);
+  }
+  return {*address, {*address, bytes}};
+}
+
+Heap::Block Heap::allocateLarge(uint64_t bytes, bool zeroed) {
+  const uint64_t spanBytes = roundUp(bytes, kHugePageBytes) + kStaggerRoom;
+  const uint64_t stagger = largeCount_++ % kStaggerSteps * kStaggerStep;
+  const auto spare = zeroed ? spares_.end() : std::ranges::find(spares_, spanBytes, &Range::bytes);
+  Range span;
+  if (spare != spares_.end() && applyToViews(openPages, *spare)) {
+    span = *spare;
+    spareBytes_ -= span.bytes;
+    spares_.erase(spare);
+  } else {
+    // Spares of other sizes make way, so that they do not raise the program's peak use of memory.
+    trimSpares(spareBytes_ - std::min(spareBytes_, spanBytes));
+    span = mapSpan(spanBytes);
+  }
+  return {span.begin + stagger, span};
+}
+
+void Heap::free(const Block& block) {
+  if (block.extent.bytes < kHugePageBytes) return small_.give(block.extent);
+  if (block.extent.bytes > spareLimit_) return unmapSpan(block.extent);
+  applyToViews(closePages, block.extent);
+  spares_.push_back(block.extent);
+  spareBytes_ += block.extent.bytes;
+  trimSpares(spareLimit_);
+}
+
+Range Heap::mapSpan(uint64_t bytes) {
+  std::optional<SharedPages> pages;
+  if (visibility_ == Visibility::HostToo) pages.emplace(bytes);
+  const auto span = space_.reserve(bytes);
+  if (!span) throw std::bad_alloc();
+  const bool mapped = !pages || (pages->mapAt(*span) && pages->mapAt(space_.storageOf(*span)));
+  if (!mapped || !applyToViews(openPages, *span)) {
+    unmapSpan(*span);
+    throw std::bad_alloc();
+  }
+  applyToViews([](Range view) { return preferHugePages(view), true; }, *span);
+  return *span;
+}
+
+void Heap::unmapSpan(Range span) {
+  applyToViews([](Range view) { return discardPages(view), true; }, span);
+  space_.release(span);
+}
+
+bool Heap::applyToViews(bool (*change)(Range), Range span) const {
+  return change(space_.storageOf(span)) && (visibility_ == Visibility::DeviceOnly || change(span));
+}
+
+void Heap::trimSpares(uint64_t limit) {
+  while (spareBytes_ > limit || spares_.size() > kMaxSpares) {
+    spareBytes_ -= spares_.front().bytes;
+    unmapSpan(spares_.front());
+    spares_.pop_front();
+  }
+}
+
+}  // namespace lockstep::cpu

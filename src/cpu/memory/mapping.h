@@ -1,0 +1,76 @@
+// Pages of the process's address space.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+namespace lockstep::cpu {
+
+constexpr uint64_t kKiB = 1024, kMiB = kKiB * kKiB, kGiB = kMiB * kKiB;
+constexpr uint64_t kHugePageBytes = 2 * kMiB;
+
+constexpr uint64_t roundUp(uint64_t value, uint64_t step) {
+  return (value + step - 1) / step * step;
+}
+
+uint64_t pageBytes();
+
+/// Whether the host may use the page that holds `address`.
+bool isMappedOnHost(uint64_t address);
+
+struct Range {
+  uint64_t begin = 0;
+  uint64_t bytes = 0;
+
+  uint64_t end() const { return begin + bytes; }
+  bool contains(uint64_t address) const { return address - begin < bytes; }
+  bool contains(Range inner) const {
+    return contains(inner.begin) && inner.bytes <= end() - inner.begin;
+  }
+};
+
+/// Addresses that fault until they are opened. They cost no memory until they are touched.
+class Reservation {
+ public:
+  Reservation() = default;
+  Reservation(Reservation&& other) noexcept : range_(std::exchange(other.range_, {})) {}
+  Reservation& operator=(Reservation&& other) noexcept {
+    std::swap(range_, other.range_);
+    return *this;
+  }
+  ~Reservation();
+
+  /// At exactly `address`, if that is not 0.
+  static std::optional<Reservation> make(uint64_t bytes, uint64_t address = 0);
+
+  Range range() const { return range_; }
+
+ private:
+  Range range_;
+};
+
+/// Each of these takes whole pages of a Reservation. Those with a result fail without memory.
+bool openPages(Range range);
+bool closePages(Range range);  ///< They fault, but keep their contents.
+void discardPages(Range range);
+void preferHugePages(Range range);
+
+/// Memory that can appear at several addresses.
+class SharedPages {
+ public:
+  /// Throws std::bad_alloc.
+  explicit SharedPages(uint64_t bytes);
+  SharedPages(const SharedPages&) = delete;
+  SharedPages& operator=(const SharedPages&) = delete;
+  ~SharedPages();
+
+  /// The pages start closed.
+  bool mapAt(Range range) const;
+
+ private:
+  int file_;
+};
+
+}  // namespace lockstep::cpu

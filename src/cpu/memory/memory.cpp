@@ -1,0 +1,140 @@
+#include "cpu/memory/memory.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <new>
+#include <vector>
+
+#include "abi/kernel.h"
+
+namespace lockstep::cpu {
+namespace {
+
+using Kind = Allocation::Kind;
+
+constexpr size_t kRememberedFrees = 256;
+
+template <class Action>
+void forEachBudget(const Allocation& allocation, Action action) {
+  for (Budget* budget : {allocation.budget, allocation.pool.get()}) {
+    if (budget != nullptr) action(*budget);
+  }
+}
+
+std::string allocationOf(Range range) {
+  return "an allocation of " + std::to_string(range.bytes) + " bytes";
+}
+
+}  // namespace
+
+uint64_t physicalMemoryBytes() {
+  uint64_t bytes = sysconf(_SC_PHYS_PAGES) * pageBytes();
+  for (const char* path :
+       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (uint64_t limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
+  }
+  return bytes;
+}
+
+Memory::Memory(uint64_t physicalBytes)
+    : deviceHeap_(space_, Heap::Visibility::DeviceOnly, physicalBytes / 16),
+      sharedHeap_(space_, Heap::Visibility::HostToo, physicalBytes / 32) {}
+
+Heap& Memory::heapFor(const Allocation& allocation) {
+  return allocation.kind == Kind::Device ? deviceHeap_ : sharedHeap_;
+}
+
+Allocation& Memory::allocate(Allocation request, bool zeroed) {
+  forEachBudget(request, [&](const Budget& budget) {
+    if (request.range.bytes > budget.limit - budget.used) throw std::bad_alloc();
+  });
+  request.block = heapFor(request).allocate(request.range.bytes, zeroed);
+  request.range.begin = request.block.address;
+  return adopt(std::move(request));
+}
+
+Allocation& Memory::adopt(Allocation allocation) {
+  const Range range = allocation.range;
+  forEachBudget(allocation, [&](Budget& budget) {
+    budget.used += range.bytes;
+    budget.peak = std::max(budget.peak, budget.used);
+  });
+  countIfHuge(range, 1);
+  if (allocation.kind == Kind::Registered) registeredEnds_[range.begin] = range.end();
+  allocation.id = ++lastId_;
+  return allocations_.emplace(range.begin, std::move(allocation)).first->second;
+}
+
+void Memory::free(uint64_t address) {
+  const auto node = allocations_.extract(address);
+  if (node.empty()) return;
+  const Allocation& allocation = node.mapped();
+  forEachBudget(allocation, [&](Budget& budget) { budget.used -= allocation.range.bytes; });
+  countIfHuge(allocation.range, -1);
+  if (allocation.kind == Kind::Registered) {
+    registeredEnds_.erase(address);
+  } else if (allocation.kind == Kind::Mapped) {
+    discardPages(space_.storageOf(allocation.range));
+  } else {
+    heapFor(allocation).free(allocation.block);
+  }
+  recentlyFreed_.push_front(allocation.range);
+  if (recentlyFreed_.size() > kRememberedFrees) recentlyFreed_.pop_back();
+}
+
+void Memory::freeAllOf(const Context& context) {
+  std::vector<uint64_t> addresses;
+  for (const auto& [address, allocation] : allocations_) {
+    if (allocation.context == &context && allocation.kind != Kind::Mapped)
+      addresses.push_back(address);
+  }
+  for (const uint64_t address : addresses) free(address);
+}
+
+Allocation* Memory::find(uint64_t address) {
+  const auto after = allocations_.upper_bound(address);
+  if (after == allocations_.begin()) return nullptr;
+  Allocation& candidate = std::prev(after)->second;
+  return candidate.range.contains(address) ? &candidate : nullptr;
+}
+
+bool Memory::overlapsAny(Range range) const {
+  const auto after = allocations_.lower_bound(range.end());
+  return after != allocations_.begin() && std::prev(after)->second.range.end() > range.begin;
+}
+
+Range Memory::registeredHull() const {
+  if (registeredEnds_.empty()) return {};
+  // The hull must not swallow the device's addresses. Only a program that is not position-
+  // independent has memory below them.
+  auto first = registeredEnds_.lower_bound(space_.deviceRange().begin);
+  if (first == registeredEnds_.end()) first = registeredEnds_.begin();
+  return {first->first, registeredEnds_.rbegin()->second - first->first};
+}
+
+void Memory::countIfHuge(Range range, int change) {
+  if (range.bytes >= abi::kHugeAllocationBytes) hugeCount_ += change;
+}
+
+std::string Memory::describe(uint64_t address) const {
+  const auto after = allocations_.upper_bound(address);
+  const Range* below = after != allocations_.begin() ? &std::prev(after)->second.range : nullptr;
+  const Range* above = after != allocations_.end() ? &after->second.range : nullptr;
+  if (below != nullptr && below->contains(address)) {
+    return "inside " + allocationOf(*below) + " that does not allow this access";
+  }
+  for (const Range& freed : recentlyFreed_) {
+    if (freed.contains(address)) return "inside " + allocationOf(freed) + " that has been freed";
+  }
+  // Most stray indices are too large, so the allocation below gets the benefit of the doubt.
+  if (above != nullptr &&
+      (below == nullptr || above->begin - address < (address - below->end()) / 8)) {
+    return std::to_string(above->begin - address) + " bytes before " + allocationOf(*above);
+  }
+  if (below == nullptr) return "in no allocation";
+  return std::to_string(address - below->end()) + " bytes past the end of " + allocationOf(*below);
+}
+
+}  // namespace lockstep::cpu

@@ -1,0 +1,106 @@
+// Every allocation that the devices know. All of them come and go through this class.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <string>
+
+#include <cuda.h>
+
+#include "cpu/memory/heap.h"
+
+namespace lockstep::cpu {
+
+struct Context;
+
+/// Bytes in use, which allocations are charged to.
+struct Budget {
+  uint64_t limit = UINT64_MAX;
+  uint64_t used = 0;
+  uint64_t peak = 0;
+};
+
+/// What cuMemAdvise and cuMemPrefetchAsync said last about any part of a managed allocation.
+struct Advice {
+  bool readMostly = false;
+  int preferredLocation = CU_DEVICE_INVALID;
+  int lastPrefetch = CU_DEVICE_INVALID;
+  std::set<int> accessedBy;
+};
+
+struct Allocation {
+  enum class Kind {
+    Device,
+    Managed,
+    Pinned,
+    Registered,  ///< The program's own pages, at their host addresses.
+    Mapped,      ///< Pages from cuMemCreate, in addresses from cuMemAddressReserve.
+  };
+
+  Kind kind = Kind::Device;
+  Range range;
+  Context* context = nullptr;
+  Budget* budget = nullptr;
+  std::shared_ptr<Budget> pool;  ///< A second budget, for stream-ordered memory.
+  unsigned flags = 0;            ///< Of the call that made it; CUmemAccess_flags if it is Mapped.
+  bool internal = false;         ///< A variable, an array or the like: the program may not free it.
+  bool heldByGraph = false;      ///< Its addresses stay, in use or not, while a graph names them.
+  bool inUse = true;
+  uint64_t id = 0;
+  Heap::Block block;
+  Advice advice;
+
+  bool isOnHost() const { return kind == Kind::Pinned || kind == Kind::Registered; }
+  bool isHostVisible() const { return isOnHost() || kind == Kind::Managed; }
+};
+
+/// The memory of the machine, or of its container.
+uint64_t physicalMemoryBytes();
+
+class Memory {
+ public:
+  explicit Memory(uint64_t physicalBytes);
+
+  AddressSpace& space() { return space_; }
+  const AddressSpace& space() const { return space_; }
+
+  /// Finds `request.range.bytes` for a Device, Managed or Pinned request. Throws std::bad_alloc.
+  Allocation& allocate(Allocation request, bool zeroed = false);
+  /// Records pages that exist already.
+  Allocation& adopt(Allocation allocation);
+  void free(uint64_t address);
+  void freeAllOf(const Context& context);
+
+  /// The allocation that holds `address`, if any.
+  Allocation* find(uint64_t address);
+  bool overlapsAny(Range range) const;
+  const std::map<uint64_t, Allocation>& allocations() const { return allocations_; }
+
+  /// Where kernels find the bytes of a device or generic address.
+  std::byte* storageOf(uint64_t address) const {
+    return reinterpret_cast<std::byte*>(address + space_.storageOffset());
+  }
+
+  /// Spans the registered memory. Empty if there is none.
+  Range registeredHull() const;
+  bool hasHugeAllocations() const { return hugeCount_ > 0; }
+  /// Counts a range that kernels may index as one array. `change` is 1 or -1.
+  void countIfHuge(Range range, int change);
+
+  /// Says where a device address lies, as in "64 bytes past the end of an allocation of 400 bytes".
+  std::string describe(uint64_t address) const;
+
+ private:
+  Heap& heapFor(const Allocation& allocation);
+
+  AddressSpace space_;
+  Heap deviceHeap_, sharedHeap_;
+  std::map<uint64_t, Allocation> allocations_;
+  std::map<uint64_t, uint64_t> registeredEnds_;
+  std::deque<Range> recentlyFreed_;
+  uint64_t lastId_ = 0;
+  int hugeCount_ = 0;
+};
+
+}  // namespace lockstep::cpu

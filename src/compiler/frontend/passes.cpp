@@ -52,7 +52,8 @@ void joinRenamedStatics(Module& module) {
 }
 
 bool initialisesProgramData(const User& constant) {
-  if (isa<GlobalValue>(constant)) return !constant.getName().starts_with("llvm.");
+  const StringRef name = constant.getName();
+  if (isa<GlobalValue>(constant)) return !name.starts_with("llvm.") && !name.starts_with("__clang");
   return any_of(constant.users(), [](const User* user) { return initialisesProgramData(*user); });
 }
 

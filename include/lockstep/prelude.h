@@ -1,5 +1,6 @@
 // What the compiler includes before the first line of every .cu file.
-#pragma once
+#ifndef LOCKSTEP_PRELUDE_H
+#define LOCKSTEP_PRELUDE_H
 
 #include <cuda_runtime.h>
 
@@ -55,3 +56,5 @@ __device__ int __pack(const char* format, Arguments... arguments) {
   };
   return Promoted::print(format, arguments...);
 }
+
+#endif

@@ -76,7 +76,7 @@ Strings languageFlagsOfHost(const Strings& hostFlags) {
     if (isOneOf(flag, {"-D", "-U", "-I", "-isystem", "-include"}) && i + 1 < hostFlags.size()) {
       append(flags, {flag, hostFlags[++i]});
     } else if (flag == "-fopenmp") {
-      flags.emplace_back("-D_OPENMP=202011");
+      flags.emplace_back("-D_OPENMP=201511");
     } else if (isOneOf(flag.substr(0, 2), {"-D", "-U", "-I", "-W"}) || flag.starts_with("-std=") ||
                flag.starts_with("-isystem") || flag.ends_with("signed-char") ||
                isOneOf(flag, {"-w", "-fms-extensions", "-fno-exceptions", "-fno-rtti"})) {

@@ -39,7 +39,8 @@ class PrecompiledHeader {
       : cache_(cache), key_(clangFlags(session, pass)) {
     append(key_, plainPrelude());
     for (const std::string& header : headers) append(key_, {"-include", header});
-    append(key_, {"-S", "-Xclang", "-emit-pch", "-x", "cuda", "/dev/null"});
+    append(key_, {"-S", "-Xclang", "-emit-pch", "-x", "cuda"});
+    key_.push_back(session.toolkit.headers() / kPreludeHeader);
     Strings arguments = key_;
     append(key_, {session.toolkit.root, environmentText("CPATH").value_or(""),
                   environmentText("CPLUS_INCLUDE_PATH").value_or("")});
@@ -114,7 +115,7 @@ Prelude precompiledPrelude(Session& session, const std::filesystem::path& source
     return {plainPrelude(), plainPrelude()};
   }
   const Strings headers =
-      leadingStandardHeaders(decodeSource(readFile(source), session.options.encoding).text);
+      leadingStandardHeaders(decodeSource(readFile(source), "").text);
   PrecompiledHeader device(session, *cache, Pass::Device, headers);
   PrecompiledHeader host(session, *cache, Pass::Host, headers);
   return {device.use(session), host.use(session)};

@@ -79,7 +79,9 @@ def test_make_with_separate_compilation_and_a_static_library(project, tmp_path):
     write(tmp_path, "\n".join(rules) + "\n", "Makefile")
     project("make", f"TOOLKIT={BUILD}", "app", "again")
     assert project("./app") == project("./again") == EXPECTED
-    assert (tmp_path / "main.d").read_text().startswith("main.o: main.cu shared.cuh\n")
+    project("make", "--question", "main.o")
+    stale = execute("make", "--question", "--what-if=shared.cuh", "main.o", cwd=tmp_path)
+    assert stale.returncode == 1
 
 
 def test_cmake_finds_this_toolkit_in_all_three_ways(project, tmp_path):
@@ -115,7 +117,7 @@ def test_a_shared_library_serves_a_c_program(project, tmp_path):
 def test_gcc_alone_can_use_the_runtime(project, tmp_path):
     write(tmp_path, "int fromC(void);\nint main(void) { return fromC() - 1; }", "count.c")
     project("gcc", "count.c", "plain.c", f"-I{BUILD}/include", f"-L{BUILD}/lib64", "-lcudart")
-    assert project("./a.out") == ""
+    assert project("env", f"LD_LIBRARY_PATH={BUILD}/lib64", "./a.out") == ""
 
 
 def test_the_device_link_names_what_is_missing_or_doubled(project, tmp_path):

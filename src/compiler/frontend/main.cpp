@@ -14,6 +14,7 @@
 #include "compiler/frontend/passes.h"
 #include "compiler/frontend/protocol.h"
 #include "compiler/frontend/source_files.h"
+#include "compiler/sdk.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -57,6 +58,9 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(const Arguments& argume
     const llvm::ArrayRef<const char*> settings = plan->getJobs().begin()->getArguments();
     clang::CompilerInvocation::CreateFromArgs(*invocation, settings.drop_front(), engine);
   }
+  // NVIDIA's folders also come by way of CPATH and -Xcompiler.
+  std::erase_if(invocation->getHeaderSearchOpts().UserEntries,
+                [](const auto& entry) { return isSdkFolder(entry.Path); });
   messages.show();
   return engine.hasErrorOccurred() ? nullptr : invocation;
 }

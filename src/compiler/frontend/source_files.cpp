@@ -49,7 +49,12 @@ bool isPrecompiledHeader(const std::string& path) { return path.ends_with(".pch"
 
 /// Distributions put NVIDIA's headers beside the C library's.
 bool isSdkHeaderInSystem(std::string_view path) {
-  return path.starts_with(kSystemHeaders) && explainMissingHeader(path.substr(kSystemHeaders.size()));
+  if (!path.starts_with(kSystemHeaders)) return false;
+  std::string_view name = path.substr(kSystemHeaders.size());
+  if (const size_t slash = name.find('/'); name.substr(0, slash).ends_with("-linux-gnu")) {
+    name.remove_prefix(slash + 1);
+  }
+  return explainMissingHeader(name).has_value();
 }
 
 bool isReadAsItStands(const std::string& path) {

@@ -236,6 +236,7 @@ class Flattener {
 
   /// A block that enters `callee` so that it returns to `after`.
   BasicBlock* createJump(CallInst& call, Function& callee, BasicBlock* after, AllocaInst* result) {
+    const IRBuilderBase::InsertPointGuard guard(builder_);
     const Routine& routine = routines_[&callee];
     auto* back = BasicBlock::Create(kernel_.getContext(), "returned", &kernel_);
     builder_.SetInsertPoint(back);

@@ -19,6 +19,8 @@ bool namesToolkitHeaders(const std::string& flag, const Toolkit& toolkit) {
 Strings preprocessorFlags(const Session& session) {
   Strings flags = {"-isystem",
                    session.toolkit.headers(),
+                   "-isystem",
+                   session.toolkit.cccl(),
                    "-D__NVCC__",
                    "-D__CUDACC_VER_MAJOR__=13",
                    "-D__CUDACC_VER_MINOR__=0",

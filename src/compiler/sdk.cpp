@@ -29,10 +29,6 @@ constexpr SdkPart kParts[] = {
     {"NVRTC", "nvrtc.h", "nvrtc"},
     {"nvJitLink", "nvJitLink.h", "nvJitLink"},
     {"libNVVM", "nvvm.h", "nvvm"},
-    {"Thrust", "thrust/", ""},
-    {"CUB", "cub/", ""},
-    {"libcu++", "cuda/std/ cuda/atomic cuda/barrier cuda/pipeline cuda/ptx cuda/semaphore "
-                "cuda/latch cuda/functional cuda/cmath cuda/annotated_ptr nv/target", ""},
     {"graphics interoperability",
      "cuda_gl_interop.h cudaGL.h cuda_egl_interop.h cudaEGL.h cuda_vdpau cudaVDPAU cuda_d3d", ""},
     {"6-bit and 4-bit floats", "cuda_fp6.h cuda_fp4.h", ""},
@@ -61,6 +57,10 @@ bool isSdkFolder(const std::filesystem::path& folder) {
 }
 
 std::optional<std::string> explainMissingHeader(std::string_view name) {
+  if (isOneOf(name.substr(0, name.find('/') + 1), {"thrust/", "cub/", "cuda/", "nv/"})) {
+    return "<" + std::string(name) + "> is not among the installed headers of Thrust, CUB and " +
+           "libcu++; Lockstep's scripts/install-cccl installs them";
+  }
   return explain(name, &SdkPart::headers, "<" + std::string(name) + ">");
 }
 

@@ -14,6 +14,8 @@ struct Toolkit {
   }
 
   std::filesystem::path headers() const { return root / "include"; }
+  /// Thrust, CUB and libcu++, if scripts/install-cccl has run.
+  std::filesystem::path cccl() const { return root / "cccl"; }
   std::filesystem::path libraries() const { return root / "lib64"; }
   std::filesystem::path frontend() const { return root / "libexec/lockstep-clang"; }
   std::filesystem::path deviceLibrary() const { return libraries() / "lockstep-device.bc"; }

@@ -34,3 +34,8 @@
 #include <new>
 
 #include "lockstep/device/host_math.h"
+
+// Thrust, CUB and libcu++ would otherwise expect the E8M0, 6-bit and 4-bit formats as well.
+#ifndef CCCL_DISABLE_NVFP8_SUPPORT
+#define CCCL_DISABLE_NVFP8_SUPPORT
+#endif

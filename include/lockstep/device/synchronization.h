@@ -15,6 +15,14 @@ LOCKSTEP_DEVICE void __threadfence_block() { __nvvm_membar_cta(); }
 LOCKSTEP_DEVICE void __threadfence() { __nvvm_membar_gl(); }
 LOCKSTEP_DEVICE void __threadfence_system() { __nvvm_membar_sys(); }
 
+// For a kernel that may start before the previous one in its stream has ended.
+LOCKSTEP_DEVICE void cudaGridDependencySynchronize() LOCKSTEP_NEEDS_ARCH(90) {
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+}
+LOCKSTEP_DEVICE void cudaTriggerProgrammaticLaunchCompletion() LOCKSTEP_NEEDS_ARCH(90) {
+  asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
+}
+
 LOCKSTEP_DEVICE long long clock64() { return __nvvm_read_ptx_sreg_clock64(); }
 LOCKSTEP_DEVICE void __nanosleep(unsigned nanoseconds) { __nvvm_nanosleep(nanoseconds); }
 

@@ -18,9 +18,17 @@
 
 // The rest is named only by the compiler's repairs (src/compiler/source/repairs.h).
 
-#define __LOCKSTEP_UNCONSTRUCTED_SHARED(name)                                            \
-  alignas(name##_lockstep_type) __shared__ char name##_bytes[sizeof(name##_lockstep_type)]; \
-  auto& name = reinterpret_cast<name##_lockstep_type&>(name##_bytes)
+template <class T>
+union __LockstepUnconstructed {
+  T value;
+
+  __host__ __device__ __LockstepUnconstructed() {}
+  __host__ __device__ ~__LockstepUnconstructed() {}
+};
+
+#define __LOCKSTEP_UNCONSTRUCTED_SHARED(name)                                          \
+  alignas(name##_lockstep_type) static __shared__ __LockstepUnconstructed<name##_lockstep_type> name##_lockstep_storage; \
+  static constexpr auto& name = name##_lockstep_storage.value
 
 #define __LOCKSTEP_FILL(array) __lockstep_filler(&array[0], sizeof(array))
 

@@ -32,6 +32,8 @@ constexpr SdkPart kParts[] = {
     {"graphics interoperability",
      "cuda_gl_interop.h cudaGL.h cuda_egl_interop.h cudaEGL.h cuda_vdpau cudaVDPAU cuda_d3d", ""},
     {"6-bit and 4-bit floats", "cuda_fp6.h cuda_fp4.h", ""},
+    {"a part of NVIDIA's SDK",
+     "cuda_ cudaTypedefs cudaProfiler cccl/ crt/ cooperative_groups/ nvtx3/ nvperf_", ""},
 };
 
 std::optional<std::string> explain(std::string_view name, std::string_view SdkPart::* names,
@@ -48,12 +50,25 @@ std::optional<std::string> explain(std::string_view name, std::string_view SdkPa
 }  // namespace
 
 bool isSdkFolder(const std::filesystem::path& folder) {
-  std::error_code unreadable;
-  // Distributions put the SDK in the system's folders, which a build cannot do without.
-  if (exists(folder / "stdio.h", unreadable) || exists(folder / "libc.so", unreadable)) return false;
-  return exists(folder / "crt/host_config.h", unreadable) ||
-         exists(folder / "libculibos.a", unreadable) ||
-         (folder.filename() == "stubs" && exists(folder / "../libculibos.a", unreadable));
+  std::error_code absent;
+  const auto holds = [&](const char* name) { return exists(folder / name, absent); };
+  if (!holds("crt/host_config.h") && !holds("libculibos.a") &&
+      !(folder.filename() == "stubs" && holds("../libculibos.a"))) {
+    return false;
+  }
+  // The SDK may be installed in, or linked into, folders that hold other libraries too.
+  return !holds("stdio.h") && !holds("libc.so") &&
+         !equivalent(folder / "..", "/usr/local", absent);
+}
+
+bool isSdkHeaderInSystem(std::string_view path) {
+  constexpr std::string_view kFolder = "/include/";
+  if (!path.starts_with("/usr/include/") && !path.starts_with("/usr/local/include/")) return false;
+  std::string_view name = path.substr(path.find(kFolder) + kFolder.size());
+  if (const size_t slash = name.find('/'); name.substr(0, slash).ends_with("-linux-gnu")) {
+    name.remove_prefix(slash + 1);
+  }
+  return explainMissingHeader(name).has_value();
 }
 
 std::optional<std::string> explainMissingHeader(std::string_view name) {

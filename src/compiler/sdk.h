@@ -12,6 +12,9 @@ namespace lockstep::compiler {
 /// Whether the folder holds NVIDIA's CUDA headers or libraries, and nothing else.
 bool isSdkFolder(const std::filesystem::path& folder);
 
+/// Whether the path is that of one of NVIDIA's headers, installed beside the system's own.
+bool isSdkHeaderInSystem(std::string_view path);
+
 /// If `#include <name>` or `-lname` asks for one of the SDK's libraries: a message that says that
 /// we lack it. Callers look in our own toolkit first.
 std::optional<std::string> explainMissingHeader(std::string_view name);

@@ -37,9 +37,12 @@ template <class T> int operator<<(Box<T> box, int by) { return box.value << by; 
 
 __device__ int noReturn(int* out) { *out = 11; }
 
+__shared__ Counter outer;
+
 template <int N> __global__ void constructed(int* out) {
-  __shared__ Counter one, many[N];
-  one.value = 1;
+  __shared__ __align__(16) Counter one, many[N];
+  outer.value = 1;
+  one = outer;
   many[threadIdx.x].value = threadIdx.x;
   __syncthreads();
   *out = one.value + many[N - 1].value;
@@ -151,6 +154,7 @@ def test_warns_of_missing_includes_that_nvcc_wants(tmp_path):
     ("source", "message"),
     [
         ("#include <cudnn.h>", "1:10: error: <cudnn.h> needs cuDNN, which Lockstep does not"),
+        ("#include <crt/host_config.h>", "<crt/host_config.h> needs a part of NVIDIA's SDK"),
         (
             "__device__ int far(int); __global__ void k(int* p) { *p = far(1); }",
             "device code uses 'far(int)', but",

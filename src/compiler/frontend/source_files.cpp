@@ -15,8 +15,6 @@ using llvm::ErrorOr;
 using llvm::Twine;
 using llvm::vfs::Status;
 
-constexpr std::string_view kSystemHeaders = "/usr/include/";
-
 class TextFile : public llvm::vfs::File {
  public:
   TextFile(const Status& status, std::string_view text)
@@ -47,18 +45,8 @@ class StandardInput : public llvm::vfs::File {
 
 bool isPrecompiledHeader(const std::string& path) { return path.ends_with(".pch"); }
 
-/// Distributions put NVIDIA's headers beside the C library's.
-bool isSdkHeaderInSystem(std::string_view path) {
-  if (!path.starts_with(kSystemHeaders)) return false;
-  std::string_view name = path.substr(kSystemHeaders.size());
-  if (const size_t slash = name.find('/'); name.substr(0, slash).ends_with("-linux-gnu")) {
-    name.remove_prefix(slash + 1);
-  }
-  return explainMissingHeader(name).has_value();
-}
-
 bool isReadAsItStands(const std::string& path) {
-  return path.starts_with(kSystemHeaders) || path.starts_with("/usr/lib/") ||
+  return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") ||
          path.ends_with(".bc") || isPrecompiledHeader(path);
 }
 

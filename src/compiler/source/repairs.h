@@ -14,7 +14,7 @@ namespace lockstep::compiler {
 using Repair = std::vector<Edit>(std::string_view text, size_t offset);
 
 /// nvcc runs no constructor for shared memory:
-///     __shared__ Cell c[4];    typedef Cell c_type[4]; and c, a reference to shared bytes
+///     __shared__ Cell c[4];    typedef Cell c_type[4]; and c, a reference to raw shared memory
 Repair unconstructShared;
 
 ///     int a[n] = {1};          int a[n]; __LOCKSTEP_FILL(a) = {1};

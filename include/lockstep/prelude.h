@@ -26,8 +26,9 @@ union __LockstepUnconstructed {
   __host__ __device__ ~__LockstepUnconstructed() {}
 };
 
-#define __LOCKSTEP_UNCONSTRUCTED_SHARED(name)                                          \
-  alignas(name##_lockstep_type) static __shared__ __LockstepUnconstructed<name##_lockstep_type> name##_lockstep_storage; \
+#define __LOCKSTEP_UNCONSTRUCTED_SHARED(name)                                                   \
+  alignas(name##_lockstep_type) static __shared__ __LockstepUnconstructed<name##_lockstep_type> \
+      name##_lockstep_storage;                                                                  \
   static constexpr auto& name = name##_lockstep_storage.value
 
 #define __LOCKSTEP_FILL(array) __lockstep_filler(&array[0], sizeof(array))

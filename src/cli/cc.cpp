@@ -14,10 +14,10 @@ namespace {
 using compiler::Goal;
 
 /// Build tools recognise the compiler by the second line, and read the release from the third.
-constexpr const char* kBanner =
-    "Lockstep " LOCKSTEP_VERSION ", an open CUDA toolkit; it is not made by NVIDIA\n"
-    "Compatible with nvcc: NVIDIA (R) Cuda compiler driver\n"
-    "Cuda compilation tools, release 13.0, V13.0.0\n";
+constexpr const char* kBanner = "Lockstep " LOCKSTEP_VERSION
+                                ", an open CUDA toolkit; it is not made by NVIDIA\n"
+                                "Compatible with nvcc: NVIDIA (R) Cuda compiler driver\n"
+                                "Cuda compilation tools, release 13.0, V13.0.0\n";
 
 Strings withEnvironmentFlags(const Strings& arguments) {
   Strings all = compiler::shellWords(environmentText("NVCC_PREPEND_FLAGS").value_or(""));

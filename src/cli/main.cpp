@@ -20,7 +20,8 @@ constexpr Command kCommands[] = {
     {"run", run, "[--explain] [nvcc flags] FILE... [-- program arguments]",
      "Builds a program in the cache and runs it. FILE may also be a built executable.\n"
      "      --explain tells how each kernel was compiled for the CPU."},
-    {"cc", cc, "[nvcc flags] FILE...", "Builds as nvcc does. `lockstep cc --help` lists the flags."},
+    {"cc", cc, "[nvcc flags] FILE...",
+     "Builds as nvcc does. `lockstep cc --help` lists the flags."},
 };
 
 void showHelp(std::FILE* stream) {
@@ -29,9 +30,10 @@ void showHelp(std::FILE* stream) {
     std::fprintf(stream, "  lockstep %s %s\n      %s\n", command.name, command.usage,
                  command.summary);
   }
-  std::fputs("  lockstep --version\n\n"
-             "LOCKSTEP_DEVICE=cpu|gpu chooses the device. By default it is a GPU, if there is one.\n",
-             stream);
+  std::fputs(
+      "  lockstep --version\n\n"
+      "LOCKSTEP_DEVICE=cpu|gpu chooses the device. By default it is a GPU, if there is one.\n",
+      stream);
 }
 
 int dispatch(const Strings& words) {

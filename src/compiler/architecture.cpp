@@ -16,7 +16,8 @@ std::optional<int> architectureOfGpu() {
   void* driver = dlopen("libcuda.so.1", RTLD_LAZY);
   if (driver == nullptr) return std::nullopt;
   const auto initialise = reinterpret_cast<int (*)(unsigned)>(dlsym(driver, "cuInit"));
-  const auto query = reinterpret_cast<int (*)(int*, int, int)>(dlsym(driver, "cuDeviceGetAttribute"));
+  const auto query =
+      reinterpret_cast<int (*)(int*, int, int)>(dlsym(driver, "cuDeviceGetAttribute"));
   int major = 0;
   int minor = 0;
   if (initialise == nullptr || query == nullptr || initialise(0) != 0 ||

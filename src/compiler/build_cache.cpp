@@ -71,8 +71,8 @@ std::optional<Product> BuildCache::find(const Strings& key) const {
 Product BuildCache::store(const Strings& key, const Product& product) const {
   evictOldest();
   const std::string index = digestOf(key);
-  const std::string name =
-      index + "." + digestOf({stampOf(product.file)}).substr(0, 12) + product.file.extension().string();
+  const std::string name = index + "." + digestOf({stampOf(product.file)}).substr(0, 12) +
+                           product.file.extension().string();
   fs::rename(product.file, folder_ / name);
   writeFile(product.file, name + '\n' + product.stamps + stampOf(folder_ / name));
   fs::rename(product.file, folder_ / index);

@@ -42,8 +42,9 @@ Strings dialectFlags(Pass pass) {
   Strings flags = {"-fno-strict-aliasing", "-fno-finite-loops", "-fno-strict-return"};
   // Errors in clang, but not in nvcc or gcc.
   append(flags, {"-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal",
-                 "-Wno-vla-cxx-extension", "-Wno-cuda-compat", "-Wno-error=return-mismatch", "-Wno-error=non-pod-varargs",
-                 "-Wno-error=address-of-temporary", "-Wno-missing-template-arg-list-after-template-kw"});
+                 "-Wno-vla-cxx-extension", "-Wno-cuda-compat", "-Wno-error=return-mismatch",
+                 "-Wno-error=non-pod-varargs", "-Wno-error=address-of-temporary",
+                 "-Wno-missing-template-arg-list-after-template-kw"});
   if (pass == Pass::C) {
     append(flags, {"-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int",
                    "-Wno-error=int-conversion", "-Wno-error=incompatible-pointer-types",

@@ -106,8 +106,9 @@ void compileCuda(Session& session, const Input& source, const fs::path& object,
     channel.deliver(relocatableImage({unitId(session.options, source), ptx}));
   } else {
     checkDeviceCode(session, ptx,
-                    source.path.string() + " does not define it; if another file does, compile "
-                    "both with -rdc=true");
+                    source.path.string() +
+                        " does not define it; if another file does, compile "
+                        "both with -rdc=true");
     channel.deliver(executableImage(ptx));
   }
   session.stamps += host.finish();

@@ -9,7 +9,8 @@ namespace lockstep::compiler {
 void compileToObject(Session& session, const Input& source, const std::filesystem::path& object,
                      const std::filesystem::path& target);
 
-std::string compileToPtx(Session& session, const Input& source, const std::filesystem::path& target);
+std::string compileToPtx(Session& session, const Input& source,
+                         const std::filesystem::path& target);
 
 /// Writes the preprocessed text, or the dependency list, on standard output.
 void preprocess(Session& session, const Input& source, const std::filesystem::path& target);

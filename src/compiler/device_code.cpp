@@ -43,7 +43,8 @@ void checkDeviceCode(const Session& session, const std::string& text, const std:
     throw UserError("device code uses '" + demangled(names.front()) + "', but " + advice);
   }
   for (const ptx::Unsupported& use : ptx::findUnsupported(module)) {
-    const std::string place = use.file.empty() ? "" : use.file + ":" + std::to_string(use.line) + ": ";
+    const std::string place =
+        use.file.empty() ? "" : use.file + ":" + std::to_string(use.line) + ": ";
     session.warn(place + use.message);
   }
 }

@@ -49,7 +49,8 @@ PendingUnits findPendingUnits(const Session& session, const Strings& files) {
     for (const std::string& id : linkedUnitsIn(bytes, file)) taken.insert(id);
     for (Unit& unit : unitsIn(bytes, file)) {
       found.ids.push_back(unit.id);
-      found.code.push_back({session.nameOf(file), std::move(unit.ptx), bytes.starts_with("!<arch>")});
+      found.code.push_back(
+          {session.nameOf(file), std::move(unit.ptx), bytes.starts_with("!<arch>")});
     }
   }
   PendingUnits pending;

@@ -47,7 +47,8 @@ void stampLinkerInputs(Session& session, const fs::path& list, const fs::path& s
     if (!line.starts_with(' ')) continue;
     std::string name(trim(line.ends_with('\\') ? line.substr(0, line.size() - 1) : line));
     for (const std::string_view escape : {"\\ ", "\\#", "$$"}) {
-      for (size_t at = 0; (at = name.find(escape, at)) != std::string::npos; ++at) name.erase(at, 1);
+      for (size_t at = 0; (at = name.find(escape, at)) != std::string::npos; ++at)
+        name.erase(at, 1);
     }
     if (!name.starts_with(scratch.string())) session.stamps += stampOf(name);
   }

@@ -14,22 +14,49 @@ constexpr std::string_view kPreludeHeader = "lockstep/prelude.h";
 /// Cheap to parse, and of no effect on the headers after them. Leaving them out lets more programs
 /// share one precompiled header.
 bool isLightHeader(std::string_view name) {
-  return isOneOf(name, {"assert.h", "cassert", "ctype.h", "cctype", "errno.h", "float.h", "cfloat",
-                        "limits.h", "climits", "math.h", "cmath", "stdarg.h", "stddef.h", "cstddef",
-                        "stdint.h", "cstdint", "stdio.h", "cstdio", "stdlib.h", "cstdlib",
-                        "string.h", "cstring", "time.h", "ctime", "sys/time.h", "unistd.h",
-                        "cuda.h", "cuda_runtime.h", "cuda_runtime_api.h",
+  return isOneOf(name, {"assert.h",
+                        "cassert",
+                        "ctype.h",
+                        "cctype",
+                        "errno.h",
+                        "float.h",
+                        "cfloat",
+                        "limits.h",
+                        "climits",
+                        "math.h",
+                        "cmath",
+                        "stdarg.h",
+                        "stddef.h",
+                        "cstddef",
+                        "stdint.h",
+                        "cstdint",
+                        "stdio.h",
+                        "cstdio",
+                        "stdlib.h",
+                        "cstdlib",
+                        "string.h",
+                        "cstring",
+                        "time.h",
+                        "ctime",
+                        "sys/time.h",
+                        "unistd.h",
+                        "cuda.h",
+                        "cuda_runtime.h",
+                        "cuda_runtime_api.h",
                         "device_launch_parameters.h"});
 }
 
 bool isHeavyHeader(std::string_view name) {
-  return isOneOf(name, {"algorithm", "array", "atomic", "bitset", "chrono", "complex", "deque",
-                        "condition_variable", "filesystem", "fstream", "functional", "future",
-                        "iomanip", "iostream", "iterator", "limits", "list", "map", "memory",
-                        "mutex", "numeric", "optional", "queue", "random", "regex", "set",
-                        "sstream", "stack", "stdexcept", "string", "string_view", "thread", "tuple",
-                        "type_traits", "unordered_map", "unordered_set", "utility", "variant",
-                        "vector", "bits/stdc++.h"});
+  return isOneOf(name, {"algorithm",  "array",       "atomic",        "bitset",
+                        "chrono",     "complex",     "deque",         "condition_variable",
+                        "filesystem", "fstream",     "functional",    "future",
+                        "iomanip",    "iostream",    "iterator",      "limits",
+                        "list",       "map",         "memory",        "mutex",
+                        "numeric",    "optional",    "queue",         "random",
+                        "regex",      "set",         "sstream",       "stack",
+                        "stdexcept",  "string",      "string_view",   "thread",
+                        "tuple",      "type_traits", "unordered_map", "unordered_set",
+                        "utility",    "variant",     "vector",        "bits/stdc++.h"});
 }
 
 /// One pass's precompiled header: found in the cache, or on its way there.
@@ -56,7 +83,8 @@ class PrecompiledHeader {
 
   Strings use(Session& session) {
     if (job_) {
-      if (const auto stamps = job_->finishQuietly()) product_ = cache_.store(key_, {output(), *stamps});
+      if (const auto stamps = job_->finishQuietly())
+        product_ = cache_.store(key_, {output(), *stamps});
     }
     if (!product_) return plainPrelude();
     session.stamps += product_->stamps;
@@ -114,8 +142,7 @@ Prelude precompiledPrelude(Session& session, const std::filesystem::path& source
   if (!cache || session.options.dryRun || forcesHeaders(session.options)) {
     return {plainPrelude(), plainPrelude()};
   }
-  const Strings headers =
-      leadingStandardHeaders(decodeSource(readFile(source), "").text);
+  const Strings headers = leadingStandardHeaders(decodeSource(readFile(source), "").text);
   PrecompiledHeader device(session, *cache, Pass::Device, headers);
   PrecompiledHeader host(session, *cache, Pass::Host, headers);
   return {device.use(session), host.use(session)};

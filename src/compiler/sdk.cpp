@@ -57,8 +57,7 @@ bool isSdkFolder(const std::filesystem::path& folder) {
     return false;
   }
   // The SDK may be installed in, or linked into, folders that hold other libraries too.
-  return !holds("stdio.h") && !holds("libc.so") &&
-         !equivalent(folder / "..", "/usr/local", absent);
+  return !holds("stdio.h") && !holds("libc.so") && !equivalent(folder / "..", "/usr/local", absent);
 }
 
 bool isSdkHeaderInSystem(std::string_view path) {

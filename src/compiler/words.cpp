@@ -35,8 +35,9 @@ Strings shellWords(std::string_view text) {
       continue;
     }
     if (!std::exchange(inWord, true)) words.emplace_back();
-    const bool escapes = c == '\\' && i + 1 < text.size() &&
-                         (quote == 0 || (quote == '"' && contains("\"\\$`", text.substr(i + 1, 1))));
+    const bool escapes =
+        c == '\\' && i + 1 < text.size() &&
+        (quote == 0 || (quote == '"' && contains("\"\\$`", text.substr(i + 1, 1))));
     if (escapes) {
       words.back() += text[++i];
     } else if (quote == 0 && (c == '"' || c == '\'')) {

@@ -76,7 +76,8 @@ class Linker {
         if (!(words >> directive >> file >> line >> column) || directive != ".loc") continue;
         // The rest of a .loc points into the debug sections, which are left out.
         verbatim->text = join({directive, std::to_string(numbers[file]), std::to_string(line),
-                               std::to_string(column)}, " ");
+                               std::to_string(column)},
+                              " ");
       }
     }
   }
@@ -92,13 +93,15 @@ class Linker {
         add(input, *declared, function.name, function.linkage, function.isKernel);
       } else {
         Variable& variable =
-            (declared->kind == Kind::Global ? module.variables : module.sharedVariables)[declared->index];
+            (declared->kind == Kind::Global ? module.variables
+                                            : module.sharedVariables)[declared->index];
         add(input, *declared, variable.name, variable.linkage, false);
       }
     }
     for (const Function& function : module.functions) {
       if (!function.aliasOf) continue;
-      trailer_ += ".alias " + function.name + ", " + module.functions[*function.aliasOf].name + ";\n";
+      trailer_ +=
+          ".alias " + function.name + ", " + module.functions[*function.aliasOf].name + ";\n";
     }
   }
 
@@ -107,7 +110,8 @@ class Linker {
            bool isKernel) {
     if (linkage == Linkage::Internal && !isKernel) name += "$" + std::to_string(input);
     const Strength strength = linkage == Linkage::Extern ? Strength::Declared
-                              : linkage == Linkage::Weak || linkage == Linkage::Common ? Strength::Weak
+                              : linkage == Linkage::Weak || linkage == Linkage::Common
+                                  ? Strength::Weak
                               : inputs_[input].fromLibrary ? Strength::InLibrary
                                                            : Strength::Defined;
     const Symbol symbol{input, {declared.kind, declared.index}, strength};

@@ -47,7 +47,8 @@ TEST(Dialect, AnyTextKeepsItsLines) {
     std::string text = "x";
     while (random() % 30 != 0) text += pieces[random() % pieces.size()];
     const auto lines = std::ranges::count(text, '\n');
-    ASSERT_EQ(std::ranges::count(respellForClang(decodeSource(text, "").text), '\n'), lines) << text;
+    ASSERT_EQ(std::ranges::count(respellForClang(decodeSource(text, "").text), '\n'), lines)
+        << text;
     for (Repair* repair : {unconstructShared, fillVariableArray}) {
       const std::string repaired = applyEdits(text, repair(text, random() % text.size()));
       ASSERT_EQ(std::ranges::count(repaired, '\n'), lines) << text;

@@ -139,7 +139,12 @@ def test_warns_once_of_each_thing_that_nvcc_rejects(tmp_path):
     }"""
     done = lockstep("cc", "-arch=sm_35", "-c", write(tmp_path, source), "-o", tmp_path / "a.o")
     output_of(done)
-    for cause in ["sm_35", "--expt-relaxed-constexpr", "--extended-lambda", "cudaDeviceSynchronize"]:
+    for cause in [
+        "sm_35",
+        "--expt-relaxed-constexpr",
+        "--extended-lambda",
+        "cudaDeviceSynchronize",
+    ]:
         assert len(re.findall(f"nvcc 13 .*{cause}", done.stderr)) == 1, done.stderr
 
 

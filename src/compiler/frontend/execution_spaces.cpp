@@ -56,8 +56,8 @@ void adoptEarlierSpaces(Sema& sema, FunctionDecl& function) {
        function.getDeclContext()->getRedeclContext()->lookup(function.getDeclName())) {
     FunctionDecl* earlier = found->getAsFunction();
     // Our headers overload on the execution space, as clang allows.
-    if (earlier == nullptr || earlier == &function || earlier->isImplicit() || earlier->isDefined() ||
-        sema.getSourceManager().isInSystemHeader(earlier->getLocation())) {
+    if (earlier == nullptr || earlier == &function || earlier->isImplicit() ||
+        earlier->isDefined() || sema.getSourceManager().isInSystemHeader(earlier->getLocation())) {
       continue;
     }
     if (!sema.IsOverload(&function, earlier, false, /*ConsiderCudaAttrs=*/false)) {
@@ -72,7 +72,8 @@ struct ExecutionSpaceAttribute : ParsedAttrInfo {
     Spellings = kSpelling;
   }
 
-  AttrHandling handleDeclAttribute(Sema& sema, Decl* declaration, const ParsedAttr&) const override {
+  AttrHandling handleDeclAttribute(Sema& sema, Decl* declaration,
+                                   const ParsedAttr&) const override {
     auto& function = *cast<FunctionDecl>(declaration);
     if (sema.getSourceManager().isInSystemHeader(function.getLocation())) return AttributeApplied;
     adoptEarlierSpaces(sema, function);
@@ -92,15 +93,16 @@ class DialectConsumer : public SemaConsumer {
   void InitializeSema(Sema& sema) override {
     Preprocessor& preprocessor = sema.getPreprocessor();
     IdentifierInfo* name = preprocessor.getIdentifierInfo(kAttributeName);
-    ParsedAttr* attribute =
-        pool_.create(name, SourceRange(), AttributeScopeInfo(), nullptr, 0, ParsedAttr::Form::GNU());
+    ParsedAttr* attribute = pool_.create(name, SourceRange(), AttributeScopeInfo(), nullptr, 0,
+                                         ParsedAttr::Form::GNU());
     attribute->setIsPragmaClangAttribute();
     sema.PragmaAttributeStack.push_back(
         {{}, name, {{{}, attribute, {attr::SubjectMatchRule_function}, true}}});
     // clang wants the pragma popped before the end of the file.
     preprocessor.setTokenWatcher([&](const Token& token) {
       if (token.is(tok::eof) && preprocessor.getCurrentFileLexer() == nullptr) {
-        erase_if(sema.PragmaAttributeStack, [](const auto& group) { return group.Loc.isInvalid(); });
+        erase_if(sema.PragmaAttributeStack,
+                 [](const auto& group) { return group.Loc.isInvalid(); });
       }
     });
     portability_ = PortabilityCheck::create(preprocessor);

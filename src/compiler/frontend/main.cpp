@@ -27,8 +27,8 @@ using Arguments = std::vector<const char*>;
 constexpr int kMaxAttempts = 4;
 
 std::string takeFlag(Arguments& arguments, std::string_view flag) {
-  const auto found =
-      std::ranges::find_if(arguments, [&](std::string_view word) { return word.starts_with(flag); });
+  const auto found = std::ranges::find_if(
+      arguments, [&](std::string_view word) { return word.starts_with(flag); });
   if (found == arguments.end()) return {};
   std::string value = *found + flag.size();
   arguments.erase(found);

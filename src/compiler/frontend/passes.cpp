@@ -71,7 +71,8 @@ void redirectManagedVariables(Module& module) {
       auto* user = dyn_cast<Instruction>(use->getUser());
       if (user == nullptr && initialisesProgramData(*use->getUser())) {
         module.getContext().emitError("the address of the __managed__ variable '" +
-                                      variable.getName() + "' is not a constant; take it inside a function");
+                                      variable.getName() +
+                                      "' is not a constant; take it inside a function");
         break;
       }
       if (user == nullptr || user->getFunction()->getName() == "__cuda_register_globals") continue;
@@ -79,7 +80,8 @@ void redirectManagedVariables(Module& module) {
       BasicBlock* block = phi != nullptr ? phi->getIncomingBlock(*use) : user->getParent();
       Value*& address = addresses[block];
       if (address == nullptr) {
-        address = IRBuilder<>(block, block->getFirstNonPHIOrDbgOrAlloca()).CreateCall(addressOf, &variable);
+        address = IRBuilder<>(block, block->getFirstNonPHIOrDbgOrAlloca())
+                      .CreateCall(addressOf, &variable);
       }
       use->set(address);
     }
@@ -133,8 +135,9 @@ void addPasses(clang::CompilerInvocation& settings) {
   const clang::LangOptions& language = settings.getLangOpts();
   if (!language.CUDA) return;
   settings.getCodeGenOpts().PassBuilderCallbacks.emplace_back([&](PassBuilder& builder) {
-    builder.registerPipelineStartEPCallback(
-        [&](ModulePassManager& passes, OptimizationLevel) { passes.addPass(CudaPass{{}, language}); });
+    builder.registerPipelineStartEPCallback([&](ModulePassManager& passes, OptimizationLevel) {
+      passes.addPass(CudaPass{{}, language});
+    });
   });
 }
 

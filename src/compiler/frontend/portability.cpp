@@ -35,7 +35,8 @@ struct Inclusions : PPCallbacks {
 
   void MacroExpands(const Token& name, const MacroDefinition& macro, SourceRange,
                     const MacroArgs*) override {
-    if (!mayDefineAssert && firstBareAssert.isInvalid() && name.getIdentifierInfo()->isStr("assert") &&
+    if (!mayDefineAssert && firstBareAssert.isInvalid() &&
+        name.getIdentifierInfo()->isStr("assert") &&
         !sources.isInSystemHeader(name.getLocation()) &&
         sources.isInSystemHeader(macro.getMacroInfo()->getDefinitionLoc())) {
       firstBareAssert = name.getLocation();
@@ -129,7 +130,8 @@ class Visitor : public PortabilityCheck, DynamicRecursiveASTVisitor {
     if (!causes_.insert(what).second) return;
     DiagnosticsEngine& engine = preprocessor_.getDiagnostics();
     if (engine.getIgnoreAllWarnings()) return;
-    engine.Report(place, engine.getCustomDiagID(DiagnosticsEngine::Warning, "nvcc 13 would reject %0"))
+    engine.Report(place,
+                  engine.getCustomDiagID(DiagnosticsEngine::Warning, "nvcc 13 would reject %0"))
         << what;
   }
 

@@ -12,7 +12,8 @@ std::vector<bool> spareBlanks(std::string_view text) {
   constexpr std::string_view kSelfContained = " ,;(){}";
   std::vector<bool> spare(text.size());
   for (const Token& token : tokenize(text)) {
-    const bool standsAlone = token.text.size() == 1 && kSelfContained.find(token.text) != std::string_view::npos;
+    const bool standsAlone =
+        token.text.size() == 1 && kSelfContained.find(token.text) != std::string_view::npos;
     const size_t end = token.text.data() + token.text.size() - text.data();
     for (size_t at = end; at < text.size() && text[at] == ' '; ++at) {
       spare[at] = standsAlone || at > end;
@@ -25,7 +26,8 @@ std::vector<bool> spareBlanks(std::string_view text) {
 
 std::string applyEdits(std::string_view text, std::vector<Edit> edits) {
   if (edits.empty()) return std::string(text);
-  std::ranges::sort(edits, {}, [](const Edit& edit) { return std::pair(edit.offset, edit.length); });
+  std::ranges::sort(edits, {},
+                    [](const Edit& edit) { return std::pair(edit.offset, edit.length); });
   const std::vector<bool> spare = spareBlanks(text);
   std::string result;
   size_t at = 0;

@@ -16,7 +16,8 @@ std::vector<Token> statementAt(std::string_view text, size_t offset) {
   if (last == tokens.end()) return {};
   auto first = place;
   while (first != tokens.begin() && !isOneOf(first[-1].text, {";", "{", "}"}) &&
-         first[-1].inDirective == place->inDirective && !(first->inDirective && first->startsLine)) {
+         first[-1].inDirective == place->inDirective &&
+         !(first->inDirective && first->startsLine)) {
     --first;
   }
   return {first, last + 1};

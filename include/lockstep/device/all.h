@@ -35,7 +35,7 @@
 
 #include "lockstep/device/host_math.h"
 
-// Thrust, CUB and libcu++ would otherwise expect the E8M0, 6-bit and 4-bit formats as well.
-#ifndef CCCL_DISABLE_NVFP8_SUPPORT
-#define CCCL_DISABLE_NVFP8_SUPPORT
-#endif
+// nvcc wraps lambdas for the device in types with limits. To clang they are ordinary lambdas.
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false

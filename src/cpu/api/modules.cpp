@@ -138,8 +138,8 @@ void Api::cuLinkAddData(CUlinkState link, CUjitInputType /*type*/, void* data, s
   require(data != nullptr);
   const std::string_view image(static_cast<const char*>(data), bytes);
   requirePtx(image, JitOptions(state.options, state.values));
-  state.inputs.emplace_back(image.substr(0, image.find('\0')));
-  (void)name;
+  state.inputs.push_back(
+      {name != nullptr ? name : "input", std::string(image.substr(0, image.find('\0')))});
 }
 
 void Api::cuLinkAddFile(CUlinkState link, CUjitInputType type, const char* path,
@@ -153,8 +153,7 @@ void Api::cuLinkComplete(CUlinkState link, void** image, size_t* bytes) {
   const JitOptions jit(state.options, state.values);
   require(!state.inputs.empty());
   try {
-    if (state.inputs.size() > 1) throw UserError("the CPU device links only one input");
-    state.image = state.inputs.front();
+    state.image = ptx::link(state.inputs);
   } catch (const UserError& error) {
     jit.refuse(CUDA_ERROR_INVALID_PTX, error.what());
   }

@@ -9,6 +9,7 @@
 #include "cpu/kernel/digest.h"
 #include "cpu/kernel/linker.h"
 #include "ptx/layout.h"
+#include "ptx/link.h"
 
 namespace lockstep::cpu {
 
@@ -51,7 +52,7 @@ struct Module : std::enable_shared_from_this<Module> {
 struct LinkState {
   std::vector<CUjit_option> options;
   void** values = nullptr;
-  std::vector<std::string> inputs;
+  std::vector<ptx::LinkInput> inputs;
   std::string image;
 };
 

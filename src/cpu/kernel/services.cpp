@@ -136,8 +136,7 @@ uint64_t service::allocate(const abi::BlockContext* block, uint64_t bytes) {
 
 void service::release(const abi::BlockContext* block, uint64_t address) {
   if (address == 0 || releaseFromHeap(gridOf(*block), address)) return;
-  raiseTrap({.result = CUDA_ERROR_LAUNCH_FAILED,
-             .what = "freed a pointer twice, or one that no kernel got from malloc or new:",
+  raiseTrap({.what = "freed a pointer twice, or one that no kernel got from malloc or new:",
              .pc = LOCKSTEP_CALLER,
              .address = address});
 }

@@ -57,6 +57,34 @@ void decode(const Texture& texture, const std::byte* texel, Channels& channels) 
   }
 }
 
+/// By corner, with x as the lowest bit. The hardware divides the whole weight along z, then x and
+/// then y, and rounds each share.
+std::array<int, 8> cornerWeights(std::array<int, 3> fraction) {
+  const auto share = [](int whole, int part) {
+    return (whole * part + kWeightOne / 2) >> kWeightBits;
+  };
+  const auto [x, y, z] = fraction;
+  std::array<int, 8> weights;
+  for (const auto& [first, slice] : {std::pair(0, kWeightOne - z), std::pair(4, z)}) {
+    const int right = share(slice, x), left = slice - right;
+    weights[first] = share(left, kWeightOne - y);
+    weights[first + 2] = left - weights[first];
+    weights[first + 3] = share(right, y);
+    weights[first + 1] = right - weights[first + 3];
+  }
+  return weights;
+}
+
+/// Integers are filtered as 16-bit fractions.
+float roundFiltered(const Texture& texture, double value) {
+  const CUarray_format type = texture.format.type;
+  if (!texture.format.isInteger() || texture.hasFlag(CU_TRSF_SRGB))
+    return static_cast<float>(value);
+  const bool isSigned = type == CU_AD_FORMAT_SIGNED_INT8 || type == CU_AD_FORMAT_SIGNED_INT16;
+  const float one = isSigned ? INT16_MAX : UINT16_MAX;
+  return static_cast<float>(floorOf(value * one + 0.5)) / one;
+}
+
 /// One fetch from one image.
 class Fetch {
  public:
@@ -82,22 +110,21 @@ class Fetch {
 
   Channels linear(Point point) const {
     const Footprint footprint = footprintOf(point);
+    const std::array<int, 8> weights = cornerWeights(footprint.fraction);
     std::array<double, 4> sum = {};
     for (uint32_t corner = 0; corner < 1U << axes_; ++corner) {
+      if (weights[corner] == 0) continue;
       Index index = {0, 0, slice_};
-      double weight = 1;
-      for (uint32_t axis = 0; axis < axes_; ++axis) {
-        const bool upper = (corner >> axis & 1) != 0;
-        index[axis] = footprint.sides[axis][upper];
-        weight *= upper ? footprint.fraction[axis] : 1 - footprint.fraction[axis];
-      }
-      if (weight == 0) continue;
+      for (uint32_t axis = 0; axis < axes_; ++axis)
+        index[axis] = footprint.sides[axis][corner >> axis & 1];
       const auto colour = std::bit_cast<Colour>(texel(index));
       for (size_t channel = 0; channel < sum.size(); ++channel)
-        sum[channel] += weight * colour[channel];
+        sum[channel] += weights[corner] * double{colour[channel]};
     }
-    Colour colour;
-    std::ranges::copy(sum, colour.begin());
+    Colour colour = {};
+    for (size_t channel = 0; channel < texture_.format.channels; ++channel) {
+      colour[channel] = roundFiltered(texture_, sum[channel] / kWeightOne);
+    }
     return std::bit_cast<Channels>(colour);
   }
 
@@ -112,7 +139,7 @@ class Fetch {
  private:
   struct Footprint {
     std::array<std::array<int64_t, 2>, 3> sides = {};
-    std::array<double, 3> fraction = {};
+    std::array<int, 3> fraction = {};
   };
 
   bool isNormalised() const { return isCube_ || texture_.hasFlag(CU_TRSF_NORMALIZED_COORDINATES); }
@@ -127,7 +154,7 @@ class Fetch {
       const int64_t fixed = floorOf((inTexels(axis, point) - 0.5) * kWeightOne + 0.5);
       const int64_t lower = fixed >> kWeightBits;
       footprint.sides[axis] = {address(axis, lower), address(axis, lower + 1)};
-      footprint.fraction[axis] = static_cast<double>(fixed & (kWeightOne - 1)) / kWeightOne;
+      footprint.fraction[axis] = static_cast<int>(fixed & (kWeightOne - 1));
     }
     return footprint;
   }
@@ -135,8 +162,7 @@ class Fetch {
   int64_t address(uint32_t axis, int64_t index) const {
     const int64_t size = size_[axis];
     if (index >= 0 && index < size) return index;
-    const CUaddress_mode mode =
-        isCube_ ? CU_TR_ADDRESS_MODE_CLAMP : texture_.sampling.addressMode[axis];
+    const CUaddress_mode mode = texture_.sampling.addressMode[axis];
     if (mode == CU_TR_ADDRESS_MODE_BORDER || texture_.resource.resType == CU_RESOURCE_TYPE_LINEAR)
       return kOutside;
     if (mode == CU_TR_ADDRESS_MODE_CLAMP || !isNormalised())

@@ -43,6 +43,7 @@ using Texel = unsigned __int128;
   X(uint64_t, allocate, uint64_t /*bytes*/)                                       \
   X(void, release, uint64_t /*address*/)                                          \
   X(uint64_t, nanoseconds)                                                        \
+  X(void, setConditional, uint64_t /*handle*/, uint32_t /*value*/)                \
   X(uint64_t, cycles)                                                             \
   LOCKSTEP_TEXTURE_SERVICES(X)                                                    \
   LOCKSTEP_LAUNCH_SERVICES(X)

@@ -1,7 +1,9 @@
 #include "cpu/command.h"
 
+#include "cpu/graph/branch.h"
 #include "cpu/kernel/grid.h"
 #include "cpu/memory/copy_plan.h"
+#include "cpu/shared_event.h"
 #include "cpu/system.h"
 
 namespace lockstep::cpu {
@@ -44,13 +46,18 @@ struct Executor {
   System& system;
   Stream& stream;
   bool inGraph = false;
+  Seat* seat = nullptr;  ///< If set, each task runs at once instead of entering the stream.
+
+  void add(const TaskPtr& task) const {
+    seat != nullptr ? system.scheduler.runNested(task, *seat) : system.enqueue(stream, task);
+  }
 
   void operator()(Nothing) const {}
 
   void operator()(Launch launch) const {
     require(!launch.function->module->unloaded && launch.function->module->context->active,
             CUDA_ERROR_INVALID_HANDLE);
-    system.enqueue(stream, Grid::create(system, std::move(launch)));
+    add(Grid::create(system, std::move(launch)));
   }
 
   void operator()(const CUDA_MEMCPY3D& copy) const { transfer(planCopy(system, copy)); }
@@ -63,22 +70,27 @@ struct Executor {
   }
 
   void operator()(const RecordEvent& record) const {
-    const auto moment = record.event->moment = std::make_shared<Moment>();
+    const auto moment = record.event->moment =
+        record.event->shared ? record.event->shared->record() : std::make_shared<Moment>();
     record.event->point = {};
-    system.enqueue(stream, moment);
+    add(moment);
   }
 
   void operator()(const WaitForEvent& wait) const {
     const auto task = std::make_shared<Task>();
-    Scheduler::order(wait.event->moment, task);
-    system.enqueue(stream, task);
+    Scheduler::order(latestMoment(system, *wait.event), task);
+    add(task);
   }
 
   /// CUDA does not promise that a graph's branches overlap, and each node has all the cores.
   void operator()(const RunGraph& run) const {
     for (const auto& node : run.graph->inOrder()) {
-      if (node->enabled) std::visit(Executor{system, stream, true}, node->command);
+      if (node->enabled) std::visit(Executor{system, stream, true, seat}, node->command);
     }
+  }
+
+  void operator()(const Branch& branch) const {
+    add(createBranchTask(system, *stream.context, branch));
   }
 
   void operator()(const Allocate& allocate) const {
@@ -97,13 +109,13 @@ struct Executor {
   }
 
   void inOrder(std::function<void()> action) const {
-    system.enqueue(stream, std::make_shared<Action>(std::move(action)));
+    add(std::make_shared<Action>(std::move(action)));
   }
 
   void transfer(const CopyPlan& plan) const {
     Context& context = *stream.context;
     const uint64_t bytes = plan.transfer.extent.bytes();
-    if (bytes <= kInlineBytes && system.isIdle(stream)) {
+    if (bytes <= kInlineBytes && (seat != nullptr || system.isIdle(stream))) {
       if (context.fault == CUDA_SUCCESS) plan.transfer.perform({0, bytes});
       return;
     }
@@ -113,7 +125,7 @@ struct Executor {
     const bool fromPageable = !inGraph && plan.fromPageable;
     const bool waits = (!inGraph && plan.toPageable) || (fromPageable && bytes > kStagedBytes);
     if (fromPageable && !waits) task->stageSource();
-    system.enqueue(stream, task);
+    add(task);
     if (waits) system.scheduler.wait(task);
   }
 };
@@ -173,6 +185,16 @@ void issue(System& system, Stream& stream, Command command) {
 void execute(System& system, Stream& stream, Command command) {
   refuseImplicitCapture(stream);
   std::visit(Executor{system, stream}, std::move(command));
+}
+
+void executeNow(System& system, Stream& stream, Command command, Seat& seat) {
+  std::visit(Executor{system, stream, true, &seat}, std::move(command));
+}
+
+std::span<std::shared_ptr<Graph>> childrenOf(Command& command) {
+  if (auto* child = std::get_if<RunGraph>(&command)) return {&child->graph, 1};
+  if (auto* branch = std::get_if<Branch>(&command)) return branch->bodies;
+  return {};
 }
 
 void enqueueHostCall(System& system, Stream& stream, std::function<void(CUresult)> call) {

@@ -2,6 +2,7 @@
 // graph's node; any other turns it into tasks.
 #pragma once
 
+#include <span>
 #include <variant>
 
 #include "cpu/context.h"
@@ -23,6 +24,21 @@ struct WaitForEvent {
 
 struct RunGraph {
   std::shared_ptr<Graph> graph;
+};
+
+/// A value that kernels set, for a Branch to read.
+struct Condition {
+  CUgraphConditionalHandle handle = 0;
+  unsigned defaultValue = 0;
+  bool resets = false;  ///< To its default, at each launch of the graph.
+  unsigned value = 0;
+};
+
+struct Branch {
+  std::shared_ptr<Condition> condition;
+  CUgraphConditionalNodeType type = CU_GRAPH_COND_TYPE_IF;
+  std::vector<std::shared_ptr<Graph>> bodies;
+  std::vector<CUgraph> bodyHandles;  ///< For the program, which fills the bodies.
 };
 
 /// Memory that a graph allocates. It has one address, and keeps it while any node names it.
@@ -54,7 +70,10 @@ struct Free {
 
 using Command =
     std::variant<Nothing, Launch, CUDA_MEMCPY3D, CUDA_MEMSET_NODE_PARAMS, CUDA_HOST_NODE_PARAMS,
-                 RecordEvent, WaitForEvent, RunGraph, Allocate, Free>;
+                 RecordEvent, WaitForEvent, RunGraph, Allocate, Free, Branch>;
+
+/// The graphs within a command.
+std::span<std::shared_ptr<Graph>> childrenOf(Command& command);
 
 /// Throws Failure for a command that could not run.
 void validate(System& system, const Command& command);
@@ -64,6 +83,9 @@ void issue(System& system, Stream& stream, Command command);
 
 /// For a stream that is not being captured.
 void execute(System& system, Stream& stream, Command command);
+
+/// From within a running task, whose seat it borrows.
+void executeNow(System& system, Stream& stream, Command command, Seat& seat);
 
 /// Runs `call` on the thread for host functions, with the context's fault if it has one.
 void enqueueHostCall(System& system, Stream& stream, std::function<void(CUresult)> call);

@@ -14,6 +14,7 @@ namespace lockstep::cpu {
 struct Capture;
 struct Device;
 struct Node;
+class SharedEvent;
 
 /// The graph nodes that the next captured command follows.
 struct CapturePoint {
@@ -53,12 +54,15 @@ struct Event {
   unsigned flags = 0;
   std::shared_ptr<Moment> moment;
   CapturePoint point;
+  std::shared_ptr<SharedEvent> shared;  ///< If other processes may use it.
 };
 
 struct MemoryPool : Budget {
   Device* device = nullptr;
   uint64_t releaseThreshold = 0;
   std::array<int, 3> reusePolicies = {1, 1, 1};
+  std::map<int, CUmemAccess_flags> access;    ///< As granted to other devices.
+  std::unique_ptr<SharedPages> importedFile;  ///< If the pool is another process's.
 };
 
 /// What malloc in a kernel draws on.

@@ -36,6 +36,14 @@ class HandleTable {
   }
 
   template <class Predicate>
+  Object* findIf(Predicate wanted) const {
+    for (const auto& [handle, object] : objects_) {
+      if (wanted(*object)) return object.get();
+    }
+    return nullptr;
+  }
+
+  template <class Predicate>
   void removeIf(Predicate unwanted) {
     std::erase_if(objects_, [&](const auto& entry) { return unwanted(*entry.second); });
   }

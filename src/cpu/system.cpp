@@ -97,6 +97,13 @@ void System::activate(Context& context) {
   context.legacyStream = std::make_shared<Stream>(Stream{.context = &context, .id = ++lastId});
 }
 
+void System::drainAll() {
+  const auto isBusy = [](const Context& context) {
+    return context.active && hasPendingWork(context);
+  };
+  while (Context* busy = contexts.findIf(isBusy)) drain(*busy);
+}
+
 void System::deactivate(Context& context) {
   while (context.active && hasPendingWork(context)) drain(context);
   if (!context.active) return;

@@ -8,6 +8,7 @@
 #include "cpu/handle_table.h"
 #include "cpu/kernel/kernel_loader.h"
 #include "cpu/kernel/module.h"
+#include "cpu/memory/sharing.h"
 #include "cpu/memory/virtual_memory.h"
 #include "cpu/schedule/scheduler.h"
 #include "cpu/texture/texture.h"
@@ -26,6 +27,7 @@ struct System {
   Scheduler scheduler;
   Memory memory{physicalBytes};
   VirtualMemory virtualMemory{memory};
+  Sharing sharing{memory};
   Budget hostMemory{physicalBytes};  ///< Pinned and managed.
   WorkspacePool workspaces;
   KernelLoader loader;
@@ -49,6 +51,7 @@ struct System {
   HandleTable<Node, CUgraphNode, CUDA_ERROR_INVALID_VALUE> nodes;
   HandleTable<ExecutableGraph, CUgraphExec, CUDA_ERROR_INVALID_VALUE> executables;
   TextureTable textures;
+  std::unordered_map<CUgraphConditionalHandle, std::weak_ptr<Condition>> conditions;
 
   Context& createContext(Device& device);
   void activate(Context& context);
@@ -65,6 +68,8 @@ struct System {
   bool isIdle(const Stream& stream) const;
   void drain(Stream& stream);
   void drain(Context& context);
+  /// Waits until no context has work.
+  void drainAll();
   /// What a program sees when it has waited: the kernels' output, and their fault as a Failure.
   void observe(Context& context);
 

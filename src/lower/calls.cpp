@@ -63,6 +63,7 @@ constexpr SystemCall kSystemCalls[] = {
     {"__assertfail", "assertFail", "", "llill"},
     {"cudaGetParameterBuffer", "parameterBuffer", "l", "ll"},
     {"cudaLaunchDevice", "launchKernel", "i", "lliiiiiiil"},
+    {"cudaGraphSetConditional", "setConditional", "", "li"},
     {"cudaGetLastError", "lastLaunchError", "i", ""},
     {"cudaPeekAtLastError", "lastLaunchError", "i", ""},
 };

@@ -39,7 +39,7 @@ struct KnownAddress {
 constinit thread_local std::array<KnownAddress, 17> knownAddresses{};
 
 CUdeviceptr findManagedAddress(const void* shadow) try {
-  return registry().findVariable(shadow, currentContext()).address;
+  return registry().findVariable(shadow, currentContextId()).address;
 } catch (const Failure& failure) {
   // The driver refuses calls from a host function, but the memory is there all the same.
   if (const CUdeviceptr address = registry().loadedAddress(shadow)) return address;

@@ -60,6 +60,7 @@ Primaries& primaries() {
 std::atomic<uint64_t> resets = 0;
 thread_local uint64_t resetsSeen = 0;
 thread_local uint64_t selections = 0;
+thread_local CUcontext selectedContext = nullptr;
 thread_local int preferredDevice = 0;
 
 CUcontext contextIfAny() {
@@ -92,6 +93,15 @@ CUcontext currentContext() {
   return contextIfAny();
 }
 
+ContextId currentContextId() {
+  ContextId id = {currentContext(), 0};
+  // A primary context needs no number: resetDevice makes the registry forget it.
+  if (id.first != selectedContext && !primaries().deviceOf(id.first)) {
+    check(initialisedDriver().cuCtxGetId(id.first, &id.second));
+  }
+  return id;
+}
+
 int currentDevice() {
   const CUcontext context = contextIfAny();
   if (context == nullptr) return preferredDevice;
@@ -116,7 +126,8 @@ int validDevice(int device) {
 CUcontext primaryContext(int device) { return primaries().retain(validDevice(device)); }
 
 void selectDevice(int device) {
-  check(initialisedDriver().cuCtxSetCurrent(primaryContext(device)));
+  selectedContext = primaryContext(device);
+  check(initialisedDriver().cuCtxSetCurrent(selectedContext));
   preferredDevice = device;
   ++selections;
 }
@@ -128,7 +139,7 @@ void preferDevices(const int* devices, int count) {
 }
 
 void resetDevice() {
-  registry().forget(primaries().reset(currentDevice()));
+  registry().forget({primaries().reset(currentDevice()), 0});
   ++resets;
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include "driver/driver.h"
 #include "runtime/failure.h"
@@ -20,6 +21,11 @@ const Driver& initialisedDriver();
 const Driver& driverInContext();
 
 CUcontext currentContext();
+
+/// Tells contexts apart, even when one has the address of another that the program has destroyed.
+using ContextId = std::pair<CUcontext, unsigned long long>;
+ContextId currentContextId();
+
 int currentDevice();
 int deviceCount();
 

@@ -6,7 +6,7 @@ namespace lockstep::runtime {
 namespace {
 
 Variable findVariable(const void* symbol) {
-  return registry().findVariable(symbol, currentContext());
+  return registry().findVariable(symbol, currentContextId());
 }
 
 /// `hostKind` is the one direction that may involve the host.

@@ -40,6 +40,16 @@ void countDevices(int* count) {
 
 void getDevice(int* device) { *required(device) = currentDevice(); }
 
+void getStreamDevice(CUstream stream, int* device) {
+  const Driver& driver = driverInContext();
+  CUcontext owner = nullptr;
+  check(driver.cuStreamGetCtx(stream, &owner));
+  check(driver.cuCtxPushCurrent(owner));
+  const CUresult result = driver.cuCtxGetDevice(device);
+  check(driver.cuCtxPopCurrent(&owner));
+  check(result);
+}
+
 void chooseDevice(int* device, const cudaDeviceProp* wanted) {
   require(device != nullptr && wanted != nullptr);
   int best = 0;

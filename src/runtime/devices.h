@@ -1,4 +1,4 @@
-// Questions about devices, and their flags. None of these creates a context.
+// Questions about devices, and their flags.
 #pragma once
 
 #include "runtime/context.h"
@@ -9,6 +9,7 @@ void getDriverVersion(int* version);
 void getRuntimeVersion(int* version);
 void countDevices(int* count);
 void getDevice(int* device);
+void getStreamDevice(CUstream stream, int* device);
 void chooseDevice(int* device, const cudaDeviceProp* wanted);
 
 int attributeOf(int device, cudaDeviceAttr attribute);
@@ -18,7 +19,7 @@ void getProperties(cudaDeviceProp* properties, int device);
 void setDeviceFlags(int device, unsigned flags);
 void getDeviceFlags(unsigned* flags);
 
-/// The exception: creates the device's primary context, without making it current.
+/// Creates the device's primary context, without making it current.
 void initDevice(int device, unsigned deviceFlags, unsigned flags);
 
 }  // namespace lockstep::runtime

@@ -8,7 +8,6 @@
 #include "runtime/devices.h"
 #include "runtime/graphs.h"
 #include "runtime/kernels.h"
-#include "runtime/streams.h"
 #include "runtime/texture_references.h"
 #include "runtime/textures.h"
 

@@ -16,6 +16,16 @@ namespace {
   throw Failure{cudaErrorNotSupported};
 }
 
+cudaError_t addConditionalNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* after,
+                               size_t count, cudaConditionalNodeParams* branch) {
+  CUgraphNodeParams converted = {CU_GRAPH_NODE_TYPE_CONDITIONAL};
+  converted.conditional = {branch->handle, static_cast<CUgraphConditionalNodeType>(branch->type),
+                           branch->size, nullptr, currentContext()};
+  check(driverInContext().cuGraphAddNode(node, graph, after, nullptr, count, &converted));
+  branch->phGraph_out = converted.conditional.phGraph_out;
+  return cudaSuccess;
+}
+
 cudaError_t addTypedNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* after, size_t count,
                          cudaGraphNodeParams& of) {
   const auto add = [&](auto call, auto content) {
@@ -33,6 +43,7 @@ cudaError_t addTypedNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* af
       return add(cudaGraphAddEventRecordNode, of.eventRecord.event);
     case cudaGraphNodeTypeMemAlloc: return add(cudaGraphAddMemAllocNode, &of.alloc);
     case cudaGraphNodeTypeMemFree: return add(cudaGraphAddMemFreeNode, of.free.dptr);
+    case cudaGraphNodeTypeConditional: return add(addConditionalNode, &of.conditional);
     default: refuse("cudaGraphAddNode", of.type);
   }
 }

@@ -20,7 +20,7 @@ int kernelAttribute(CUfunction kernel, CUfunction_attribute attribute) {
 
 }  // namespace
 
-CUfunction findKernel(const void* stub) { return registry().findKernel(stub, currentContext()); }
+CUfunction findKernel(const void* stub) { return registry().findKernel(stub, currentContextId()); }
 
 void getFunction(CUfunction* function, const void* stub) { *required(function) = findKernel(stub); }
 

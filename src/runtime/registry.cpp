@@ -4,8 +4,6 @@
 #include <cstdio>
 #include <string_view>
 
-#include "runtime/context.h"
-
 namespace lockstep::runtime {
 namespace {
 
@@ -66,7 +64,7 @@ void Registry::addVariable(Image& image, const void* shadow, const char* name) {
   image.shadows.push_back(shadow);
 }
 
-CUfunction Registry::findKernel(const void* stub, CUcontext context) {
+CUfunction Registry::findKernel(const void* stub, ContextId context) {
   const std::scoped_lock lock(mutex_);
   const auto found = kernels_.find(stub);
   require(found != kernels_.end(),
@@ -82,7 +80,7 @@ CUfunction Registry::findKernel(const void* stub, CUcontext context) {
   return resolved[context] = function;
 }
 
-Variable Registry::findVariable(const void* symbol, CUcontext context) {
+Variable Registry::findVariable(const void* symbol, ContextId context) {
   const std::scoped_lock lock(mutex_);
   const auto found = variables_.find(symbol);
   if (found == variables_.end()) return findManaged(toAddress(symbol));
@@ -109,14 +107,14 @@ const void* Registry::findStub(CUfunction function) {
   return nullptr;
 }
 
-void Registry::forget(CUcontext context) {
+void Registry::forget(ContextId context) {
   const std::scoped_lock lock(mutex_);
   for (Image& image : images_) image.modules.erase(context);
   for (auto& [stub, kernel] : kernels_) kernel.resolved.erase(context);
   for (auto& [shadow, variable] : variables_) variable.resolved.erase(context);
 }
 
-CUmodule Registry::moduleOf(Image& image, CUcontext context) {
+CUmodule Registry::moduleOf(Image& image, ContextId context) {
   if (const auto known = image.modules.find(context); known != image.modules.end()) {
     check(known->second.result);
     return known->second.module;

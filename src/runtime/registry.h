@@ -4,14 +4,14 @@
 // this until a context first uses one of those names: only then is that file's module loaded.
 #pragma once
 
-#include <cuda.h>
-
 #include <cstddef>
 #include <list>
 #include <map>
 #include <mutex>
 #include <unordered_map>
 #include <vector>
+
+#include "runtime/context.h"
 
 namespace lockstep::runtime {
 
@@ -24,7 +24,7 @@ struct Image {
 
   const char* code;
   std::vector<const void*> shadows;  ///< Those of its variables.
-  std::map<CUcontext, Loaded> modules;
+  std::map<ContextId, Loaded> modules;
 };
 
 struct Variable {
@@ -38,10 +38,10 @@ class Registry {
   void addKernel(Image& image, const void* stub, const char* name);
   void addVariable(Image& image, const void* shadow, const char* name);
 
-  CUfunction findKernel(const void* stub, CUcontext context);
+  CUfunction findKernel(const void* stub, ContextId context);
 
   /// `symbol` is the variable's host shadow, or a managed variable's own address.
-  Variable findVariable(const void* symbol, CUcontext context);
+  Variable findVariable(const void* symbol, ContextId context);
 
   /// Where some context has the variable, or 0. This makes no call of the driver.
   CUdeviceptr loadedAddress(const void* shadow);
@@ -50,17 +50,17 @@ class Registry {
   const void* findStub(CUfunction function);
 
   /// Drops all that was loaded into a context that no longer exists.
-  void forget(CUcontext context);
+  void forget(ContextId context);
 
  private:
   template <class Resolved>
   struct Symbol {
     Image* image;
     const char* name;
-    std::map<CUcontext, Resolved> resolved;
+    std::map<ContextId, Resolved> resolved;
   };
 
-  CUmodule moduleOf(Image& image, CUcontext context);
+  CUmodule moduleOf(Image& image, ContextId context);
   Variable findManaged(CUdeviceptr address) const;
 
   std::mutex mutex_;

@@ -11,7 +11,7 @@ namespace lockstep::runtime {
 namespace {
 
 CUdeviceptr slotOf(const textureReference* reference) {
-  return registry().findVariable(reference, currentContext()).address;
+  return registry().findVariable(reference, currentContextId()).address;
 }
 
 void replaceObject(CUdeviceptr slot, CUtexObject object) {

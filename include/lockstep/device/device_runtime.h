@@ -17,6 +17,7 @@ __device__ cudaError_t cudaLaunchDevice(void* kernel, void* parameters, dim3 gri
                                         unsigned sharedBytes = 0, cudaStream_t stream = 0);
 __device__ cudaError_t cudaGetLastError();
 __device__ cudaError_t cudaPeekAtLastError();
+__device__ void cudaGraphSetConditional(cudaGraphConditionalHandle handle, unsigned value);
 }
 
 namespace __lockstep {
@@ -24,8 +25,12 @@ __device__ const char* errorName(cudaError_t error);
 __device__ const char* errorText(cudaError_t error);
 }  // namespace __lockstep
 
-LOCKSTEP_DEVICE const char* cudaGetErrorName(cudaError_t error) { return __lockstep::errorName(error); }
-LOCKSTEP_DEVICE const char* cudaGetErrorString(cudaError_t error) { return __lockstep::errorText(error); }
+LOCKSTEP_DEVICE const char* cudaGetErrorName(cudaError_t error) {
+  return __lockstep::errorName(error);
+}
+LOCKSTEP_DEVICE const char* cudaGetErrorString(cudaError_t error) {
+  return __lockstep::errorText(error);
+}
 
 LOCKSTEP_REMOVED("a launch into cudaStreamTailLaunch for what follows the child")
 LOCKSTEP_DEVICE cudaError_t cudaDeviceSynchronize() { return cudaSuccess; }
@@ -41,7 +46,9 @@ LOCKSTEP_DEVICE cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigne
   return cudaSuccess;
 }
 LOCKSTEP_DEVICE cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t = 0) { return cudaSuccess; }
-LOCKSTEP_DEVICE cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned = 0) { return cudaSuccess; }
+LOCKSTEP_DEVICE cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned = 0) {
+  return cudaSuccess;
+}
 LOCKSTEP_DEVICE cudaError_t cudaEventDestroy(cudaEvent_t) { return cudaSuccess; }
 LOCKSTEP_DEVICE cudaError_t cudaStreamDestroy(cudaStream_t) { return cudaSuccess; }
 
@@ -54,8 +61,10 @@ LOCKSTEP_DEVICE cudaError_t cudaFree(void* memory) {
   return cudaSuccess;
 }
 
-LOCKSTEP_DEVICE cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t = 0) {
-  if (kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault) return cudaErrorInvalidMemcpyDirection;
+LOCKSTEP_DEVICE cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes,
+                                            cudaMemcpyKind kind, cudaStream_t = 0) {
+  if (kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault)
+    return cudaErrorInvalidMemcpyDirection;
   memcpy(to, from, bytes);
   return cudaSuccess;
 }

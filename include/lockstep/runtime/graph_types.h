@@ -119,6 +119,25 @@ typedef struct cudaMemcpyNodeParams {
   cudaMemcpy3DParms copyParams;
 } cudaMemcpyNodeParams;
 
+typedef unsigned long long cudaGraphConditionalHandle;
+
+typedef enum cudaGraphConditionalHandleFlags {
+  cudaGraphCondAssignDefault = 1
+} cudaGraphConditionalHandleFlags;
+
+typedef enum cudaGraphConditionalNodeType {
+  cudaGraphCondTypeIf,
+  cudaGraphCondTypeWhile,
+  cudaGraphCondTypeSwitch
+} cudaGraphConditionalNodeType;
+
+typedef struct cudaConditionalNodeParams {
+  cudaGraphConditionalHandle handle;
+  cudaGraphConditionalNodeType type;
+  unsigned int size;
+  cudaGraph_t* phGraph_out;
+} cudaConditionalNodeParams;
+
 typedef struct cudaGraphNodeParams {
   cudaGraphNodeType type;
   int reserved0[3];
@@ -129,6 +148,7 @@ typedef struct cudaGraphNodeParams {
     cudaMemsetParams memset;
     cudaHostNodeParams host;
     cudaMemAllocNodeParams alloc;
+    cudaConditionalNodeParams conditional;
     struct {
       void* dptr;
     } free;

@@ -44,6 +44,9 @@ class Api {
   Allocation& managedAllocation(CUdeviceptr address, size_t bytes) const;
   int locationNumber(CUmemLocation location) const;
   Device& ownerOfMemory(CUmemLocation location, CUmemAllocationHandleType sharing) const;
+  /// The device of the thread's context, or else the first.
+  Device& callersDevice() const;
+  Ticket exportAllocation(CUdeviceptr address);
   /// For the calls without "Async".
   void transferNow(const Command& command);
 
@@ -56,6 +59,8 @@ class Api {
 
   void addNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies, size_t count,
                Command command);
+  void beginCapture(CUstream stream, std::shared_ptr<Graph> graph, std::vector<Node*> frontier,
+                    CUstreamCaptureMode mode);
   Graph& independentGraph(CUgraph handle) const;
   std::vector<Node*> nodesOf(const Graph& graph, const CUgraphNode* handles, size_t count) const;
   Node& copyIn(CUgraphExec executable, CUgraphNode node) const;

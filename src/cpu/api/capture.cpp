@@ -2,20 +2,34 @@
 
 namespace lockstep::cpu {
 
-void Api::cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {
+/// Without a graph, the capture makes one of its own.
+void Api::beginCapture(CUstream stream, std::shared_ptr<Graph> graph, std::vector<Node*> frontier,
+                       CUstreamCaptureMode mode) {
   const auto origin = streamAt(stream);
   require(static_cast<unsigned>(mode) <= CU_STREAM_CAPTURE_MODE_RELAXED);
   require(origin != origin->context->legacyStream, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
   require(!origin->point.capture, CUDA_ERROR_ILLEGAL_STATE);
-  const auto capture = std::make_shared<Capture>(Capture{std::make_shared<Graph>(),
-                                                         ++system_.lastId,
-                                                         mode,
-                                                         std::this_thread::get_id(),
-                                                         origin,
-                                                         {origin}});
-  publish(system_, capture->graph);
-  system_.captures.push_back(capture);
-  origin->point = {capture};
+  const bool ownsGraph = graph == nullptr;
+  if (ownsGraph) publish(system_, graph = std::make_shared<Graph>());
+  system_.captures.push_back(std::make_shared<Capture>(Capture{std::move(graph),
+                                                               ++system_.lastId,
+                                                               mode,
+                                                               std::this_thread::get_id(),
+                                                               origin,
+                                                               {origin},
+                                                               ownsGraph}));
+  origin->point = {system_.captures.back(), std::move(frontier)};
+}
+
+void Api::cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {
+  beginCapture(stream, nullptr, {}, mode);
+}
+
+void Api::cuStreamBeginCaptureToGraph(CUstream stream, CUgraph graph,
+                                      const CUgraphNode* dependencies, const CUgraphEdgeData*,
+                                      size_t count, CUstreamCaptureMode mode) {
+  beginCapture(stream, system_.graphs.share(graph),
+               nodesOf(system_.graphs[graph], dependencies, count), mode);
 }
 
 void Api::cuStreamEndCapture(CUstream stream, CUgraph* graph) {
@@ -36,7 +50,7 @@ void Api::cuStreamEndCapture(CUstream stream, CUgraph* graph) {
   const auto captured = capture->graph;
   endCapture(system_, *capture);
   if (result != CUDA_SUCCESS) {
-    withdraw(system_, *captured);
+    if (capture->ownsGraph) withdraw(system_, *captured);
     fail(result);
   }
   setIfWanted(graph, system_.graphs.handleOf(captured.get()));

@@ -1,14 +1,26 @@
 #include <algorithm>
 
 #include "cpu/api/api.h"
+#include "cpu/graph/branch.h"
 
 namespace lockstep::cpu {
 namespace {
 
-/// Fails on a cycle, at any depth.
-void sortDeeply(Graph& graph) {
+/// The body of a branch may only compute, copy and fill.
+bool fitsInBranch(CUgraphNodeType type) {
+  return type <= CU_GRAPH_NODE_TYPE_MEMSET || type == CU_GRAPH_NODE_TYPE_GRAPH ||
+         type == CU_GRAPH_NODE_TYPE_EMPTY || type == CU_GRAPH_NODE_TYPE_CONDITIONAL;
+}
+
+/// Fails on a cycle or a misplaced node, at any depth.
+void sortDeeply(Graph& graph, bool inBranch = false) {
   for (const auto& node : graph.inOrder()) {
-    if (const auto* child = std::get_if<RunGraph>(&node->command)) sortDeeply(*child->graph);
+    if (inBranch && !fitsInBranch(node->type())) {
+      fail(CUDA_ERROR_NOT_SUPPORTED,
+           "a conditional node may hold only kernels, copies, fills and graphs of them");
+    }
+    const bool isBranch = node->type() == CU_GRAPH_NODE_TYPE_CONDITIONAL;
+    for (const auto& child : childrenOf(node->command)) sortDeeply(*child, inBranch || isBranch);
   }
 }
 
@@ -25,6 +37,8 @@ CUgraphExecUpdateResult compare(const Graph& old, const Graph& update, const Nod
       return CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED;
     }
     if (node->type() != partner.type()) return CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED;
+    if (node->type() == CU_GRAPH_NODE_TYPE_CONDITIONAL)
+      return CU_GRAPH_EXEC_UPDATE_ERROR_NOT_SUPPORTED;
     if (const auto* child = std::get_if<RunGraph>(&node->command)) {
       const auto result =
           compare(*child->graph, *std::get<RunGraph>(partner.command).graph, culprit);
@@ -121,7 +135,8 @@ void Api::cuGraphLaunch(CUgraphExec executable, CUstream stream) {
   const auto queue = streamAt(stream);
   const auto launched = system_.executables.share(executable);
   if (queue->point.capture) queue->point.capture->invalidate(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
-  const auto start = std::make_shared<Task>();
+  const TaskPtr start =
+      std::make_shared<Action>([graph = launched->graph] { resetConditions(*graph); });
   Scheduler::order(launched->lastLaunch, start);
   system_.enqueue(*queue, start);
   execute(system_, *queue, RunGraph{launched->graph});

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "cpu/api/api.h"
+#include "cpu/graph/branch.h"
 #include "support/files.h"
 
 namespace lockstep::cpu {
@@ -142,6 +143,24 @@ void Api::cuGraphAddMemFreeNode(CUgraphNode* node, CUgraph graph, const CUgraphN
                                 size_t count, CUdeviceptr address) {
   require(at(system_.memory.find(address)).heldByGraph);
   addNode(node, graph, dependencies, count, Free{address});
+}
+
+void Api::cuGraphAddNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies,
+                         const CUgraphEdgeData*, size_t count, CUgraphNodeParams* parameters) {
+  if (at(parameters).type != CU_GRAPH_NODE_TYPE_CONDITIONAL) {
+    fail(CUDA_ERROR_NOT_SUPPORTED,
+         "the CPU device supports cuGraphAddNode only for conditional nodes");
+  }
+  addNode(node, graph, dependencies, count,
+          createBranch(system_.graphs[graph], parameters->conditional));
+  parameters->conditional.phGraph_out = commandOf<Branch>(system_.nodes[*node]).bodyHandles.data();
+}
+
+void Api::cuGraphConditionalHandleCreate(CUgraphConditionalHandle* handle, CUgraph graph,
+                                         CUcontext context, unsigned defaultValue, unsigned flags) {
+  contextAt(context);
+  require(handle != nullptr && flags <= CU_GRAPH_COND_ASSIGN_DEFAULT);
+  *handle = createCondition(system_, system_.graphs[graph], defaultValue, flags != 0);
 }
 
 void Api::cuGraphDestroyNode(CUgraphNode node) {

@@ -19,6 +19,7 @@ void Api::cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPo
                                   CUstream stream) {
   const auto queue = streamAt(stream);
   const auto source = system_.pools.share(pool);
+  require(!source->importedFile, CUDA_ERROR_NOT_PERMITTED);
   at(address) = 0;
   if (bytes == 0) return;
   if (queue->point.capture) {
@@ -58,6 +59,7 @@ void Api::cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps* properties) 
   require(at(properties).allocType == CU_MEM_ALLOCATION_TYPE_PINNED);
   const auto made = std::make_shared<MemoryPool>();
   made->device = &ownerOfMemory(properties->location, properties->handleTypes);
+  made->shareable = properties->handleTypes != CU_MEM_HANDLE_TYPE_NONE;
   if (properties->maxSize != 0) made->limit = properties->maxSize;
   at(pool) = system_.pools.add(made);
 }
@@ -103,9 +105,18 @@ void Api::cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute
 }
 
 void Api::cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc* access, size_t count) {
-  system_.pools[pool];
-  for (const CUmemAccessDesc& grant : std::span(&at(access), count))
-    ownerOfMemory(grant.location, CU_MEM_HANDLE_TYPE_NONE);
+  MemoryPool& chosen = system_.pools[pool];
+  for (const CUmemAccessDesc& grant : std::span(&at(access), count)) {
+    chosen.access[ownerOfMemory(grant.location, CU_MEM_HANDLE_TYPE_NONE).ordinal] = grant.flags;
+  }
+}
+
+void Api::cuMemPoolGetAccess(CUmemAccess_flags* access, CUmemoryPool pool,
+                             CUmemLocation* location) {
+  MemoryPool& chosen = system_.pools[pool];
+  const Device& device = ownerOfMemory(at(location), CU_MEM_HANDLE_TYPE_NONE);
+  at(access) =
+      &device == chosen.device ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE : chosen.access[device.ordinal];
 }
 
 void Api::cuDeviceGetDefaultMemPool(CUmemoryPool* pool, CUdevice device) {

@@ -3,6 +3,7 @@
 
 #include "cpu/api/api.h"
 #include "cpu/h100.h"
+#include "cpu/shared_event.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -32,7 +33,7 @@ void Api::cuStreamDestroy(CUstream stream) {
   const auto doomed = system_.streams.remove(stream);
   doomed->destroyed = true;
   if (const auto capture = doomed->point.capture; capture && capture->origin == doomed) {
-    withdraw(system_, *capture->graph);
+    if (capture->ownsGraph) withdraw(system_, *capture->graph);
     endCapture(system_, *capture);
   }
   std::erase_if(doomed->context->streams,
@@ -124,10 +125,13 @@ void Api::cuLaunchHostFunc(CUstream stream, CUhostFn function, void* userData) {
 }
 
 void Api::cuEventCreate(CUevent* event, unsigned flags) {
-  if ((flags & CU_EVENT_INTERPROCESS) != 0 && (flags & CU_EVENT_DISABLE_TIMING) != 0)
-    fail(CUDA_ERROR_NOT_SUPPORTED, "the CPU device does not support events between processes");
-  require(flags < CU_EVENT_INTERPROCESS);
-  at(event) = system_.events.add(std::make_shared<Event>(Event{&current(), flags}));
+  const bool isShared = (flags & CU_EVENT_INTERPROCESS) != 0;
+  require(flags < 2 * CU_EVENT_INTERPROCESS &&
+          (!isShared || (flags & CU_EVENT_DISABLE_TIMING) != 0));
+  CUevent& result = at(event);
+  const auto made = std::make_shared<Event>(Event{&current(), flags});
+  if (isShared) made->shared = std::make_shared<SharedEvent>();
+  result = system_.events.add(made);
 }
 
 void Api::cuEventDestroy(CUevent event) { system_.events.remove(event); }
@@ -151,13 +155,13 @@ void Api::cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags)
 
 void Api::cuEventQuery(CUevent event) {
   const Event& asked = outsideCapture(system_.events[event]);
-  answerQuery(*asked.context, !isPending(asked.moment));
+  answerQuery(*asked.context, !isPending(latestMoment(system_, asked)));
 }
 
 void Api::cuEventSynchronize(CUevent event) {
   require(!Scheduler::isInHostFunction(), CUDA_ERROR_NOT_PERMITTED);
   const Event awaited = outsideCapture(system_.events[event]);
-  system_.scheduler.wait(awaited.moment);
+  system_.scheduler.wait(latestMoment(system_, awaited));
   system_.observe(*awaited.context);
 }
 

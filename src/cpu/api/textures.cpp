@@ -55,7 +55,7 @@ void bindResource(System& system, Texture& texture) {
     case CU_RESOURCE_TYPE_LINEAR: {
       const auto& [address, type, channels, bytes] = resource.linear;
       texture.format = {type, channels};
-      require(texture.format.isValid() &&
+      require(texture.format.isValid() && address % h100::kAllocationAlignment == 0 &&
               bytes / texture.format.bytes() <= LOCKSTEP_LIMIT(1D_LINEAR_WIDTH));
       texture.levels = {imageInMemory(system.memory, address, texture.format,
                                       bytes / texture.format.bytes(), 1, 0)};

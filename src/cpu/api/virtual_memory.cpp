@@ -3,9 +3,9 @@
 namespace lockstep::cpu {
 
 Device& Api::ownerOfMemory(CUmemLocation location, CUmemAllocationHandleType sharing) const {
-  if (sharing != CU_MEM_HANDLE_TYPE_NONE)
+  if (sharing > CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR)
     fail(CUDA_ERROR_NOT_SUPPORTED,
-         "the CPU device does not support sharing memory between processes");
+         "the CPU device does not support handles other than file descriptors");
   if (locationNumber(location) == CU_DEVICE_CPU)
     fail(CUDA_ERROR_NOT_SUPPORTED,
          "the CPU device does not support pools or virtual memory on the host");

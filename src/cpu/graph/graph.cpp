@@ -24,6 +24,7 @@ constexpr std::array<NodeKind, std::variant_size_v<Command>> kNodeKinds = {{
     {CU_GRAPH_NODE_TYPE_GRAPH, "graph"},
     {CU_GRAPH_NODE_TYPE_MEM_ALLOC, "allocate"},
     {CU_GRAPH_NODE_TYPE_MEM_FREE, "free"},
+    {CU_GRAPH_NODE_TYPE_CONDITIONAL, "conditional"},
 }};
 
 }  // namespace
@@ -57,8 +58,7 @@ Node& Graph::add(System& system, Command command, std::vector<Node*> dependencie
   nodes.push_back(std::make_shared<Node>(
       Node{this, std::move(command), std::move(dependencies), ++system.lastId}));
   system.nodes.add(nodes.back());
-  if (const auto* child = std::get_if<RunGraph>(&nodes.back()->command))
-    publish(system, child->graph);
+  for (auto& child : childrenOf(nodes.back()->command)) publish(system, child);
   return *nodes.back();
 }
 
@@ -69,13 +69,14 @@ Node* Graph::findCopyOf(const Node& original) const {
 
 std::shared_ptr<Graph> cloneGraph(System& system, const Graph& graph) {
   auto clone = std::make_shared<Graph>();
+  clone->conditions = graph.conditions;
   std::unordered_map<const Node*, Node*> copies;
   for (const auto& node : graph.nodes) {
     const auto copy = std::make_shared<Node>(
         Node{clone.get(), node->command, node->dependencies, ++system.lastId, node->id});
-    if (auto* child = std::get_if<RunGraph>(&copy->command)) {
-      child->graph = cloneGraph(system, *child->graph);
-      child->graph->isChild = true;
+    for (auto& child : childrenOf(copy->command)) {
+      child = cloneGraph(system, *child);
+      child->isChild = true;
     }
     copies[node.get()] = clone->nodes.emplace_back(copy).get();
   }
@@ -88,13 +89,13 @@ std::shared_ptr<Graph> cloneGraph(System& system, const Graph& graph) {
 CUgraph publish(System& system, const std::shared_ptr<Graph>& graph) {
   for (const auto& node : graph->nodes) {
     system.nodes.add(node);
-    if (const auto* child = std::get_if<RunGraph>(&node->command)) publish(system, child->graph);
+    for (auto& child : childrenOf(node->command)) publish(system, child);
   }
   return system.graphs.add(graph);
 }
 
-void withdraw(System& system, const Node& node) {
-  if (const auto* child = std::get_if<RunGraph>(&node.command)) withdraw(system, *child->graph);
+void withdraw(System& system, Node& node) {
+  for (auto& child : childrenOf(node.command)) withdraw(system, *child);
   system.nodes.remove(system.nodes.handleOf(&node));
 }
 

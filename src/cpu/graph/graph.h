@@ -19,6 +19,7 @@ struct Node {
 
 struct Graph {
   std::vector<std::shared_ptr<Node>> nodes;  ///< In the order of their creation.
+  std::vector<std::shared_ptr<Condition>> conditions;
   bool isChild = false;
 
   /// Each node after its dependencies. Throws Failure if there is a cycle.
@@ -38,7 +39,7 @@ std::shared_ptr<Graph> cloneGraph(System& system, const Graph& graph);
 /// Gives handles to a graph, its nodes and its children, and takes them away again.
 CUgraph publish(System& system, const std::shared_ptr<Graph>& graph);
 void withdraw(System& system, const Graph& graph);
-void withdraw(System& system, const Node& node);
+void withdraw(System& system, Node& node);
 
 /// In Graphviz's language.
 std::string drawGraph(const Graph& graph);
@@ -56,6 +57,7 @@ struct Capture {
   std::thread::id thread;
   std::shared_ptr<Stream> origin;
   std::vector<std::shared_ptr<Stream>> members;
+  bool ownsGraph = false;
   bool invalidated = false;
   bool ended = false;
 

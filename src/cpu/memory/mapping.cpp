@@ -1,6 +1,8 @@
 #include "cpu/memory/mapping.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <new>
@@ -11,6 +13,12 @@ namespace {
 constexpr int kAnonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
 void* pointer(uint64_t address) { return reinterpret_cast<void*>(address); }
+
+struct stat statusOf(int file) {
+  struct stat status = {};
+  fstat(file, &status);
+  return status;
+}
 
 }  // namespace
 
@@ -57,9 +65,30 @@ SharedPages::SharedPages(uint64_t bytes) : file_(memfd_create("lockstep", MFD_CL
 
 SharedPages::~SharedPages() { close(file_); }
 
-bool SharedPages::mapAt(Range range) const {
-  return mmap(pointer(range.begin), range.bytes, PROT_NONE, MAP_SHARED | MAP_FIXED, file_, 0) !=
-         MAP_FAILED;
+std::unique_ptr<SharedPages> SharedPages::adopt(int descriptor) {
+  std::unique_ptr<SharedPages> pages(new SharedPages);
+  pages->file_ = descriptor;
+  const bool isInMemory = fcntl(descriptor, F_GET_SEALS) >= 0;
+  return isInMemory ? std::move(pages) : nullptr;
+}
+
+uint64_t SharedPages::id() const { return statusOf(file_).st_ino; }
+
+uint64_t SharedPages::bytes() const { return statusOf(file_).st_size; }
+
+bool SharedPages::mapAt(Range range, uint64_t offset) const {
+  return mmap(pointer(range.begin), range.bytes, PROT_NONE, MAP_SHARED | MAP_FIXED, file_,
+              offset) != MAP_FAILED;
+}
+
+bool SharedPages::takeOver(Range range, uint64_t offset) const {
+  for (uint64_t done = 0; done < range.bytes;) {
+    const ssize_t written =
+        pwrite(file_, pointer(range.begin + done), range.bytes - done, offset + done);
+    if (written <= 0) return false;
+    done += written;
+  }
+  return mapAt(range, offset) && openPages(range);
 }
 
 }  // namespace lockstep::cpu

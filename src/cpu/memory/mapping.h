@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <utility>
 
@@ -66,11 +67,22 @@ class SharedPages {
   SharedPages& operator=(const SharedPages&) = delete;
   ~SharedPages();
 
+  /// Takes over a descriptor. Null unless it is one of such pages, from any process.
+  static std::unique_ptr<SharedPages> adopt(int descriptor);
+
+  int descriptor() const { return file_; }
+  uint64_t id() const;
+  uint64_t bytes() const;
+
   /// The pages start closed.
-  bool mapAt(Range range) const;
+  bool mapAt(Range range, uint64_t offset = 0) const;
+  /// Moves open pages into the file, and leaves them open at the same addresses.
+  bool takeOver(Range range, uint64_t offset) const;
 
  private:
-  int file_;
+  SharedPages() = default;
+
+  int file_ = -1;
 };
 
 }  // namespace lockstep::cpu

@@ -75,6 +75,9 @@ void Memory::free(uint64_t address) {
   countIfHuge(allocation.range, -1);
   if (allocation.kind == Kind::Registered) {
     registeredEnds_.erase(address);
+  } else if (allocation.imported) {
+    discardPages(space_.storageOf(allocation.block.extent));
+    space_.release(allocation.block.extent);
   } else if (allocation.kind == Kind::Mapped) {
     discardPages(space_.storageOf(allocation.range));
   } else {

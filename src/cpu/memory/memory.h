@@ -19,6 +19,7 @@ struct Budget {
   uint64_t limit = UINT64_MAX;
   uint64_t used = 0;
   uint64_t peak = 0;
+  bool shareable = false;  ///< A pool whose allocations may go to other processes.
 };
 
 /// What cuMemAdvise and cuMemPrefetchAsync said last about any part of a managed allocation.
@@ -47,6 +48,7 @@ struct Allocation {
   bool internal = false;         ///< A variable, an array or the like: the program may not free it.
   bool heldByGraph = false;      ///< Its addresses stay, in use or not, while a graph names them.
   bool inUse = true;
+  bool imported = false;  ///< From another process; `block.extent` is the addresses set aside.
   uint64_t id = 0;
   Heap::Block block;
   Advice advice;

@@ -17,8 +17,11 @@ uint64_t affordable(uint64_t bytes, const Budget& budget) {
 }  // namespace
 
 PhysicalMemory::PhysicalMemory(uint64_t bytes, const CUmemAllocationProp& properties,
-                               Budget& budget)
-    : bytes(affordable(bytes, budget)), properties(properties), pages(bytes), budget_(budget) {
+                               Budget& budget, std::unique_ptr<SharedPages> imported)
+    : bytes(affordable(bytes, budget)),
+      properties(properties),
+      pages(imported ? std::move(imported) : std::make_unique<SharedPages>(bytes)),
+      budget_(budget) {
   budget.used += bytes;
 }
 
@@ -47,7 +50,7 @@ void VirtualMemory::map(Range range, std::shared_ptr<PhysicalMemory> pages, Cont
   require(after != reservations_.begin() && std::prev(after)->second.given.contains(range));
   require(range.begin % kGranularity == 0 && range.bytes == pages->bytes &&
           !memory_.overlapsAny(range));
-  require(pages->pages.mapAt(memory_.space().storageOf(range)), CUDA_ERROR_OUT_OF_MEMORY);
+  require(pages->pages->mapAt(memory_.space().storageOf(range)), CUDA_ERROR_OUT_OF_MEMORY);
   memory_.adopt(
       {.kind = Allocation::Kind::Mapped, .range = range, .context = &owner, .internal = true});
   mappings_[range.begin] = std::move(pages);

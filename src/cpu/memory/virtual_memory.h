@@ -11,12 +11,13 @@ namespace lockstep::cpu {
 class PhysicalMemory {
  public:
   /// Throws std::bad_alloc.
-  PhysicalMemory(uint64_t bytes, const CUmemAllocationProp& properties, Budget& budget);
+  PhysicalMemory(uint64_t bytes, const CUmemAllocationProp& properties, Budget& budget,
+                 std::unique_ptr<SharedPages> imported = nullptr);
   ~PhysicalMemory() { budget_.used -= bytes; }
 
   const uint64_t bytes;
   const CUmemAllocationProp properties;
-  const SharedPages pages;
+  const std::unique_ptr<SharedPages> pages;
 
  private:
   Budget& budget_;

@@ -81,7 +81,7 @@ main() {
   int sized[n] = {9};
   printf("%d %d %"PRIu64"\n", sized[0], sized[2], uint64_t(operator<< <int>(Box<int>{1}, 4)));
   printf("%d %g %g %g %d\n", neverOnDevice(), max(1, 2u) + min(1.5f, 2.0), rsqrtf(4), sinpif(0.5f),
-         isfinite(1.0) && isdigit('1') && clock() >= 0 && INT_MAX > 0 && __CUDACC_VER_MAJOR__ == 13);
+         isfinite(1.0) && isdigit('1') && clock() >= 0 && INT_MAX && __CUDACC_VER_MAJOR__ == 13);
 }
 """
 

@@ -119,7 +119,8 @@ void GeneralGrid::watchForDeadlock() {
   const auto quiet = now - quietSince_.load();
   suspicious_ = quiet > kSuspiciousAfter;
   stuck_ = quiet > kStuckAfter;
-  sched_yield();  // Whoever the blocks wait for may need this core.
+  // Whoever the blocks wait for may need this core. On a busy machine that costs a time slice.
+  if (suspicious_) sched_yield();
 }
 
 void GeneralGrid::giveUp() {

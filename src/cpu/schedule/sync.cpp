@@ -1,15 +1,14 @@
 #include "cpu/schedule/sync.h"
 
 #include <linux/futex.h>
-#include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 namespace lockstep::cpu {
 namespace {
 
-constexpr auto kSpinTime = std::chrono::microseconds(200);
-constexpr int kLooksBetweenYields = 128;
+constexpr auto kSpinTime = std::chrono::microseconds(100);
+constexpr int kLooksPerClockReading = 32;
 constexpr int kLockAttempts = 200;
 
 void relax() {
@@ -47,9 +46,7 @@ bool Signal::spin(Mutex& mutex) {
     const auto deadline = Clock::now() + kSpinTime;
     for (int looks = 1; quiet(); ++looks) {
       relax();
-      if (looks % kLooksBetweenYields != 0) continue;
-      if (Clock::now() > deadline) break;
-      sched_yield();  // The thread that we wait for may need this very core.
+      if (looks % kLooksPerClockReading == 0 && Clock::now() > deadline) break;
     }
   }
   --spinners_;

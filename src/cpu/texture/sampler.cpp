@@ -154,7 +154,8 @@ class Fetch {
       const int64_t fixed = floorOf((inTexels(axis, point) - 0.5) * kWeightOne + 0.5);
       const int64_t lower = fixed >> kWeightBits;
       footprint.sides[axis] = {address(axis, lower), address(axis, lower + 1)};
-      footprint.fraction[axis] = static_cast<int>(fixed & (kWeightOne - 1));
+      const bool isClamped = footprint.sides[axis][0] == footprint.sides[axis][1];
+      footprint.fraction[axis] = isClamped ? 0 : static_cast<int>(fixed & (kWeightOne - 1));
     }
     return footprint;
   }
@@ -237,7 +238,9 @@ Channels sample(const Texture& texture, uint32_t mode, std::array<uint32_t, 3> c
                 uint32_t layer, float level) {
   const auto geometry = static_cast<abi::Geometry>(mode & abi::kGeometryMask);
   const bool isCube = geometry == abi::Geometry::Cube;
-  const uint32_t axes = isCube ? 2 : static_cast<uint32_t>(geometry) + 1;
+  // A line is a plane of one row, sampled at y = 0. So a border in y gets half of a filter's
+  // weight.
+  const uint32_t axes = geometry == abi::Geometry::Volume ? 3 : 2;
   auto point = std::bit_cast<Point>(coordinates);
   if (isCube)
     layer = std::min(layer, texture.levels[0].depth / kCubeFaces - 1) * kCubeFaces +

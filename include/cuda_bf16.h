@@ -1,4 +1,5 @@
-/* bfloat16, the upper half of a float: __nv_bfloat16, __nv_bfloat162 and their functions. C gets only the raw structs. */
+/* bfloat16, the upper half of a float: __nv_bfloat16, __nv_bfloat162 and their functions. C gets
+ * only the raw structs. */
 #pragma once
 #pragma GCC system_header
 #define __CUDA_BF16_H__

@@ -6,13 +6,15 @@
 
 /// `bytes` is 4, 8 or 16, and both addresses are aligned to it. The last `zeros` bytes are cleared
 /// instead of copied.
-LOCKSTEP_DEVICE void __pipeline_memcpy_async(void* shared, const void* global, size_t bytes, size_t zeros = 0) {
+LOCKSTEP_DEVICE void __pipeline_memcpy_async(void* shared, const void* global, size_t bytes,
+                                             size_t zeros = 0) {
 #if __CUDA_ARCH__ >= 800
-#define LOCKSTEP_COPY(size, level)                                                          \
-  case size:                                                                                \
-    asm volatile("cp.async." level ".shared.global [%0], [%1], " #size ", %2;" ::"r"(       \
-                     unsigned(__cvta_generic_to_shared(shared))),                           \
-                 "l"(global), "r"(unsigned(size - zeros)) : "memory");                      \
+#define LOCKSTEP_COPY(size, level)                                          \
+  case size:                                                                \
+    asm volatile("cp.async." level ".shared.global [%0], [%1], " #size      \
+                 ", %2;" ::"r"(unsigned(__cvta_generic_to_shared(shared))), \
+                 "l"(global), "r"(unsigned(size - zeros))                   \
+                 : "memory");                                               \
     break;
   switch (bytes) {
     LOCKSTEP_COPY(4, "ca")
@@ -36,8 +38,9 @@ LOCKSTEP_DEVICE void __pipeline_commit() {
 /// Waits for all but the latest `pending` batches. PTX needs a constant; waiting for more is safe.
 LOCKSTEP_DEVICE void __pipeline_wait_prior([[maybe_unused]] size_t pending) {
 #if __CUDA_ARCH__ >= 800
-#define LOCKSTEP_WAIT(count) \
-  if (min(pending, size_t(4)) == count) asm volatile("cp.async.wait_group " #count ";" ::: "memory");
+#define LOCKSTEP_WAIT(count)            \
+  if (min(pending, size_t(4)) == count) \
+    asm volatile("cp.async.wait_group " #count ";" ::: "memory");
   LOCKSTEP_WAIT(4)
   LOCKSTEP_WAIT(3)
   LOCKSTEP_WAIT(2)

@@ -88,8 +88,10 @@ LOCKSTEP_DEVICE void fill_fragment(fragment<Use, Rows, Columns, Depth, Element, 
 
 template <class Use, int Rows, int Columns, int Depth, class Element, class Layout>
 LOCKSTEP_DEVICE void load_matrix_sync(fragment<Use, Rows, Columns, Depth, Element, Layout>& to,
-                                      typename details::Packing<Element>::Pointer from, unsigned stride) {
-  details::Instructions<Use, Rows, Columns, Depth, Element>::template load<__is_same(Layout, col_major)>(to.x, from, stride);
+                                      typename details::Packing<Element>::Pointer from,
+                                      unsigned stride) {
+  details::Instructions<Use, Rows, Columns, Depth,
+                        Element>::template load<__is_same(Layout, col_major)>(to.x, from, stride);
 }
 
 template <int Rows, int Columns, int Depth, class Element>
@@ -101,8 +103,9 @@ LOCKSTEP_DEVICE void load_matrix_sync(fragment<accumulator, Rows, Columns, Depth
 }
 
 template <int Rows, int Columns, int Depth, class Element>
-LOCKSTEP_DEVICE void store_matrix_sync(Element* to, const fragment<accumulator, Rows, Columns, Depth, Element>& from,
-                                       unsigned stride, layout_t layout) {
+LOCKSTEP_DEVICE void store_matrix_sync(
+    Element* to, const fragment<accumulator, Rows, Columns, Depth, Element>& from, unsigned stride,
+    layout_t layout) {
   using Instructions = details::Instructions<accumulator, Rows, Columns, Depth, Element>;
   layout == mem_col_major ? Instructions::template store<1>(to, from.x, stride)
                           : Instructions::template store<0>(to, from.x, stride);
@@ -115,21 +118,21 @@ LOCKSTEP_DEVICE float __float_to_tf32(float x) LOCKSTEP_NEEDS_ARCH(80) {
 }
 
 // `Word` is the type in which a builtin wants the fragment and the memory.
-#define LOCKSTEP_LOAD(count, builtin, Word)                                          \
-  static constexpr int kElements = count;                                            \
-  template <int ColumnMajor>                                                         \
-  static LOCKSTEP_DEVICE void load(void* to, const void* from, unsigned stride) {    \
-    builtin((Word*)to, (const Word*)from, stride, ColumnMajor);                      \
+#define LOCKSTEP_LOAD(count, builtin, Word)                                       \
+  static constexpr int kElements = count;                                         \
+  template <int ColumnMajor>                                                      \
+  static LOCKSTEP_DEVICE void load(void* to, const void* from, unsigned stride) { \
+    builtin((Word*)to, (const Word*)from, stride, ColumnMajor);                   \
   }
 
-#define LOCKSTEP_INPUTS(m, n, k, Element, countA, countB, stem, suffix, Word)   \
-  template <>                                                                   \
-  struct details::Instructions<matrix_a, m, n, k, Element> {                    \
-    LOCKSTEP_LOAD(countA, stem##_ld_a##suffix, Word)                            \
-  };                                                                            \
-  template <>                                                                   \
-  struct details::Instructions<matrix_b, m, n, k, Element> {                    \
-    LOCKSTEP_LOAD(countB, stem##_ld_b##suffix, Word)                            \
+#define LOCKSTEP_INPUTS(m, n, k, Element, countA, countB, stem, suffix, Word) \
+  template <>                                                                 \
+  struct details::Instructions<matrix_a, m, n, k, Element> {                  \
+    LOCKSTEP_LOAD(countA, stem##_ld_a##suffix, Word)                          \
+  };                                                                          \
+  template <>                                                                 \
+  struct details::Instructions<matrix_b, m, n, k, Element> {                  \
+    LOCKSTEP_LOAD(countB, stem##_ld_b##suffix, Word)                          \
   };
 
 #define LOCKSTEP_ACCUMULATOR(m, n, k, Element, count, loadBuiltin, storeBuiltin, Word) \
@@ -143,38 +146,42 @@ LOCKSTEP_DEVICE float __float_to_tf32(float x) LOCKSTEP_NEEDS_ARCH(80) {
   };
 
 // Only integer products can saturate.
-#define LOCKSTEP_PRODUCT(m, n, k, Input, Result, Addend, builtin, InputWord, ResultWord, AddendWord) \
-  template <class LayoutA, class LayoutB>                                                       \
-  LOCKSTEP_DEVICE void mma_sync(fragment<accumulator, m, n, k, Result>& d,                      \
-                                const fragment<matrix_a, m, n, k, Input, LayoutA>& a,           \
-                                const fragment<matrix_b, m, n, k, Input, LayoutB>& b,           \
-                                const fragment<accumulator, m, n, k, Addend>& c,                \
-                                bool saturate = false) {                                        \
-    constexpr int layouts = 2 * __is_same(LayoutA, col_major) + __is_same(LayoutB, col_major);  \
-    auto* result = (ResultWord*)d.x;                                                            \
-    auto *left = (const InputWord*)a.x, *right = (const InputWord*)b.x;                         \
-    auto* addend = (const AddendWord*)c.x;                                                      \
-    saturate ? builtin(result, left, right, addend, layouts, __is_same(Result, int))            \
-             : builtin(result, left, right, addend, layouts, 0);                                \
+#define LOCKSTEP_PRODUCT(m, n, k, Input, Result, Addend, builtin, InputWord, ResultWord,       \
+                         AddendWord)                                                           \
+  template <class LayoutA, class LayoutB>                                                      \
+  LOCKSTEP_DEVICE void mma_sync(fragment<accumulator, m, n, k, Result>& d,                     \
+                                const fragment<matrix_a, m, n, k, Input, LayoutA>& a,          \
+                                const fragment<matrix_b, m, n, k, Input, LayoutB>& b,          \
+                                const fragment<accumulator, m, n, k, Addend>& c,               \
+                                bool saturate = false) {                                       \
+    constexpr int layouts = 2 * __is_same(LayoutA, col_major) + __is_same(LayoutB, col_major); \
+    auto* result = (ResultWord*)d.x;                                                           \
+    auto *left = (const InputWord*)a.x, *right = (const InputWord*)b.x;                        \
+    auto* addend = (const AddendWord*)c.x;                                                     \
+    saturate ? builtin(result, left, right, addend, layouts, __is_same(Result, int))           \
+             : builtin(result, left, right, addend, layouts, 0);                               \
   }
 
 #define LOCKSTEP_INTEGERS(m, n, k, Element, countA, countB, stem, suffix) \
   LOCKSTEP_INPUTS(m, n, k, Element, countA, countB, stem, suffix, int)    \
   LOCKSTEP_PRODUCT(m, n, k, Element, int, int, stem##_mma##suffix, int, int, int)
 
-#define LOCKSTEP_DEPTH_16(m, n, shape)                                                            \
-  LOCKSTEP_ACCUMULATOR(m, n, 16, __half, 8, __hmma_##shape##_ld_c_f16, __hmma_##shape##_st_c_f16, int) \
-  LOCKSTEP_ACCUMULATOR(m, n, 16, float, 8, __hmma_##shape##_ld_c_f32, __hmma_##shape##_st_c_f32, float) \
-  LOCKSTEP_ACCUMULATOR(m, n, 16, int, 8, __imma_##shape##_ld_c, __imma_##shape##_st_c_i32, int)   \
-  LOCKSTEP_INPUTS(m, n, 16, __half, 16, 16, __hmma_##shape, , int)                                \
-  LOCKSTEP_INPUTS(m, n, 16, __nv_bfloat16, m / 2, n / 2, __mma_bf16_##shape, , int)               \
-  LOCKSTEP_INTEGERS(m, n, 16, signed char, m / 2, n / 2, __imma_##shape, _s8)                     \
-  LOCKSTEP_INTEGERS(m, n, 16, unsigned char, m / 2, n / 2, __imma_##shape, _u8)                   \
-  LOCKSTEP_PRODUCT(m, n, 16, __half, __half, __half, __hmma_##shape##_mma_f16f16, int, int, int)  \
-  LOCKSTEP_PRODUCT(m, n, 16, __half, __half, float, __hmma_##shape##_mma_f16f32, int, int, float) \
-  LOCKSTEP_PRODUCT(m, n, 16, __half, float, __half, __hmma_##shape##_mma_f32f16, int, float, int) \
+#define LOCKSTEP_DEPTH_16(m, n, shape)                                                             \
+  LOCKSTEP_ACCUMULATOR(m, n, 16, __half, 8, __hmma_##shape##_ld_c_f16, __hmma_##shape##_st_c_f16,  \
+                       int)                                                                        \
+  LOCKSTEP_ACCUMULATOR(m, n, 16, float, 8, __hmma_##shape##_ld_c_f32, __hmma_##shape##_st_c_f32,   \
+                       float)                                                                      \
+  LOCKSTEP_ACCUMULATOR(m, n, 16, int, 8, __imma_##shape##_ld_c, __imma_##shape##_st_c_i32, int)    \
+  LOCKSTEP_INPUTS(m, n, 16, __half, 16, 16, __hmma_##shape, , int)                                 \
+  LOCKSTEP_INPUTS(m, n, 16, __nv_bfloat16, m / 2, n / 2, __mma_bf16_##shape, , int)                \
+  LOCKSTEP_INTEGERS(m, n, 16, signed char, m / 2, n / 2, __imma_##shape, _s8)                      \
+  LOCKSTEP_INTEGERS(m, n, 16, unsigned char, m / 2, n / 2, __imma_##shape, _u8)                    \
+  LOCKSTEP_PRODUCT(m, n, 16, __half, __half, __half, __hmma_##shape##_mma_f16f16, int, int, int)   \
+  LOCKSTEP_PRODUCT(m, n, 16, __half, __half, float, __hmma_##shape##_mma_f16f32, int, int, float)  \
+  LOCKSTEP_PRODUCT(m, n, 16, __half, float, __half, __hmma_##shape##_mma_f32f16, int, float, int)  \
   LOCKSTEP_PRODUCT(m, n, 16, __half, float, float, __hmma_##shape##_mma_f32f32, int, float, float) \
-  LOCKSTEP_PRODUCT(m, n, 16, __nv_bfloat16, float, float, __mma_bf16_##shape##_mma_f32, int, float, float)
+  LOCKSTEP_PRODUCT(m, n, 16, __nv_bfloat16, float, float, __mma_bf16_##shape##_mma_f32, int,       \
+                   float, float)
 
 LOCKSTEP_DEPTH_16(16, 16, m16n16k16)
 LOCKSTEP_DEPTH_16(32, 8, m32n8k16)
@@ -182,7 +189,8 @@ LOCKSTEP_DEPTH_16(8, 32, m8n32k16)
 
 LOCKSTEP_ACCUMULATOR(16, 16, 8, float, 8, __mma_tf32_m16n16k8_ld_c, __mma_m16n16k8_st_c_f32, float)
 LOCKSTEP_INPUTS(16, 16, 8, precision::tf32, 4, 4, __mma_tf32_m16n16k8, , int)
-LOCKSTEP_PRODUCT(16, 16, 8, precision::tf32, float, float, __mma_tf32_m16n16k8_mma_f32, int, float, float)
+LOCKSTEP_PRODUCT(16, 16, 8, precision::tf32, float, float, __mma_tf32_m16n16k8_mma_f32, int, float,
+                 float)
 
 LOCKSTEP_ACCUMULATOR(8, 8, 4, double, 2, __dmma_m8n8k4_ld_c, __dmma_m8n8k4_st_c_f64, double)
 LOCKSTEP_INPUTS(8, 8, 4, double, 1, 1, __dmma_m8n8k4, , double)
@@ -203,7 +211,8 @@ LOCKSTEP_INPUTS(8, 8, 128, experimental::precision::b1, 32, 32, __bmma_m8n8k128,
 #undef LOCKSTEP_LOAD
 
 /// Counts the bits of A XOR B, or of A AND B. The second needs sm_80.
-LOCKSTEP_DEVICE void bmma_sync(fragment<accumulator, 8, 8, 128, int>& d,
+LOCKSTEP_DEVICE void bmma_sync(
+    fragment<accumulator, 8, 8, 128, int>& d,
     const fragment<matrix_a, 8, 8, 128, experimental::precision::b1, row_major>& a,
     const fragment<matrix_b, 8, 8, 128, experimental::precision::b1, col_major>& b,
     const fragment<accumulator, 8, 8, 128, int>& c,

@@ -22,7 +22,8 @@ namespace cooperative_groups {
 
 /// `shape` is a number of bytes, or a cuda::aligned_size_t.
 template <class Group, class Element, class Shape>
-LOCKSTEP_DEVICE void memcpy_async(const Group& group, Element* to, const Element* from, const Shape& shape) {
+LOCKSTEP_DEVICE void memcpy_async(const Group& group, Element* to, const Element* from,
+                                  const Shape& shape) {
   size_t bytes = shape;
   size_t offsets = size_t(to) | size_t(from) | bytes;
   if (offsets % sizeof(uint4) == 0) {
@@ -36,9 +37,12 @@ LOCKSTEP_DEVICE void memcpy_async(const Group& group, Element* to, const Element
 
 /// Copies the smaller of two numbers of elements.
 template <class Group, class Element, class ToCount, class FromCount>
-LOCKSTEP_DEVICE __lockstep::OnlyIf<__is_convertible(ToCount, size_t) && __is_convertible(FromCount, size_t)>
-memcpy_async(const Group& group, Element* to, const ToCount& toCount, const Element* from, const FromCount& fromCount) {
-  cooperative_groups::memcpy_async(group, to, from, min(size_t(toCount), size_t(fromCount)) * sizeof(Element));
+LOCKSTEP_DEVICE
+    __lockstep::OnlyIf<__is_convertible(ToCount, size_t) && __is_convertible(FromCount, size_t)>
+    memcpy_async(const Group& group, Element* to, const ToCount& toCount, const Element* from,
+                 const FromCount& fromCount) {
+  cooperative_groups::memcpy_async(group, to, from,
+                                   min(size_t(toCount), size_t(fromCount)) * sizeof(Element));
 }
 
 template <class Group>

@@ -1,7 +1,6 @@
 # lib64/lockstep-device.bc: the device library, as LLVM bitcode. The device pass of each compilation
 # links in the functions that it calls.
 
-find_file(LOCKSTEP_LIBCLC nvptx64--.bc PATHS /usr/lib/clc /usr/share/clc REQUIRED)
 set(tools ${LLVM_TOOLS_BINARY_DIR})
 set(library ${LOCKSTEP_LIB_DIR}/lockstep-device.bc)
 
@@ -21,18 +20,14 @@ foreach(source ${sources})
   list(APPEND parts ${name}.bc)
 endforeach()
 
-# libclc's functions become private, so that they cannot clash with a program's. Every function
-# is to be inlined: on SIMD lanes a call costs more than most of them do. The module's flags are
-# dropped, or the one for subnormals would conflict with --use_fast_math.
+# Every function is to be inlined: on SIMD lanes a call costs more than most of them do. The
+# module's flags are dropped, or the one for subnormals would conflict with --use_fast_math.
 add_custom_command(
   OUTPUT ${library}
-  COMMAND ${tools}/llvm-link ${parts} -o own.bc
-  COMMAND ${tools}/llvm-link --only-needed --internalize --suppress-warnings own.bc
-          ${LOCKSTEP_LIBCLC} -o linked.bc
-  COMMAND ${tools}/opt -passes=forceattrs,always-inline,globaldce
-          -force-attribute=alwaysinline -force-remove-attribute=noinline linked.bc -S -o linked.ll
+  COMMAND ${tools}/llvm-link ${parts} -o linked.bc
+  COMMAND ${tools}/opt -passes=forceattrs -force-attribute=alwaysinline linked.bc -S -o linked.ll
   COMMAND sed -i "/^!llvm.module.flags/d" linked.ll
   COMMAND ${tools}/llvm-as linked.ll -o ${library}
-  DEPENDS ${parts} ${LOCKSTEP_LIBCLC}
+  DEPENDS ${parts}
   VERBATIM)
 add_custom_target(device_library ALL DEPENDS ${library})

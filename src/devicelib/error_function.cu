@@ -96,6 +96,11 @@ __device__ float erf(float x) {
   return copysign(a < 1 ? nearZero : nearOne, x);
 }
 
+__device__ double erf(double x) {
+  double a = fabs(x);
+  return copysign(a < 1 ? fma(a, kErf<double>(x * x), a) : 1 - erfcOf(a), x);
+}
+
 LOCKSTEP_BOTH_1(erfc)
 LOCKSTEP_BOTH_1(erfcx)
 LOCKSTEP_BOTH_1(normcdf)

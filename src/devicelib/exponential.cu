@@ -1,4 +1,4 @@
-// Exponentials, logarithms, powers and hyperbolic functions.
+// Exponentials, logarithms and powers.
 #include "exponential.h"
 
 namespace __lockstep::math {
@@ -24,12 +24,26 @@ LOCKSTEP_DEVICE Real expOf(Real x) {
 }
 
 template <class Real>
-LOCKSTEP_DEVICE Real logOf(Real x) {
+LOCKSTEP_DEVICE Real expm1Of(Real x) {
+  auto [n, excess] = expParts(Extended<Real>{atLeast(x, -40)});
+  Extended<Real> sum = exactSum(1 - n.inversePower(1), excess.high);
+  return copysign(n.scale(sum.high + (sum.low + excess.low)), x);
+}
+
+/// log x + correction, where the correction is below an ulp of 1.
+template <class Real>
+LOCKSTEP_DEVICE Real logOf(Real x, Real correction = -0.0) {
   auto [exponent, f] = logParts(x);
   // This much of log 2 is below it, so that an infinite exponent keeps its sign in both products.
   constexpr Real high = 0x1.62e4p-1;
   constexpr Real low = kLn2<double>.high - high + kLn2<double>.low;
-  return fma(exponent, high, f + fma(exponent, low, logExcess(f)));
+  return fma(exponent, high, f + fma(exponent, low, logExcess(f) + correction));
+}
+
+template <class Real>
+LOCKSTEP_DEVICE Real log1pOf(Real x) {
+  auto [sum, lost] = exactSum(Real(1), x);
+  return copysign(logOf(sum, x > -1 && x < Real(0x1p60) ? lost * reciprocal(sum) : 0), x);
 }
 
 template <class Real>
@@ -55,7 +69,8 @@ template <class Real>
 LOCKSTEP_DEVICE Real generalPowOf(Real x, Real y) {
   Real base = fabs(x);
   Real power = timesExp(Real(1), extendedLog(base) * y);
-  if (x > 0 && x + fabs(y) < kInfinity<Real>) [[likely]] return power;
+  if (x > 0 && x + fabs(y) < kInfinity<Real>) [[likely]]
+    return power;
 
   bool finite = base > 0 && base < kInfinity<Real>;
   if (!finite || isinf(y)) power = (base > 1) == (y > 0) ? kInfinity<Real> : 0;
@@ -67,13 +82,11 @@ LOCKSTEP_DEVICE Real generalPowOf(Real x, Real y) {
 }
 
 template <class Real>
-LOCKSTEP_DEVICE Real tanhOf(Real x) {
-  Real magnitude = fabs(x);
-  Real z = x * x;
-  Real nearZero = fma(magnitude * z, kTanh<Real>(z), magnitude);
-  auto [n, excess] = expParts(2 * atMost(magnitude, 20));
-  Real nearOne = fma(reciprocal(n.scaleInRange(1 + excess) + 1), Real(-2), Real(1));
-  return copysign(magnitude < Real(0.625) ? nearZero : nearOne, x);
+LOCKSTEP_DEVICE Real cbrtOf(Real x) {
+  Real root = exp2Of(log2Of(fabs(x)) * Real(1.0 / 3));
+  Extended<Real> quotient = Extended<Real>{fabs(x)} / exactProduct(root, root);
+  root = fma(quotient.high - root + quotient.low, Real(1.0 / 3), root);
+  return x == 0 || isinf(x) ? x : copysign(root, x);
 }
 
 }  // namespace
@@ -84,7 +97,9 @@ LOCKSTEP_BOTH_1(exp10)
 LOCKSTEP_BOTH_1(log)
 LOCKSTEP_BOTH_1(log2)
 LOCKSTEP_BOTH_1(log10)
-LOCKSTEP_BOTH_1(tanh)
+LOCKSTEP_BOTH_1(expm1)
+LOCKSTEP_BOTH_1(log1p)
+LOCKSTEP_BOTH_1(cbrt)
 LOCKSTEP_BOTH_2(generalPow)
 
 }  // namespace __lockstep::math

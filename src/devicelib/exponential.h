@@ -19,8 +19,13 @@ class Exponent {
   LOCKSTEP_DEVICE Real scale(Real x) const {
     Unsigned twiceBiased = bitsOf(sum_);
     Unsigned first = twiceBiased >> 1 << kFractionBits<Real>;
-    Unsigned second = (twiceBiased << kFractionBits<Real>) - first;
+    Unsigned second = (twiceBiased << kFractionBits<Real>)-first;
     return x * fromBits<Real>(first) * fromBits<Real>(second);
+  }
+
+  /// 2^(-times n), or something negligible where that is tiny.
+  LOCKSTEP_DEVICE Real inversePower(int times) const {
+    return powerOfTwo<Real>(-min(times * __float2int_rn(value()), 120));
   }
 
   /// x * 2^n where 2^n is known to be normal.
@@ -44,14 +49,14 @@ LOCKSTEP_DEVICE Real clampExponent(Real x) {
 }
 
 /// e^x = 2^n (1 + excess).
-template <class Real>
+template <class Real, class Excess>
 struct ExpParts {
   Exponent<Real> n;
-  Real excess;
+  Excess excess;
 };
 
 template <class Real>
-LOCKSTEP_DEVICE ExpParts<Real> expParts(Real x) {
+LOCKSTEP_DEVICE ExpParts<Real, Real> expParts(Real x) {
   Exponent<Real> n(x, kLog2OfE<Real>.high);
   Real r = fma(n.value(), -kLn2<Real>.low, fma(n.value(), -kLn2<Real>.high, x));
   return {n, fma(r * r, kExp<Real>(r), r)};
@@ -59,20 +64,20 @@ LOCKSTEP_DEVICE ExpParts<Real> expParts(Real x) {
 
 /// The error before the last addition is under half an ulp, so exact powers come out exact.
 template <class Real>
-LOCKSTEP_DEVICE ExpParts<Real> expParts(Extended<Real> x) {
+LOCKSTEP_DEVICE ExpParts<Real, Extended<Real>> expParts(Extended<Real> x) {
   Real high = clampExponent(x.high);
   Exponent<Real> n(high, kLog2OfE<Real>.high);
   Real exact = fma(n.value(), -kLn2<Real>.high, high);
   Real rest = fma(n.value(), -kLn2<Real>.low, high == x.high ? x.low : 0);
   Real r = exact + rest;
-  return {n, exact + fma(r * r, kExp<Real>(r), rest)};
+  return {n, {exact, fma(r * r, kExp<Real>(r), rest)}};
 }
 
 /// factor * e^x, with no overflow or underflow on the way.
 template <class Real>
 LOCKSTEP_DEVICE Real timesExp(Real factor, Extended<Real> x) {
   auto [n, excess] = expParts(x);
-  return n.scale(fma(factor, excess, factor));
+  return n.scale(fma(factor, excess.rounded(), factor));
 }
 
 /// x = 2^exponent (1 + f), with 1 + f between the square roots of 1/2 and 2. If x is not positive
@@ -117,13 +122,15 @@ LOCKSTEP_DEVICE Extended<Real> extendedLog(Real x) {
   Real sLow = fma(-s, f, fma(Real(-2), s, f)) * inverse;
   Extended<Real> square = exactProduct(s, s);
   Real z = square.high;
-  Extended<Real> series = {kTwoThirds<Real>.high, fma(z, kAtanhTail<Real>(z), kTwoThirds<Real>.low)};
+  Extended<Real> series = {kTwoThirds<Real>.high,
+                           fma(z, kAtanhTail<Real>(z), kTwoThirds<Real>.low)};
   Extended<Real> cubic = square * s * series;
   Extended<Real> ofMantissa = orderedSum(2 * s, cubic.high);
   Extended<Real> ofExponent = kLn2<Real> * exponent;
   Extended<Real> sum = orderedSum(ofExponent.high, ofMantissa.high);
   Real slope = fma(fma(z, z, z), Real(2), Real(2));
-  return orderedSum(sum.high, sum.low + ofExponent.low + ofMantissa.low + fma(sLow, slope, cubic.low));
+  return orderedSum(sum.high,
+                    sum.low + ofExponent.low + ofMantissa.low + fma(sLow, slope, cubic.low));
 }
 
 }  // namespace __lockstep::math

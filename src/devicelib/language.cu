@@ -26,8 +26,16 @@ extern "C" {
 
 __device__ void __cxa_pure_virtual() { __trap(); }
 
-__device__ _Complex float __mulsc3(float a, float b, float c, float d) { return product(a, b, c, d); }
-__device__ _Complex double __muldc3(double a, double b, double c, double d) { return product(a, b, c, d); }
-__device__ _Complex float __divsc3(float a, float b, float c, float d) { return quotient(a, b, c, d); }
-__device__ _Complex double __divdc3(double a, double b, double c, double d) { return quotient(a, b, c, d); }
+__device__ _Complex float __mulsc3(float a, float b, float c, float d) {
+  return product(a, b, c, d);
+}
+__device__ _Complex double __muldc3(double a, double b, double c, double d) {
+  return product(a, b, c, d);
+}
+__device__ _Complex float __divsc3(float a, float b, float c, float d) {
+  return quotient(a, b, c, d);
+}
+__device__ _Complex double __divdc3(double a, double b, double c, double d) {
+  return quotient(a, b, c, d);
+}
 }

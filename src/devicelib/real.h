@@ -1,8 +1,8 @@
 // What the math functions know about float and double, so that most are written once for both.
 //
 // The same PTX runs on a GPU and on SIMD lanes. On the lanes a table costs a gather, a divergent
-// branch costs both of its arms, and ex2.approx costs a polynomial. So the common path of a function
-// is straight arithmetic, and rare arguments wait behind one branch.
+// branch costs both of its arms, and ex2.approx costs a polynomial. So the common path of a
+// function is straight arithmetic, and rare arguments wait behind one branch.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -12,11 +12,11 @@
 #include <type_traits>
 
 /// Defines a function of the library for float and double by the template NAMEOf.
-#define LOCKSTEP_BOTH_1(name)                                   \
-  __device__ float name(float x) { return name##Of(x); }        \
+#define LOCKSTEP_BOTH_1(name)                            \
+  __device__ float name(float x) { return name##Of(x); } \
   __device__ double name(double x) { return name##Of(x); }
-#define LOCKSTEP_BOTH_2(name)                                             \
-  __device__ float name(float x, float y) { return name##Of(x, y); }      \
+#define LOCKSTEP_BOTH_2(name)                                        \
+  __device__ float name(float x, float y) { return name##Of(x, y); } \
   __device__ double name(double x, double y) { return name##Of(x, y); }
 
 /// Defines the float function by rounding the double one.

@@ -39,11 +39,15 @@ LOCKSTEP_DEVICE Real rcbrtOf(Real x) {
 
 }  // namespace
 
-#define LOCKSTEP_LENGTHS(Real, r, Reciprocal)                                                    \
-  __device__ Real r##norm(int count, const Real* values) { return length<Reciprocal>(count, values); } \
-  __device__ Real r##hypot(Real x, Real y) { return lengthOf<Reciprocal>(x, y); }                \
-  __device__ Real r##norm3d(Real x, Real y, Real z) { return lengthOf<Reciprocal>(x, y, z); }    \
-  __device__ Real r##norm4d(Real x, Real y, Real z, Real w) { return lengthOf<Reciprocal>(x, y, z, w); }
+#define LOCKSTEP_LENGTHS(Real, r, Reciprocal)                                                 \
+  __device__ Real r##norm(int count, const Real* values) {                                    \
+    return length<Reciprocal>(count, values);                                                 \
+  }                                                                                           \
+  __device__ Real r##hypot(Real x, Real y) { return lengthOf<Reciprocal>(x, y); }             \
+  __device__ Real r##norm3d(Real x, Real y, Real z) { return lengthOf<Reciprocal>(x, y, z); } \
+  __device__ Real r##norm4d(Real x, Real y, Real z, Real w) {                                 \
+    return lengthOf<Reciprocal>(x, y, z, w);                                                  \
+  }
 LOCKSTEP_LENGTHS(float, , false)
 LOCKSTEP_LENGTHS(double, , false)
 LOCKSTEP_LENGTHS(float, r, true)

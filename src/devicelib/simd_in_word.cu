@@ -27,8 +27,12 @@ LOCKSTEP_DEVICE unsigned overLanes(unsigned a, unsigned b, Operation operation) 
   overLanes<Lane, Sum>(x, y, [](int a, [[maybe_unused]] int b) -> int { return result; })
 #define LOCKSTEP_PER_LANE_1(name, Lane, result) \
   __device__ unsigned name(unsigned x) { return LOCKSTEP_OVER_LANES(Lane, false, result, x, 0); }
-#define LOCKSTEP_PER_LANE_2(name, Lane, result) \
-  __device__ unsigned name(unsigned x, unsigned y) { return LOCKSTEP_OVER_LANES(Lane, false, result, x, y); }
-#define LOCKSTEP_LANE_SUM(name, Lane, result) \
-  __device__ unsigned name(unsigned x, unsigned y) { return LOCKSTEP_OVER_LANES(Lane, true, result, x, y); }
+#define LOCKSTEP_PER_LANE_2(name, Lane, result)            \
+  __device__ unsigned name(unsigned x, unsigned y) {       \
+    return LOCKSTEP_OVER_LANES(Lane, false, result, x, y); \
+  }
+#define LOCKSTEP_LANE_SUM(name, Lane, result)             \
+  __device__ unsigned name(unsigned x, unsigned y) {      \
+    return LOCKSTEP_OVER_LANES(Lane, true, result, x, y); \
+  }
 #include "lockstep/device/simd_in_word.def"

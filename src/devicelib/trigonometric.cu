@@ -19,8 +19,9 @@ struct Point {
 };
 
 /// 2 / pi in pieces of 28 bits, whose products with a float are exact.
-constexpr double kTwoOverPiPieces[] = {0xa2f9836p-28,  0xe4e4415p-56,  0x29fc275p-84, 0x7d1f534p-112,
-                                       0xddc0db6p-140, 0x295993cp-168, 0x439041fp-196};
+constexpr double kTwoOverPiPieces[] = {0xa2f9836p-28,  0xe4e4415p-56,  0x29fc275p-84,
+                                       0x7d1f534p-112, 0xddc0db6p-140, 0x295993cp-168,
+                                       0x439041fp-196};
 
 LOCKSTEP_DEVICE Angle<float> reduceHuge(float x) {
   double quarters = 0;
@@ -38,12 +39,26 @@ LOCKSTEP_DEVICE Angle<float> reduceHuge(float x) {
 }
 
 /// The bits of 2 / pi, after a word of zeros for those before the point.
-constexpr uint64_t kTwoOverPiWords[] = {
-    0, 0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561,
-    0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484,
-    0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f,
-    0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b,
-    0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab};
+constexpr uint64_t kTwoOverPiWords[] = {0,
+                                        0xa2f9836e4e441529,
+                                        0xfc2757d1f534ddc0,
+                                        0xdb6295993c439041,
+                                        0xfe5163abdebbc561,
+                                        0xb7246e3a424dd2e0,
+                                        0x06492eea09d1921c,
+                                        0xfe1deb1cb129a73e,
+                                        0xe88235f52ebb4484,
+                                        0xe99c7026b45f7e41,
+                                        0x3991d639835339f4,
+                                        0x9c845f8bbdf9283b,
+                                        0x1ff897ffde05980f,
+                                        0xef2f118b5a0a6d1f,
+                                        0x6d367ecf27cb09b7,
+                                        0x4f463f669e5fea2d,
+                                        0x7527bac7ebe5f17b,
+                                        0x3d0739f78a5292ea,
+                                        0x6bfb5fb11f8d5d08,
+                                        0x56033046fc7b6bab};
 
 /// Payne and Hanek's method: the bits of 2 / pi that give whole turns are skipped, and the next 192
 /// multiply the mantissa. The product has two bits for the quadrant, and then the fraction.
@@ -79,7 +94,8 @@ LOCKSTEP_DEVICE Angle<Real> reduce(Real x) {
   Real n = sum - kRounder<Real>;
   Real rest = fma(n, -kPi<Real>.low / 2, fma(n, -kPi<Real>.high / 2, x));
   Angle<Real> angle = {unsigned(bitsOf(sum)), fma(n, -thirdPart, rest)};
-  if (fabs(x) > huge) [[unlikely]] angle = reduceHuge(x);
+  if (fabs(x) > huge) [[unlikely]]
+    angle = reduceHuge(x);
   return angle;
 }
 
@@ -100,7 +116,8 @@ template <class Real>
 LOCKSTEP_DEVICE Point<Real> pointAt(Real x) {
   auto [quarters, r] = reduce(x);
   Real z = r * r;
-  Point<Real> point = rotate<Real>({fma(r * z, kSin<Real>(z), r), fma(z, kCos<Real>(z), Real(1))}, quarters);
+  Point<Real> point =
+      rotate<Real>({fma(r * z, kSin<Real>(z), r), fma(z, kCos<Real>(z), Real(1))}, quarters);
   if (x == 0) point.sine = x;
   return point;
 }
@@ -119,13 +136,13 @@ LOCKSTEP_DEVICE Point<Real> pointAtHalfTurns(Real x) {
 
 }  // namespace
 
-#define LOCKSTEP_CIRCULAR(Real, suffix, locate)                              \
-  __device__ Real sin##suffix(Real x) { return locate(x).sine; }             \
-  __device__ Real cos##suffix(Real x) { return locate(x).cosine; }           \
-  __device__ void sincos##suffix(Real x, Real* sine, Real* cosine) {         \
-    Point<Real> point = locate(x);                                           \
-    *sine = point.sine;                                                      \
-    *cosine = point.cosine;                                                  \
+#define LOCKSTEP_CIRCULAR(Real, suffix, locate)                      \
+  __device__ Real sin##suffix(Real x) { return locate(x).sine; }     \
+  __device__ Real cos##suffix(Real x) { return locate(x).cosine; }   \
+  __device__ void sincos##suffix(Real x, Real* sine, Real* cosine) { \
+    Point<Real> point = locate(x);                                   \
+    *sine = point.sine;                                              \
+    *cosine = point.cosine;                                          \
   }
 LOCKSTEP_CIRCULAR(float, , pointAt)
 LOCKSTEP_CIRCULAR(double, , pointAt)
@@ -135,6 +152,16 @@ LOCKSTEP_CIRCULAR(double, pi, pointAtHalfTurns)
 __device__ float tan(float x) {
   auto [sine, cosine] = pointAt(x);
   return sine / cosine;
+}
+
+// CUDA's bound is tighter for double, so the sine and cosine are not rounded.
+__device__ double tan(double x) {
+  auto [quarters, r] = reduce(x);
+  double z = r * r;
+  Extended<double> sine = orderedSum(r, roundedProduct(r * z, kSin<double>(z)));
+  Extended<double> cosine = Extended<double>{1} + exactProduct(r, r) * kCos<double>(z);
+  bool odd = quarters & 1;
+  return x == 0 ? x : ((odd ? -cosine : sine) / (odd ? sine : cosine)).rounded();
 }
 
 }  // namespace __lockstep::math

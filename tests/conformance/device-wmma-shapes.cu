@@ -7,7 +7,8 @@ using namespace nvcuda::wmma;
 
 const int kStride = 32, kCells = kStride * kStride;
 
-template <int Rows, int Columns, int Depth, class Input, class LayoutA, class LayoutB, class Stored, class Sum>
+template <int Rows, int Columns, int Depth, class Input, class LayoutA, class LayoutB, class Stored,
+          class Sum>
 __global__ void multiply(const Stored* in, Sum* out, layout_t layout) {
   fragment<matrix_a, Rows, Columns, Depth, Input, LayoutA> a;
   fragment<matrix_b, Rows, Columns, Depth, Input, LayoutB> b;
@@ -20,10 +21,12 @@ __global__ void multiply(const Stored* in, Sum* out, layout_t layout) {
   mma_sync(c, a, b, c);
   __syncwarp();
   store_matrix_sync(out, c, kStride, layout);
-  if (threadIdx.x == 0) printf("%d %d %d elements, ", int(a.num_elements), int(b.num_elements), int(c.num_elements));
+  if (threadIdx.x == 0)
+    printf("%d %d %d elements, ", int(a.num_elements), int(b.num_elements), int(c.num_elements));
 }
 
-template <int Rows, int Columns, int Depth, class Input, class Sum, class LayoutA, class LayoutB, class Stored = Input>
+template <int Rows, int Columns, int Depth, class Input, class Sum, class LayoutA, class LayoutB,
+          class Stored = Input>
 void report(const char* name, layout_t layout) {
   Stored* in;
   Sum* out;

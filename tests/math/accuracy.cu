@@ -28,8 +28,10 @@ struct Bound {
 
 template <class Real>
 __host__ __device__ double steps(Real found, Real wanted, bool absolute) {
-  if (found != found || wanted != wanted) return (found != found) == (wanted != wanted) ? 0 : INFINITY;
-  if (absolute && fabs(wanted) < 1) return ceil(fabs(found - wanted) / std::numeric_limits<Real>::epsilon());
+  if (found != found || wanted != wanted)
+    return (found != found) == (wanted != wanted) ? 0 : INFINITY;
+  if (absolute && fabs(wanted) < 1)
+    return ceil(fabs(found - wanted) / std::numeric_limits<Real>::epsilon());
   if (signbit(found) != signbit(wanted)) return INFINITY;
   using Bits = std::conditional_t<sizeof(Real) == 4, int, long long>;
   return llabs(__builtin_bit_cast(Bits, found) - __builtin_bit_cast(Bits, wanted));
@@ -44,8 +46,8 @@ template <class Real>
 std::vector<Sample<Real>> makeSamples(int count, Range range, bool binary) {
   using Limits = std::numeric_limits<Real>;
   std::vector<Real> edges;
-  for (Real edge : std::initializer_list<Real>{0, Limits::denorm_min(), Limits::min(), 0.5, 1, 1.5, 2, 3, 10,
-                                              1e10, Limits::max(), INFINITY, NAN}) {
+  for (Real edge : std::initializer_list<Real>{0, Limits::denorm_min(), Limits::min(), 0.5, 1, 1.5,
+                                               2, 3, 10, 1e10, Limits::max(), INFINITY, NAN}) {
     for (Real x : {edge, -edge}) {
       if (!range.only || (x >= range.low && x <= range.high)) edges.push_back(x);
     }
@@ -55,10 +57,14 @@ std::vector<Sample<Real>> makeSamples(int count, Range range, bool binary) {
     for (Real y : binary ? edges : std::vector<Real>{0}) samples.push_back({x, y});
   }
   std::mt19937_64 random(1);
-  auto between = [&](double low, double high) { return std::uniform_real_distribution<>(low, high)(random); };
+  auto between = [&](double low, double high) {
+    return std::uniform_real_distribution<>(low, high)(random);
+  };
   auto draw = [&](int kind) -> Real {
     if (kind < 2 || range.only) return between(range.low, range.high);
-    double exponent = kind == 2 ? between(-30, 30) : between(Limits::min_exponent - Limits::digits, Limits::max_exponent);
+    double exponent = kind == 2
+                          ? between(-30, 30)
+                          : between(Limits::min_exponent - Limits::digits, Limits::max_exponent);
     return std::copysign(std::exp2(exponent), between(-1, 3));
   };
   for (int i = 0; i < count; ++i) samples.push_back({draw(i % 4), draw(i / 4 % 4)});
@@ -89,7 +95,8 @@ struct Survey {
 
   /// `compute` fills in the samples' results.
   template <class Real, class Compute, class Reference>
-  double worstError(const char* name, Bound bound, Range range, Compute compute, Reference reference) {
+  double worstError(const char* name, Bound bound, Range range, Compute compute,
+                    Reference reference) {
     std::vector<Sample<Real>> samples = makeSamples<Real>(count, range, strstr(name, ", y"));
     compute(samples);
     double worst = 0;
@@ -98,7 +105,8 @@ struct Survey {
       Real wanted = reference(Exact(x), Exact(y)).template rounded<Real>();
       double error = steps(result, wanted, bound.absolute);
       if (error > worst && error > allowed) {
-        fprintf(stderr, "%s in %zu bytes at %a, %a: %a, not %a\n", name, sizeof(Real), x, y, result, wanted);
+        fprintf(stderr, "%s in %zu bytes at %a, %a: %a, not %a\n", name, sizeof(Real), x, y, result,
+                wanted);
         failed = true;
       }
       worst = max(worst, error);
@@ -107,7 +115,8 @@ struct Survey {
   }
 
   template <class Compute, class Reference>
-  void row(const char* name, Bound bound, Range range, Compute compute, Reference reference, double floatError = 0) {
+  void row(const char* name, Bound bound, Range range, Compute compute, Reference reference,
+           double floatError = 0) {
     floatError = max(floatError, worstError<float>(name, bound, range, compute, reference));
     failed |= floatError > bound.ofFloat;
     printf("| `%s` | %g | %d | %g | %d |\n", name, floatError, bound.ofFloat,
@@ -115,7 +124,8 @@ struct Survey {
   }
 
   template <class Function, class Reference>
-  void onDevice(const char* name, Bound bound, Range range, Function function, Reference reference) {
+  void onDevice(const char* name, Bound bound, Range range, Function function,
+                Reference reference) {
     if (std::string(name).find(only) != 0) return;
     unsigned floatError = 0;
 #ifdef EVERY_FLOAT
@@ -162,22 +172,26 @@ __device__ Real splitAndJoined(Real x) {
   int exponent;
   Real whole;
   Real fraction = frexp(x, &exponent);
-  bool normal = x == 0 || !isfinite(x) || (fabs(fraction) >= 0.5 && fabs(fraction) < 1 && ilogb(x) == exponent - 1 && logb(x) == exponent - 1);
+  bool normal = x == 0 || !isfinite(x) ||
+                (fabs(fraction) >= 0.5 && fabs(fraction) < 1 && ilogb(x) == exponent - 1 &&
+                 logb(x) == exponent - 1);
   Real part = modf(ldexp(fraction, exponent), &whole);
   return normal && whole == trunc(x) ? whole + part : NAN;
 }
 
 }  // namespace
 
-#define CHECK(call, reference, ...)                                                   \
-  survey.onDevice(#call, __VA_ARGS__, [] __device__(auto x, auto y) { return call; }, \
-                  [](const Exact& x, const Exact& y) { return reference; })
+#define CHECK(call, reference, ...)                                       \
+  survey.onDevice(                                                        \
+      #call, __VA_ARGS__, [] __device__(auto x, auto y) { return call; }, \
+      [](const Exact& x, const Exact& y) { return reference; })
 #define CHECK_1(name, ...) CHECK(name(x), MPFR(name, x), __VA_ARGS__)
 #define CHECK_2(name, ...) CHECK(name(x, y), MPFR(name, x, y), __VA_ARGS__)
-#define CHECK_WITH_HOST(call, reference, ...)                               \
-  CHECK(call, reference, __VA_ARGS__);                                      \
-  survey.onHost(#call " on the host", __VA_ARGS__, [](auto x) { return call; }, \
-                [](const Exact& x, const Exact&) { return reference; })
+#define CHECK_WITH_HOST(call, reference, ...)                         \
+  CHECK(call, reference, __VA_ARGS__);                                \
+  survey.onHost(                                                      \
+      #call " on the host", __VA_ARGS__, [](auto x) { return call; }, \
+      [](const Exact& x, const Exact&) { return reference; })
 
 int main(int count, char** arguments) {
   Survey survey{atoi(arguments[1]), count > 2 ? arguments[2] : ""};

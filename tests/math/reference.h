@@ -20,7 +20,8 @@ class Exact {
 
   template <class Real>
   Real rounded() const {
-    return std::is_same_v<Real, float> ? mpfr_get_flt(number_, MPFR_RNDN) : mpfr_get_d(number_, MPFR_RNDN);
+    return std::is_same_v<Real, float> ? mpfr_get_flt(number_, MPFR_RNDN)
+                                       : mpfr_get_d(number_, MPFR_RNDN);
   }
 
   /// The result of an MPFR function.
@@ -85,7 +86,9 @@ inline Exact besselI(int order, const Exact& x) {
 
 inline Exact lgamma(const Exact& x) {
   int sign = 0;
-  return Exact::of([&](mpfr_ptr to, mpfr_srcptr from, mpfr_rnd_t mode) { mpfr_lgamma(to, &sign, from, mode); }, x);
+  return Exact::of(
+      [&](mpfr_ptr to, mpfr_srcptr from, mpfr_rnd_t mode) { mpfr_lgamma(to, &sign, from, mode); },
+      x);
 }
 
 inline Exact length(const Exact& x, const Exact& y, const Exact& z, const Exact& w = 0) {

@@ -31,6 +31,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
 #include <new>
 
 #include "lockstep/device/host_math.h"

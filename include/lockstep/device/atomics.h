@@ -7,56 +7,60 @@
 #include "lockstep/device/support.h"
 
 // One PTX atom instruction on a generic address.
-#define LOCKSTEP_ATOM(name, instruction, Value, reg)                                         \
-  LOCKSTEP_DEVICE Value name(Value* address, Value value) {                                  \
-    Value old;                                                                               \
-    asm volatile(instruction " %0, [%1], %2;" : "=" reg(old) : "l"(address), reg(value)      \
-                 : "memory");                                                                \
-    return old;                                                                              \
+#define LOCKSTEP_ATOM(name, instruction, Value, reg)        \
+  LOCKSTEP_DEVICE Value name(Value* address, Value value) { \
+    Value old;                                              \
+    asm volatile(instruction " %0, [%1], %2;"               \
+                 : "=" reg(old)                             \
+                 : "l"(address), reg(value)                 \
+                 : "memory");                               \
+    return old;                                             \
   }
-#define LOCKSTEP_ATOM_CAS(name, instruction, Value, reg)                                     \
-  LOCKSTEP_DEVICE Value name(Value* address, Value expected, Value value) {                  \
-    Value old;                                                                               \
-    asm volatile(instruction " %0, [%1], %2, %3;" : "=" reg(old)                             \
-                 : "l"(address), reg(expected), reg(value) : "memory");                      \
-    return old;                                                                              \
+#define LOCKSTEP_ATOM_CAS(name, instruction, Value, reg)                    \
+  LOCKSTEP_DEVICE Value name(Value* address, Value expected, Value value) { \
+    Value old;                                                              \
+    asm volatile(instruction " %0, [%1], %2, %3;"                           \
+                 : "=" reg(old)                                             \
+                 : "l"(address), reg(expected), reg(value)                  \
+                 : "memory");                                               \
+    return old;                                                             \
   }
 
 // At device scope, LLVM's own operation lets it find the address space. For the other scopes its
 // intrinsics lose the sign of min and max.
-#define LOCKSTEP_ATOMIC(name, builtin, operation, Value, reg)           \
-  LOCKSTEP_DEVICE Value name(Value* address, Value value) {             \
-    return builtin(address, value, __ATOMIC_SEQ_CST);                   \
-  }                                                                     \
-  LOCKSTEP_ATOM(name##_block, "atom.cta." operation, Value, reg)        \
+#define LOCKSTEP_ATOMIC(name, builtin, operation, Value, reg)    \
+  LOCKSTEP_DEVICE Value name(Value* address, Value value) {      \
+    return builtin(address, value, __ATOMIC_SEQ_CST);            \
+  }                                                              \
+  LOCKSTEP_ATOM(name##_block, "atom.cta." operation, Value, reg) \
   LOCKSTEP_ATOM(name##_system, "atom.sys." operation, Value, reg)
 
-#define LOCKSTEP_INTEGER_ATOMICS(Value, sign, bits, reg)                     \
+#define LOCKSTEP_INTEGER_ATOMICS(Value, sign, bits, reg)                       \
   LOCKSTEP_ATOMIC(atomicMin, __atomic_fetch_min, "min." sign bits, Value, reg) \
   LOCKSTEP_ATOMIC(atomicMax, __atomic_fetch_max, "max." sign bits, Value, reg) \
-  LOCKSTEP_ATOMIC(atomicAnd, __atomic_fetch_and, "and.b" bits, Value, reg)   \
-  LOCKSTEP_ATOMIC(atomicOr, __atomic_fetch_or, "or.b" bits, Value, reg)      \
+  LOCKSTEP_ATOMIC(atomicAnd, __atomic_fetch_and, "and.b" bits, Value, reg)     \
+  LOCKSTEP_ATOMIC(atomicOr, __atomic_fetch_or, "or.b" bits, Value, reg)        \
   LOCKSTEP_ATOMIC(atomicXor, __atomic_fetch_xor, "xor.b" bits, Value, reg)
 
-#define LOCKSTEP_EXCHANGES(Value, bits, reg)                                          \
-  LOCKSTEP_ATOMIC(atomicAdd, __atomic_fetch_add, "add.u" bits, Value, reg)            \
-  LOCKSTEP_ATOMIC(atomicExch, __atomic_exchange_n, "exch.b" bits, Value, reg)         \
-  LOCKSTEP_DEVICE Value atomicCAS(Value* address, Value expected, Value value) {      \
-    return __lockstep::compareAndSwap(address, expected, value);                      \
-  }                                                                                   \
-  LOCKSTEP_ATOM_CAS(atomicCAS_block, "atom.cta.cas.b" bits, Value, reg)               \
+#define LOCKSTEP_EXCHANGES(Value, bits, reg)                                     \
+  LOCKSTEP_ATOMIC(atomicAdd, __atomic_fetch_add, "add.u" bits, Value, reg)       \
+  LOCKSTEP_ATOMIC(atomicExch, __atomic_exchange_n, "exch.b" bits, Value, reg)    \
+  LOCKSTEP_DEVICE Value atomicCAS(Value* address, Value expected, Value value) { \
+    return __lockstep::compareAndSwap(address, expected, value);                 \
+  }                                                                              \
+  LOCKSTEP_ATOM_CAS(atomicCAS_block, "atom.cta.cas.b" bits, Value, reg)          \
   LOCKSTEP_ATOM_CAS(atomicCAS_system, "atom.sys.cas.b" bits, Value, reg)
 
 // The operations that are written with another one.
-#define LOCKSTEP_DERIVED_ATOMICS(scope)                                                       \
-  LOCKSTEP_DEVICE unsigned atomicSub##scope(unsigned* address, unsigned value) {              \
-    return atomicAdd##scope(address, -value);                                                 \
-  }                                                                                           \
-  LOCKSTEP_DEVICE int atomicSub##scope(int* address, int value) {                             \
-    return atomicAdd##scope(address, int(-unsigned(value)));                                  \
-  }                                                                                           \
-  LOCKSTEP_DEVICE float atomicExch##scope(float* address, float value) {                      \
-    return __builtin_bit_cast(float,                                                          \
+#define LOCKSTEP_DERIVED_ATOMICS(scope)                                                          \
+  LOCKSTEP_DEVICE unsigned atomicSub##scope(unsigned* address, unsigned value) {                 \
+    return atomicAdd##scope(address, -value);                                                    \
+  }                                                                                              \
+  LOCKSTEP_DEVICE int atomicSub##scope(int* address, int value) {                                \
+    return atomicAdd##scope(address, int(-unsigned(value)));                                     \
+  }                                                                                              \
+  LOCKSTEP_DEVICE float atomicExch##scope(float* address, float value) {                         \
+    return __builtin_bit_cast(float,                                                             \
                               atomicExch##scope((int*)address, __builtin_bit_cast(int, value))); \
   }
 
@@ -93,13 +97,13 @@ LOCKSTEP_DERIVED_ATOMICS(_block)
 LOCKSTEP_DERIVED_ATOMICS(_system)
 
 // CUDA promises atomicity for each element, not for the vector.
-#define LOCKSTEP_VECTOR_ATOMICS(add)                                                      \
-  LOCKSTEP_DEVICE float2 add(float2* address, float2 value) LOCKSTEP_NEEDS_ARCH(90) {     \
-    return float2{add(&address->x, value.x), add(&address->y, value.y)};                  \
-  }                                                                                       \
-  LOCKSTEP_DEVICE float4 add(float4* address, float4 value) LOCKSTEP_NEEDS_ARCH(90) {     \
-    return float4{add(&address->x, value.x), add(&address->y, value.y),                   \
-                  add(&address->z, value.z), add(&address->w, value.w)};                  \
+#define LOCKSTEP_VECTOR_ATOMICS(add)                                                               \
+  LOCKSTEP_DEVICE float2 add(float2* address, float2 value) LOCKSTEP_NEEDS_ARCH(90) {              \
+    return float2{add(&address->x, value.x), add(&address->y, value.y)};                           \
+  }                                                                                                \
+  LOCKSTEP_DEVICE float4 add(float4* address, float4 value) LOCKSTEP_NEEDS_ARCH(90) {              \
+    return float4{add(&address->x, value.x), add(&address->y, value.y), add(&address->z, value.z), \
+                  add(&address->w, value.w)};                                                      \
   }
 LOCKSTEP_VECTOR_ATOMICS(atomicAdd)
 LOCKSTEP_VECTOR_ATOMICS(atomicAdd_block)

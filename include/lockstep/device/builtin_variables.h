@@ -6,20 +6,22 @@
 
 #include "lockstep/device/support.h"
 
-#define LOCKSTEP_AXIS(special, axis)                    \
+#define LOCKSTEP_AXIS(special, axis)                     \
   __declspec(property(get = read_##axis)) unsigned axis; \
-  static LOCKSTEP_DEVICE unsigned read_##axis() { return __nvvm_read_ptx_sreg_##special##_##axis(); }
+  static LOCKSTEP_DEVICE unsigned read_##axis() {        \
+    return __nvvm_read_ptx_sreg_##special##_##axis();    \
+  }
 
-#define LOCKSTEP_BUILTIN_VARIABLE(name, Type, special)                        \
-  namespace __lockstep {                                                      \
-  struct Type {                                                               \
-    LOCKSTEP_AXIS(special, x)                                                 \
-    LOCKSTEP_AXIS(special, y)                                                 \
-    LOCKSTEP_AXIS(special, z)                                                 \
-    LOCKSTEP_DEVICE operator uint3() const { return uint3{x, y, z}; }         \
-    LOCKSTEP_DEVICE operator dim3() const { return dim3(x, y, z); }           \
-  };                                                                          \
-  }                                                                           \
+#define LOCKSTEP_BUILTIN_VARIABLE(name, Type, special)                \
+  namespace __lockstep {                                              \
+  struct Type {                                                       \
+    LOCKSTEP_AXIS(special, x)                                         \
+    LOCKSTEP_AXIS(special, y)                                         \
+    LOCKSTEP_AXIS(special, z)                                         \
+    LOCKSTEP_DEVICE operator uint3() const { return uint3{x, y, z}; } \
+    LOCKSTEP_DEVICE operator dim3() const { return dim3(x, y, z); }   \
+  };                                                                  \
+  }                                                                   \
   constexpr __lockstep::Type name{};
 
 LOCKSTEP_BUILTIN_VARIABLE(threadIdx, ThreadIndex, tid)

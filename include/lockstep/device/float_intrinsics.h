@@ -34,10 +34,10 @@ LOCKSTEP_DEVICE double __hiloint2double(int high, int low) {
   LOCKSTEP_DEVICE Value name(Value x, Value y, Value z) { return builtin(x, y, z); }
 
 // CUDA and PTX name the roundings differently: `mode` is CUDA's suffix and `ptx` is PTX's.
-#define LOCKSTEP_ROUNDED_INTEGER(mode, ptx, name, letters, Integer)                              \
+#define LOCKSTEP_ROUNDED_INTEGER(mode, ptx, name, letters, Integer)                                \
   LOCKSTEP_ROUNDED_1(__float2##name##_##mode, LOCKSTEP_FTZ(__nvvm_f2##letters##_##ptx, ), Integer, \
-                     float)                                                                      \
-  LOCKSTEP_ROUNDED_1(__double2##name##_##mode, __nvvm_d2##letters##_##ptx, Integer, double)      \
+                     float)                                                                        \
+  LOCKSTEP_ROUNDED_1(__double2##name##_##mode, __nvvm_d2##letters##_##ptx, Integer, double)        \
   LOCKSTEP_ROUNDED_1(__##name##2float_##mode, __nvvm_##letters##2f_##ptx, float, Integer)
 #define LOCKSTEP_ROUNDED(mode, ptx)                                                          \
   LOCKSTEP_ROUNDED_2(__fadd_##mode, LOCKSTEP_FTZ(__nvvm_add_##ptx, _f), float)               \

@@ -57,13 +57,13 @@ inline long double normcdfinv(long double p) { return 0 - kRoot2 * erfcinv(2 * p
   inline Value name(Value x) {                        \
     return Value(__lockstep::host::function(x));      \
   }
-#define LOCKSTEP_HOST_MATH(name)                                          \
-  LOCKSTEP_HOST_FUNCTION(name, name, double)                              \
-  LOCKSTEP_HOST_FUNCTION(name, name, float)                               \
-  LOCKSTEP_HOST_FUNCTION(name##f, name, float)                            \
-  template <class Integer>                                                \
+#define LOCKSTEP_HOST_MATH(name)                                              \
+  LOCKSTEP_HOST_FUNCTION(name, name, double)                                  \
+  LOCKSTEP_HOST_FUNCTION(name, name, float)                                   \
+  LOCKSTEP_HOST_FUNCTION(name##f, name, float)                                \
+  template <class Integer>                                                    \
   inline __lockstep::OnlyIf<__is_integral(Integer), double> name(Integer x) { \
-    return name(double(x));                                               \
+    return name(double(x));                                                   \
   }
 LOCKSTEP_HOST_MATH(cospi)
 LOCKSTEP_HOST_MATH(erfcinv)
@@ -77,11 +77,11 @@ LOCKSTEP_HOST_MATH(sinpi)
 #undef LOCKSTEP_HOST_MATH
 #undef LOCKSTEP_HOST_FUNCTION
 
-#define LOCKSTEP_HOST_SINCOSPI(name, Value)              \
-  template <int = 0>                                     \
+#define LOCKSTEP_HOST_SINCOSPI(name, Value)               \
+  template <int = 0>                                      \
   inline void name(Value x, Value* sine, Value* cosine) { \
-    *sine = Value(__lockstep::host::sinpi(x));           \
-    *cosine = Value(__lockstep::host::cospi(x));         \
+    *sine = Value(__lockstep::host::sinpi(x));            \
+    *cosine = Value(__lockstep::host::cospi(x));          \
   }
 LOCKSTEP_HOST_SINCOSPI(sincospi, double)
 LOCKSTEP_HOST_SINCOSPI(sincospi, float)

@@ -55,12 +55,12 @@ LOCKSTEP_DEVICE unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned 
   return shift < 32 ? __funnelshift_r(low, high, shift) : high;
 }
 
-#define LOCKSTEP_DOT(name, instruction, Word, Left, Right)                     \
-  LOCKSTEP_DEVICE Word name(Word a, Word b, Word sum) {                        \
-    asm(instruction " %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));          \
-    return sum;                                                                \
-  }                                                                            \
-  LOCKSTEP_DEVICE Word name(Left a, Right b, Word sum) {                       \
+#define LOCKSTEP_DOT(name, instruction, Word, Left, Right)                      \
+  LOCKSTEP_DEVICE Word name(Word a, Word b, Word sum) {                         \
+    asm(instruction " %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));           \
+    return sum;                                                                 \
+  }                                                                             \
+  LOCKSTEP_DEVICE Word name(Left a, Right b, Word sum) {                        \
     return name(__builtin_bit_cast(Word, a), __builtin_bit_cast(Word, b), sum); \
   }
 LOCKSTEP_DOT(__dp4a, "dp4a.s32.s32", int, char4, char4)

@@ -116,11 +116,11 @@ LOCKSTEP_DEVICE Real scalbln(Real x, long exponent) {
 
 // <cmath> sends an integer argument to a builtin such as __builtin_sin, which no GPU has.
 #define Real double
-#define LOCKSTEP_UNARY(row, Result, name, source)                                                      \
-  template <class Integer>                                                                     \
-  LOCKSTEP_DEVICE __lockstep::OnlyIf<__is_integral(Integer), Result> name(Integer x) {         \
-    return name(double(x));                                                                    \
-  }                                                                                            \
+#define LOCKSTEP_UNARY(row, Result, name, source)                                      \
+  template <class Integer>                                                             \
+  LOCKSTEP_DEVICE __lockstep::OnlyIf<__is_integral(Integer), Result> name(Integer x) { \
+    return name(double(x));                                                            \
+  }                                                                                    \
   row(, name, , , )
 #define LOCKSTEP_STANDARD(Result, name, ...) \
   namespace std {                            \

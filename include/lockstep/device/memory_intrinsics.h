@@ -3,15 +3,15 @@
 
 #include "lockstep/device/support.h"
 
-#define LOCKSTEP_ADDRESS_SPACE(Name, name, ptx, number)                        \
-  LOCKSTEP_DEVICE unsigned __is##Name(const void* pointer) {                   \
-    return __nvvm_isspacep_##ptx(pointer);                                     \
-  }                                                                            \
-  LOCKSTEP_DEVICE size_t __cvta_generic_to_##name(const void* pointer) {       \
+#define LOCKSTEP_ADDRESS_SPACE(Name, name, ptx, number)                         \
+  LOCKSTEP_DEVICE unsigned __is##Name(const void* pointer) {                    \
+    return __nvvm_isspacep_##ptx(pointer);                                      \
+  }                                                                             \
+  LOCKSTEP_DEVICE size_t __cvta_generic_to_##name(const void* pointer) {        \
     return (size_t)(const __attribute__((address_space(number))) void*)pointer; \
-  }                                                                            \
-  LOCKSTEP_DEVICE void* __cvta_##name##_to_generic(size_t address) {           \
-    return (void*)(__attribute__((address_space(number))) void*)address;       \
+  }                                                                             \
+  LOCKSTEP_DEVICE void* __cvta_##name##_to_generic(size_t address) {            \
+    return (void*)(__attribute__((address_space(number))) void*)address;        \
   }
 LOCKSTEP_ADDRESS_SPACE(Global, global, global, 1)
 LOCKSTEP_ADDRESS_SPACE(Shared, shared, shared, 3)
@@ -35,10 +35,10 @@ using Word4 = unsigned __attribute__((ext_vector_type(4)));
 
 template <size_t Bytes, bool IsScalar>
 struct Carrier {};
-#define LOCKSTEP_CARRIER(bytes, isScalar, Bits, readOnlyLoad)                             \
-  template <>                                                                             \
-  struct Carrier<bytes, isScalar> {                                                       \
-    using Type = Bits;                                                                    \
+#define LOCKSTEP_CARRIER(bytes, isScalar, Bits, readOnlyLoad)                                 \
+  template <>                                                                                 \
+  struct Carrier<bytes, isScalar> {                                                           \
+    using Type = Bits;                                                                        \
     static LOCKSTEP_DEVICE Bits loadReadOnly(const Bits* from) { return readOnlyLoad(from); } \
   };
 LOCKSTEP_CARRIER(1, false, unsigned char, __nvvm_ldg_uc)
@@ -61,26 +61,31 @@ LOCKSTEP_DEVICE Value __ldg(const Value* from) {
       __lockstep::CarrierOf<Value>::loadReadOnly((const Bits*)from));
 }
 
-#define LOCKSTEP_HINTED_LOAD(hint)                                                               \
-  template <class Value, class Bits = typename __lockstep::CarrierOf<Value>::Type>               \
-  LOCKSTEP_DEVICE Value __ld##hint(const Value* from) {                                          \
-    Bits bits;                                                                                   \
-    if constexpr (sizeof(Bits) <= 4) {                                                           \
-      unsigned word;                                                                             \
-      asm volatile("ld.global." #hint ".u%2 %0, [%1];" : "=r"(word)                              \
-                   : "l"(from), "n"(8 * sizeof(Bits)) : "memory");                               \
-      bits = word;                                                                               \
-    } else if constexpr (__is_scalar(Bits)) {                                                    \
-      asm volatile("ld.global." #hint ".b64 %0, [%1];" : "=l"(bits) : "l"(from) : "memory");     \
-    } else if constexpr (sizeof(Bits) == 8) {                                                    \
-      asm volatile("ld.global." #hint ".v2.b32 {%0, %1}, [%2];" : "=r"(bits.x), "=r"(bits.y)     \
-                   : "l"(from) : "memory");                                                      \
-    } else {                                                                                     \
-      asm volatile("ld.global." #hint ".v4.b32 {%0, %1, %2, %3}, [%4];"                          \
-                   : "=r"(bits.x), "=r"(bits.y), "=r"(bits.z), "=r"(bits.w)                      \
-                   : "l"(from) : "memory");                                                      \
-    }                                                                                            \
-    return __lockstep::reinterpret<Value>(bits);                                                 \
+#define LOCKSTEP_HINTED_LOAD(hint)                                                           \
+  template <class Value, class Bits = typename __lockstep::CarrierOf<Value>::Type>           \
+  LOCKSTEP_DEVICE Value __ld##hint(const Value* from) {                                      \
+    Bits bits;                                                                               \
+    if constexpr (sizeof(Bits) <= 4) {                                                       \
+      unsigned word;                                                                         \
+      asm volatile("ld.global." #hint ".u%2 %0, [%1];"                                       \
+                   : "=r"(word)                                                              \
+                   : "l"(from), "n"(8 * sizeof(Bits))                                        \
+                   : "memory");                                                              \
+      bits = word;                                                                           \
+    } else if constexpr (__is_scalar(Bits)) {                                                \
+      asm volatile("ld.global." #hint ".b64 %0, [%1];" : "=l"(bits) : "l"(from) : "memory"); \
+    } else if constexpr (sizeof(Bits) == 8) {                                                \
+      asm volatile("ld.global." #hint ".v2.b32 {%0, %1}, [%2];"                              \
+                   : "=r"(bits.x), "=r"(bits.y)                                              \
+                   : "l"(from)                                                               \
+                   : "memory");                                                              \
+    } else {                                                                                 \
+      asm volatile("ld.global." #hint ".v4.b32 {%0, %1, %2, %3}, [%4];"                      \
+                   : "=r"(bits.x), "=r"(bits.y), "=r"(bits.z), "=r"(bits.w)                  \
+                   : "l"(from)                                                               \
+                   : "memory");                                                              \
+    }                                                                                        \
+    return __lockstep::reinterpret<Value>(bits);                                             \
   }
 LOCKSTEP_HINTED_LOAD(ca)
 LOCKSTEP_HINTED_LOAD(cg)
@@ -89,22 +94,25 @@ LOCKSTEP_HINTED_LOAD(lu)
 LOCKSTEP_HINTED_LOAD(cv)
 #undef LOCKSTEP_HINTED_LOAD
 
-#define LOCKSTEP_HINTED_STORE(hint)                                                              \
-  template <class Value, class Bits = typename __lockstep::CarrierOf<Value>::Type>               \
-  LOCKSTEP_DEVICE void __st##hint(Value* to, __lockstep::Exactly<Value> value) {                 \
-    Bits bits = __lockstep::reinterpret<Bits>(value);                                            \
-    if constexpr (sizeof(Bits) <= 4) {                                                           \
-      asm volatile("st.global." #hint ".u%2 [%0], %1;" ::"l"(to), "r"(unsigned(bits)),           \
-                   "n"(8 * sizeof(Bits)) : "memory");                                            \
-    } else if constexpr (__is_scalar(Bits)) {                                                    \
-      asm volatile("st.global." #hint ".b64 [%0], %1;" ::"l"(to), "l"(bits) : "memory");         \
-    } else if constexpr (sizeof(Bits) == 8) {                                                    \
-      asm volatile("st.global." #hint ".v2.b32 [%0], {%1, %2};" ::"l"(to), "r"(bits.x),          \
-                   "r"(bits.y) : "memory");                                                      \
-    } else {                                                                                     \
-      asm volatile("st.global." #hint ".v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(bits.x),  \
-                   "r"(bits.y), "r"(bits.z), "r"(bits.w) : "memory");                            \
-    }                                                                                            \
+#define LOCKSTEP_HINTED_STORE(hint)                                                             \
+  template <class Value, class Bits = typename __lockstep::CarrierOf<Value>::Type>              \
+  LOCKSTEP_DEVICE void __st##hint(Value* to, __lockstep::Exactly<Value> value) {                \
+    Bits bits = __lockstep::reinterpret<Bits>(value);                                           \
+    if constexpr (sizeof(Bits) <= 4) {                                                          \
+      asm volatile("st.global." #hint ".u%2 [%0], %1;" ::"l"(to), "r"(unsigned(bits)),          \
+                   "n"(8 * sizeof(Bits))                                                        \
+                   : "memory");                                                                 \
+    } else if constexpr (__is_scalar(Bits)) {                                                   \
+      asm volatile("st.global." #hint ".b64 [%0], %1;" ::"l"(to), "l"(bits) : "memory");        \
+    } else if constexpr (sizeof(Bits) == 8) {                                                   \
+      asm volatile("st.global." #hint ".v2.b32 [%0], {%1, %2};" ::"l"(to), "r"(bits.x),         \
+                   "r"(bits.y)                                                                  \
+                   : "memory");                                                                 \
+    } else {                                                                                    \
+      asm volatile("st.global." #hint ".v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(bits.x), \
+                   "r"(bits.y), "r"(bits.z), "r"(bits.w)                                        \
+                   : "memory");                                                                 \
+    }                                                                                           \
   }
 LOCKSTEP_HINTED_STORE(wb)
 LOCKSTEP_HINTED_STORE(cg)

@@ -4,20 +4,20 @@
 
 #include "lockstep/device/support.h"
 
-#define LOCKSTEP_INTEGER_MIN_MAX(prefix, Result, Left, Right)     \
-  LOCKSTEP_HOST_DEVICE Result prefix##min(Left a, Right b) {      \
-    return __builtin_elementwise_min((Result)a, (Result)b);       \
-  }                                                               \
-  LOCKSTEP_HOST_DEVICE Result prefix##max(Left a, Right b) {      \
-    return __builtin_elementwise_max((Result)a, (Result)b);       \
+#define LOCKSTEP_INTEGER_MIN_MAX(prefix, Result, Left, Right) \
+  LOCKSTEP_HOST_DEVICE Result prefix##min(Left a, Right b) {  \
+    return __builtin_elementwise_min((Result)a, (Result)b);   \
+  }                                                           \
+  LOCKSTEP_HOST_DEVICE Result prefix##max(Left a, Right b) {  \
+    return __builtin_elementwise_max((Result)a, (Result)b);   \
   }
-#define LOCKSTEP_EITHER_SIGN(Value)                                        \
-  LOCKSTEP_INTEGER_MIN_MAX(, Value, Value, Value)                          \
+#define LOCKSTEP_EITHER_SIGN(Value)                                          \
+  LOCKSTEP_INTEGER_MIN_MAX(, Value, Value, Value)                            \
   LOCKSTEP_INTEGER_MIN_MAX(, unsigned Value, unsigned Value, unsigned Value) \
-  LOCKSTEP_INTEGER_MIN_MAX(, unsigned Value, Value, unsigned Value)        \
+  LOCKSTEP_INTEGER_MIN_MAX(, unsigned Value, Value, unsigned Value)          \
   LOCKSTEP_INTEGER_MIN_MAX(, unsigned Value, unsigned Value, Value)
-#define LOCKSTEP_FLOAT_MIN_MAX(suffix, Result, Left, Right)                                  \
-  LOCKSTEP_HOST_DEVICE Result min(Left a, Right b) { return __builtin_fmin##suffix(a, b); }  \
+#define LOCKSTEP_FLOAT_MIN_MAX(suffix, Result, Left, Right)                                 \
+  LOCKSTEP_HOST_DEVICE Result min(Left a, Right b) { return __builtin_fmin##suffix(a, b); } \
   LOCKSTEP_HOST_DEVICE Result max(Left a, Right b) { return __builtin_fmax##suffix(a, b); }
 
 LOCKSTEP_EITHER_SIGN(int)

@@ -20,8 +20,10 @@ LOCKSTEP_FETCH(tex2Dgather, (float x, float y, int channel), )
 #include "lockstep/device/texture_fetches.def"
 
 /// `at` starts with the layer, if there is one, and gives x in bytes.
-__device__ uint4 read(Surface, unsigned bytes, cudaSurfaceBoundaryMode, cudaSurfaceObject_t, int3 at);
-__device__ void write(Surface, unsigned bytes, cudaSurfaceBoundaryMode, cudaSurfaceObject_t, int3 at, uint4 data);
+__device__ uint4 read(Surface, unsigned bytes, cudaSurfaceBoundaryMode, cudaSurfaceObject_t,
+                      int3 at);
+__device__ void write(Surface, unsigned bytes, cudaSurfaceBoundaryMode, cudaSurfaceObject_t,
+                      int3 at, uint4 data);
 
 template <class Texel, class = void>
 struct Channels {
@@ -35,7 +37,9 @@ struct Channels<Texel, OnlyIf<__is_class(Texel)>> {
 template <class Texel, class Scalar = typename Channels<Texel>::Scalar>
 LOCKSTEP_DEVICE Channel channelOf() {
   static_assert(sizeof(Scalar) <= 4, "a texture's channels have at most 32 bits");
-  return __is_floating_point(Scalar) ? Channel::Float : __is_signed(Scalar) ? Channel::Signed : Channel::Unsigned;
+  return __is_floating_point(Scalar) ? Channel::Float
+         : __is_signed(Scalar)       ? Channel::Signed
+                                     : Channel::Unsigned;
 }
 
 template <class Texel, class Scalar = typename Channels<Texel>::Scalar>
@@ -54,42 +58,43 @@ LOCKSTEP_DEVICE unsigned bytesOf() {
 }  // namespace images
 }  // namespace __lockstep
 
-#define LOCKSTEP_FETCH(name, parameters, arguments, ...)                                         \
-  template <class Texel>                                                                         \
-  LOCKSTEP_DEVICE Texel name(cudaTextureObject_t object, LOCKSTEP_LIST parameters) {             \
-    return __lockstep::images::texel<Texel>(__lockstep::images::name(                            \
-        __lockstep::images::channelOf<Texel>(), object, LOCKSTEP_LIST arguments));               \
-  }                                                                                              \
-  template <class Texel>                                                                         \
+#define LOCKSTEP_FETCH(name, parameters, arguments, ...)                                           \
+  template <class Texel>                                                                           \
+  LOCKSTEP_DEVICE Texel name(cudaTextureObject_t object, LOCKSTEP_LIST parameters) {               \
+    return __lockstep::images::texel<Texel>(__lockstep::images::name(                              \
+        __lockstep::images::channelOf<Texel>(), object, LOCKSTEP_LIST arguments));                 \
+  }                                                                                                \
+  template <class Texel>                                                                           \
   LOCKSTEP_DEVICE void name(Texel* result, cudaTextureObject_t object, LOCKSTEP_LIST parameters) { \
-    *result = name<Texel>(object, LOCKSTEP_LIST arguments);                                      \
+    *result = name<Texel>(object, LOCKSTEP_LIST arguments);                                        \
   }
 LOCKSTEP_FETCH(tex1Dfetch, (int x), (x), )
 LOCKSTEP_FETCH(tex2Dgather, (float x, float y, int channel = 0), (x, y, channel), )
 #include "lockstep/device/texture_fetches.def"
 
-#define LOCKSTEP_SURFACE(name, Shape, parameters, arguments, ...)                                \
-  template <class Element>                                                                       \
-  LOCKSTEP_DEVICE Element name##read(cudaSurfaceObject_t object, LOCKSTEP_LIST parameters,       \
-                                     cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {      \
-    return __lockstep::reinterpret<Element>(__lockstep::images::read(                            \
-        __lockstep::images::Surface::Shape, __lockstep::images::bytesOf<Element>(), mode, object, \
-        {__VA_ARGS__}));                                                                         \
-  }                                                                                              \
-  template <class Element>                                                                       \
-  LOCKSTEP_DEVICE void name##read(Element* result, cudaSurfaceObject_t object,                   \
-                                  LOCKSTEP_LIST parameters,                                      \
-                                  cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {         \
-    *result = name##read<Element>(object, LOCKSTEP_LIST arguments, mode);                        \
-  }                                                                                              \
-  template <class Element>                                                                       \
-  LOCKSTEP_DEVICE void name##write(Element value, cudaSurfaceObject_t object,                    \
-                                   LOCKSTEP_LIST parameters,                                     \
-                                   cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {        \
-    uint4 data = {};                                                                             \
-    __builtin_memcpy(&data, &value, sizeof value);                                               \
-    __lockstep::images::write(__lockstep::images::Surface::Shape,                                \
-                              __lockstep::images::bytesOf<Element>(), mode, object, {__VA_ARGS__}, data); \
+#define LOCKSTEP_SURFACE(name, Shape, parameters, arguments, ...)                                  \
+  template <class Element>                                                                         \
+  LOCKSTEP_DEVICE Element name##read(cudaSurfaceObject_t object, LOCKSTEP_LIST parameters,         \
+                                     cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {        \
+    return __lockstep::reinterpret<Element>(__lockstep::images::read(                              \
+        __lockstep::images::Surface::Shape, __lockstep::images::bytesOf<Element>(), mode, object,  \
+        {__VA_ARGS__}));                                                                           \
+  }                                                                                                \
+  template <class Element>                                                                         \
+  LOCKSTEP_DEVICE void name##read(Element* result, cudaSurfaceObject_t object,                     \
+                                  LOCKSTEP_LIST parameters,                                        \
+                                  cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {           \
+    *result = name##read<Element>(object, LOCKSTEP_LIST arguments, mode);                          \
+  }                                                                                                \
+  template <class Element>                                                                         \
+  LOCKSTEP_DEVICE void name##write(Element value, cudaSurfaceObject_t object,                      \
+                                   LOCKSTEP_LIST parameters,                                       \
+                                   cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {          \
+    uint4 data = {};                                                                               \
+    __builtin_memcpy(&data, &value, sizeof value);                                                 \
+    __lockstep::images::write(__lockstep::images::Surface::Shape,                                  \
+                              __lockstep::images::bytesOf<Element>(), mode, object, {__VA_ARGS__}, \
+                              data);                                                               \
   }
 LOCKSTEP_SURFACE(surf1D, Line, (int x), (x), x)
 LOCKSTEP_SURFACE(surf2D, Plane, (int x, int y), (x, y), x, y)

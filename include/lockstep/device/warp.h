@@ -6,9 +6,9 @@
 LOCKSTEP_DEVICE void __syncwarp(unsigned mask = ~0u) { __nvvm_bar_warp_sync(mask); }
 LOCKSTEP_DEVICE unsigned __activemask() { return __nvvm_activemask(); }
 
-#define LOCKSTEP_VOTE(Result, name)                                  \
+#define LOCKSTEP_VOTE(Result, name)                                      \
   LOCKSTEP_DEVICE Result __##name##_sync(unsigned mask, int predicate) { \
-    return __nvvm_vote_##name##_sync(mask, predicate);               \
+    return __nvvm_vote_##name##_sync(mask, predicate);                   \
   }
 LOCKSTEP_VOTE(int, all)
 LOCKSTEP_VOTE(int, any)
@@ -45,25 +45,25 @@ LOCKSTEP_DEVICE Value shuffle(unsigned mask, Value value, int operand, int width
 
 }  // namespace __lockstep
 
-#define LOCKSTEP_SHUFFLE(name, Kind, Operand, Value)                                            \
+#define LOCKSTEP_SHUFFLE(name, Kind, Operand, Value)                                               \
   LOCKSTEP_DEVICE Value name##_sync(unsigned mask, Value value, Operand operand, int width = 32) { \
-    return __lockstep::shuffle<__lockstep::Shuffle::Kind>(mask, value, operand, width);         \
+    return __lockstep::shuffle<__lockstep::Shuffle::Kind>(mask, value, operand, width);            \
   }
 
 /// Defines the four shuffles for one type.
-#define LOCKSTEP_SHUFFLES(Value)                      \
-  LOCKSTEP_SHUFFLE(__shfl, Index, int, Value)         \
-  LOCKSTEP_SHUFFLE(__shfl_up, Up, unsigned, Value)    \
+#define LOCKSTEP_SHUFFLES(Value)                       \
+  LOCKSTEP_SHUFFLE(__shfl, Index, int, Value)          \
+  LOCKSTEP_SHUFFLE(__shfl_up, Up, unsigned, Value)     \
   LOCKSTEP_SHUFFLE(__shfl_down, Down, unsigned, Value) \
   LOCKSTEP_SHUFFLE(__shfl_xor, Xor, int, Value)
 
-#define LOCKSTEP_WARP_FUNCTIONS(Value, Bits, bits)                                          \
-  LOCKSTEP_SHUFFLES(Value)                                                                  \
-  LOCKSTEP_DEVICE unsigned __match_any_sync(unsigned mask, Value value) {                   \
-    return __nvvm_match_any_sync_i##bits(mask, __builtin_bit_cast(Bits, value));            \
-  }                                                                                         \
-  LOCKSTEP_DEVICE unsigned __match_all_sync(unsigned mask, Value value, int* same) {        \
-    return __nvvm_match_all_sync_i##bits##p(mask, __builtin_bit_cast(Bits, value), same);   \
+#define LOCKSTEP_WARP_FUNCTIONS(Value, Bits, bits)                                        \
+  LOCKSTEP_SHUFFLES(Value)                                                                \
+  LOCKSTEP_DEVICE unsigned __match_any_sync(unsigned mask, Value value) {                 \
+    return __nvvm_match_any_sync_i##bits(mask, __builtin_bit_cast(Bits, value));          \
+  }                                                                                       \
+  LOCKSTEP_DEVICE unsigned __match_all_sync(unsigned mask, Value value, int* same) {      \
+    return __nvvm_match_all_sync_i##bits##p(mask, __builtin_bit_cast(Bits, value), same); \
   }
 LOCKSTEP_WARP_FUNCTIONS(int, unsigned, 32)
 LOCKSTEP_WARP_FUNCTIONS(unsigned, unsigned, 32)
@@ -75,11 +75,11 @@ LOCKSTEP_WARP_FUNCTIONS(unsigned long long, long long, 64)
 LOCKSTEP_WARP_FUNCTIONS(double, long long, 64)
 #undef LOCKSTEP_WARP_FUNCTIONS
 
-#define LOCKSTEP_REDUCE(name, Value, type)                                                     \
-  LOCKSTEP_DEVICE Value __reduce_##name##_sync(unsigned mask, Value value)                     \
-      LOCKSTEP_NEEDS_ARCH(80) {                                                                \
-    asm volatile("redux.sync." #name "." type " %0, %0, %1;" : "+r"(value) : "r"(mask));       \
-    return value;                                                                              \
+#define LOCKSTEP_REDUCE(name, Value, type)                                               \
+  LOCKSTEP_DEVICE Value __reduce_##name##_sync(unsigned mask, Value value)               \
+      LOCKSTEP_NEEDS_ARCH(80) {                                                          \
+    asm volatile("redux.sync." #name "." type " %0, %0, %1;" : "+r"(value) : "r"(mask)); \
+    return value;                                                                        \
   }
 LOCKSTEP_REDUCE(add, int, "s32")
 LOCKSTEP_REDUCE(min, int, "s32")
@@ -94,11 +94,11 @@ LOCKSTEP_REDUCE(xor, unsigned, "b32")
 
 // The forms from before Volta act on whichever lanes are active. As templates they give way to the
 // replacements that programs define for themselves.
-#define LOCKSTEP_WITHOUT_MASK(name)                                                          \
-  template <class... Arguments>                                                              \
-  LOCKSTEP_REMOVED(#name "_sync")                                            \
+#define LOCKSTEP_WITHOUT_MASK(name)                                                            \
+  template <class... Arguments>                                                                \
+  LOCKSTEP_REMOVED(#name "_sync")                                                              \
   LOCKSTEP_DEVICE auto name(Arguments... arguments)->decltype(name##_sync(0u, arguments...)) { \
-    return name##_sync(__activemask(), arguments...);                                        \
+    return name##_sync(__activemask(), arguments...);                                          \
   }
 LOCKSTEP_WITHOUT_MASK(__shfl)
 LOCKSTEP_WITHOUT_MASK(__shfl_up)

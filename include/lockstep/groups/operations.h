@@ -5,10 +5,10 @@
 
 namespace cooperative_groups {
 
-#define LOCKSTEP_OPERATION(name, result)                                          \
-  template <class Value>                                                          \
-  struct name {                                                                   \
-    LOCKSTEP_DEVICE Value operator()(Value a, Value b) const { return result; }   \
+#define LOCKSTEP_OPERATION(name, result)                                        \
+  template <class Value>                                                        \
+  struct name {                                                                 \
+    LOCKSTEP_DEVICE Value operator()(Value a, Value b) const { return result; } \
   };
 LOCKSTEP_OPERATION(plus, a + b)
 LOCKSTEP_OPERATION(less, b < a ? b : a)
@@ -25,7 +25,8 @@ namespace groups {
 
 /// The type that `Operation` makes of two values.
 template <class Value, class Operation>
-using Combined = __decay(decltype((*(__decay(Operation)*)nullptr)(*(Value*)nullptr, *(Value*)nullptr)));
+using Combined =
+    __decay(decltype((*(__decay(Operation)*)nullptr)(*(Value*)nullptr, *(Value*)nullptr)));
 
 LOCKSTEP_DEVICE cooperative_groups::thread_block_tile<32> thisWarp() {
   return cooperative_groups::tiled_partition<32>(cooperative_groups::this_thread_block());
@@ -66,20 +67,23 @@ LOCKSTEP_DEVICE Value previous(const Tile<Size, true>& tile, Value value) {
 }
 
 template <class Value, class Operation>
-LOCKSTEP_DEVICE Value fold(const cooperative_groups::coalesced_group& group, Value value, Operation& operation) {
+LOCKSTEP_DEVICE Value fold(const cooperative_groups::coalesced_group& group, Value value,
+                           Operation& operation) {
   return group.shfl(scan(group, value, operation), group.size() - 1);
 }
 
 template <unsigned Size, class Value, class Operation>
 LOCKSTEP_DEVICE Value fold(const Tile<Size, false>& tile, Value value, Operation& operation) {
-  for (unsigned bit = Size / 2; bit > 0; bit /= 2) value = operation(value, tile.shfl_xor(value, bit));
+  for (unsigned bit = Size / 2; bit > 0; bit /= 2)
+    value = operation(value, tile.shfl_xor(value, bit));
   return value;
 }
 
 #if __CUDA_ARCH__ >= 800
-#define LOCKSTEP_WARP_INSTRUCTION(name, instruction, Value)                                   \
-  LOCKSTEP_DEVICE Value fold(const Tile<32, false>&, Value value, cooperative_groups::name<Value>&) { \
-    return __reduce_##instruction##_sync(~0u, value);                                         \
+#define LOCKSTEP_WARP_INSTRUCTION(name, instruction, Value)       \
+  LOCKSTEP_DEVICE Value fold(const Tile<32, false>&, Value value, \
+                             cooperative_groups::name<Value>&) {  \
+    return __reduce_##instruction##_sync(~0u, value);             \
   }
 LOCKSTEP_WARP_INSTRUCTION(plus, add, int)
 LOCKSTEP_WARP_INSTRUCTION(less, min, int)
@@ -115,9 +119,11 @@ LOCKSTEP_DEVICE Value update(Atomic& atomic, Value value, Operation operation) {
 
 /// Adds the group's total to an atomic, and gives every thread what that held before.
 template <class Group, class Atomic, class Value, class Operation>
-LOCKSTEP_DEVICE Value updateWithTotal(const Group& group, Atomic& atomic, Value inclusive, Operation& operation) {
+LOCKSTEP_DEVICE Value updateWithTotal(const Group& group, Atomic& atomic, Value inclusive,
+                                      Operation& operation) {
   unsigned last = group.size() - 1;
-  return group.shfl(group.thread_rank() == last ? update(atomic, inclusive, operation) : inclusive, last);
+  return group.shfl(group.thread_rank() == last ? update(atomic, inclusive, operation) : inclusive,
+                    last);
 }
 
 }  // namespace groups

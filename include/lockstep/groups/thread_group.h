@@ -14,7 +14,9 @@ LOCKSTEP_DEVICE unsigned threadsInBlock() { return blockDim.x * blockDim.y * blo
 LOCKSTEP_DEVICE unsigned rankInBlock() {
   return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
 }
-LOCKSTEP_DEVICE unsigned long long blocksInGrid() { return 1ull * gridDim.x * (gridDim.y * gridDim.z); }
+LOCKSTEP_DEVICE unsigned long long blocksInGrid() {
+  return 1ull * gridDim.x * (gridDim.y * gridDim.z);
+}
 LOCKSTEP_DEVICE unsigned long long blockRank() {
   return 1ull * (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
 }
@@ -116,7 +118,8 @@ class thread_group {
       case Kind::Lanes: return __popc(lanes_ & details::lanesBelow());
       case Kind::Warps: return details::rankInBlock() % size_;
       case Kind::Block: return details::rankInBlock();
-      case Kind::Grid: return details::blockRank() * details::threadsInBlock() + details::rankInBlock();
+      case Kind::Grid:
+        return details::blockRank() * details::threadsInBlock() + details::rankInBlock();
     }
   }
 
@@ -141,7 +144,7 @@ class thread_group {
   }
 
   Kind kind_;
-  unsigned lanes_;  // the members in this thread's warp
+  unsigned lanes_;               // the members in this thread's warp
   unsigned size_ = 0;            // of Kind::Warps
   unsigned* barrier_ = nullptr;  // of Kind::Warps
 };
@@ -182,7 +185,9 @@ class grid_group : public thread_group {
   static LOCKSTEP_DEVICE unsigned long long thread_rank() {
     return block_rank() * details::threadsInBlock() + details::rankInBlock();
   }
-  static LOCKSTEP_DEVICE unsigned long long num_threads() { return num_blocks() * details::threadsInBlock(); }
+  static LOCKSTEP_DEVICE unsigned long long num_threads() {
+    return num_blocks() * details::threadsInBlock();
+  }
   static LOCKSTEP_DEVICE unsigned long long size() { return num_threads(); }
   static LOCKSTEP_DEVICE dim3 block_index() { return blockIdx; }
   static LOCKSTEP_DEVICE dim3 dim_blocks() { return gridDim; }

@@ -20,7 +20,8 @@ class Part : public cooperative_groups::thread_group {
   unsigned part_, parts_;
 };
 
-/// What all groups within one warp can do. `Self::ranksOf` turns a set of lanes into a set of ranks.
+/// What all groups within one warp can do. `Self::ranksOf` turns a set of lanes into a set of
+/// ranks.
 template <class Self>
 class LaneGroup : public Part {
  public:
@@ -74,7 +75,9 @@ class Tile : public LaneGroup<Tile<Size>> {
 
   static LOCKSTEP_DEVICE unsigned firstLane() { return lane() & (32 - Size); }
   static LOCKSTEP_DEVICE unsigned members() { return ~0u >> (32 - Size) << firstLane(); }
-  static LOCKSTEP_DEVICE unsigned ranksOf(unsigned lanes) { return (lanes & members()) >> firstLane(); }
+  static LOCKSTEP_DEVICE unsigned ranksOf(unsigned lanes) {
+    return (lanes & members()) >> firstLane();
+  }
 };
 
 /// Where each warp of a wide tile leaves a value for the others.
@@ -97,7 +100,8 @@ class Tile<Size, true> : public Part {
     return foldWarps(value, rank % 32, rank / 32, rank / 32 + 1, [](Value a, Value) { return a; });
   }
   LOCKSTEP_DEVICE int any(int predicate) const {
-    return foldWarps(__any_sync(~0u, predicate), 0, 0, Size / 32, [](int a, int b) { return a | b; });
+    return foldWarps(__any_sync(~0u, predicate), 0, 0, Size / 32,
+                     [](int a, int b) { return a | b; });
   }
   LOCKSTEP_DEVICE int all(int predicate) const { return !any(!predicate); }
 
@@ -142,7 +146,8 @@ class thread_block_tile<Size, void> : public details::Tile<Size> {
 
  protected:
   friend details::Access;
-  LOCKSTEP_DEVICE thread_block_tile(unsigned part, unsigned parts) : details::Tile<Size>(part, parts) {}
+  LOCKSTEP_DEVICE thread_block_tile(unsigned part, unsigned parts)
+      : details::Tile<Size>(part, parts) {}
 };
 
 template <unsigned Size, class Parent>
@@ -153,7 +158,8 @@ class thread_block_tile : public thread_block_tile<Size> {
 
  private:
   friend details::Access;
-  LOCKSTEP_DEVICE thread_block_tile() : thread_block_tile<Size>(meta_group_rank(), meta_group_size()) {}
+  LOCKSTEP_DEVICE thread_block_tile()
+      : thread_block_tile<Size>(meta_group_rank(), meta_group_size()) {}
 };
 
 class coalesced_group : public details::LaneGroup<coalesced_group> {
@@ -179,7 +185,8 @@ class coalesced_group : public details::LaneGroup<coalesced_group> {
  private:
   friend details::Access;
   friend LaneGroup;
-  LOCKSTEP_DEVICE coalesced_group(unsigned lanes, unsigned part, unsigned parts) : LaneGroup(lanes, part, parts) {}
+  LOCKSTEP_DEVICE coalesced_group(unsigned lanes, unsigned part, unsigned parts)
+      : LaneGroup(lanes, part, parts) {}
 
   LOCKSTEP_DEVICE unsigned members() const { return lanes_; }
   LOCKSTEP_DEVICE unsigned ranksOf(unsigned lanes) const {
@@ -196,7 +203,8 @@ LOCKSTEP_DEVICE coalesced_group coalesced_threads() {
 }
 
 LOCKSTEP_DEVICE thread_block_tile<1> this_thread() {
-  return details::Access::make<thread_block_tile<1>>(details::rankInBlock(), details::threadsInBlock());
+  return details::Access::make<thread_block_tile<1>>(details::rankInBlock(),
+                                                     details::threadsInBlock());
 }
 
 template <unsigned Size, class Parent>
@@ -219,16 +227,18 @@ LOCKSTEP_DEVICE coalesced_group tiled_partition(const thread_group& parent, unsi
 
 /// Parts are numbered in the order of their first lanes.
 template <class Parent, class Label>
-LOCKSTEP_DEVICE coalesced_group labeled_partition(const details::LaneGroup<Parent>& parent, Label label) {
+LOCKSTEP_DEVICE coalesced_group labeled_partition(const details::LaneGroup<Parent>& parent,
+                                                  Label label) {
   unsigned all = details::Access::lanes(parent);
   unsigned same = __match_any_sync(all, (unsigned long long)label);
   unsigned firsts = __ballot_sync(all, (same & details::lanesBelow()) == 0) & all;
-  return details::Access::make<coalesced_group>(same, unsigned(__popc(firsts & ((same & -same) - 1))),
-                                                unsigned(__popc(firsts)));
+  return details::Access::make<coalesced_group>(
+      same, unsigned(__popc(firsts & ((same & -same) - 1))), unsigned(__popc(firsts)));
 }
 
 template <class Parent>
-LOCKSTEP_DEVICE coalesced_group binary_partition(const details::LaneGroup<Parent>& parent, bool predicate) {
+LOCKSTEP_DEVICE coalesced_group binary_partition(const details::LaneGroup<Parent>& parent,
+                                                 bool predicate) {
   unsigned all = details::Access::lanes(parent);
   unsigned chosen = __ballot_sync(all, predicate) & all;
   bool split = chosen != 0 && chosen != all;
@@ -242,7 +252,8 @@ LOCKSTEP_DEVICE void invoke_one(const Group& group, Function&& function, Argumen
 }
 
 template <class Group, class Function, class... Arguments>
-LOCKSTEP_DEVICE auto invoke_one_broadcast(const Group& group, Function&& function, Arguments&&... arguments)
+LOCKSTEP_DEVICE auto invoke_one_broadcast(const Group& group, Function&& function,
+                                          Arguments&&... arguments)
     -> __decay(decltype(function(arguments...))) {
   __decay(decltype(function(arguments...))) result{};
   if (group.thread_rank() == 0) result = function(static_cast<Arguments&&>(arguments)...);

@@ -101,4 +101,5 @@ LOCKSTEP_HOST_DEVICE Integer toInteger(float x, Rounding rounding) {
 #define LOCKSTEP_NARROW_SOURCES(X) X(float) X(double) LOCKSTEP_WIDE_INTEGERS(X)
 #define LOCKSTEP_NARROW_TARGETS(X) X(char) X(signed char) X(unsigned char) LOCKSTEP_WIDE_INTEGERS(X)
 #define LOCKSTEP_WIDE_INTEGERS(X) \
-  X(short) X(unsigned short) X(int) X(unsigned) X(long) X(unsigned long) X(long long) X(unsigned long long)
+  X(short)                        \
+  X(unsigned short) X(int) X(unsigned) X(long) X(unsigned long) X(long long) X(unsigned long long)

@@ -37,9 +37,12 @@ struct ThroughFloat : Layout {
   /// A fusable operation may become part of an fma.
   static LOCKSTEP_HOST_DEVICE Bits compute(Operation operation, bool /*fusable*/, Bits a, Bits b) {
     float x = Self::widen(a), y = Self::widen(b);
-    return Self::narrow(operation == Operation::add ? x + y : operation == Operation::sub ? x - y : x * y);
+    return Self::narrow(operation == Operation::add   ? x + y
+                        : operation == Operation::sub ? x - y
+                                                      : x * y);
   }
-  static LOCKSTEP_HOST_DEVICE unsigned compute(Operation operation, bool fusable, unsigned a, unsigned b) {
+  static LOCKSTEP_HOST_DEVICE unsigned compute(Operation operation, bool fusable, unsigned a,
+                                               unsigned b) {
     return Self::compute(operation, fusable, Bits(a), Bits(b)) |
            unsigned(Self::compute(operation, fusable, Bits(a >> 16), Bits(b >> 16))) << 16;
   }
@@ -51,16 +54,22 @@ struct ThroughFloat : Layout {
     return Self::narrow(__float_as_uint(down) & 1 ? down : up);  // whichever is odd, if they differ
   }
   static LOCKSTEP_DEVICE unsigned fma(unsigned a, unsigned b, unsigned c) {
-    return fma(Bits(a), Bits(b), Bits(c)) | unsigned(fma(Bits(a >> 16), Bits(b >> 16), Bits(c >> 16))) << 16;
+    return fma(Bits(a), Bits(b), Bits(c)) |
+           unsigned(fma(Bits(a >> 16), Bits(b >> 16), Bits(c >> 16))) << 16;
   }
 
-  static LOCKSTEP_DEVICE Bits fetchAdd(Bits* address, Bits value) { return addByRetry(address, value); }
-  static LOCKSTEP_DEVICE unsigned fetchAdd(unsigned* address, unsigned value) { return addByRetry(address, value); }
+  static LOCKSTEP_DEVICE Bits fetchAdd(Bits* address, Bits value) {
+    return addByRetry(address, value);
+  }
+  static LOCKSTEP_DEVICE unsigned fetchAdd(unsigned* address, unsigned value) {
+    return addByRetry(address, value);
+  }
 
   template <class Word>
   static LOCKSTEP_DEVICE Word addByRetry(Word* address, Word value) {
     for (Word expected = 0;;) {
-      Word found = atomicCAS(address, expected, Self::compute(Operation::add, false, expected, value));
+      Word found =
+          atomicCAS(address, expected, Self::compute(Operation::add, false, expected, value));
       if (found == expected) return found;
       expected = found;
     }
@@ -71,39 +80,44 @@ struct ThroughFloat : Layout {
 #define LOCKSTEP_NARROW_CASE(mode, ptx, type) \
   if (rounding == Rounding::mode) asm("cvt." ptx "." type ".f32 %0, %1;" : "=h"(bits) : "f"(x));
 
-#define LOCKSTEP_COMPUTE_CASE(name, reg, type)                                        \
-  if (operation == Operation::name && fusable) asm(#name "." type " %0, %0, %1;" : "+" reg(a) : reg(b)); \
-  if (operation == Operation::name && !fusable) asm(#name ".rn." type " %0, %0, %1;" : "+" reg(a) : reg(b));
+#define LOCKSTEP_COMPUTE_CASE(name, reg, type)                \
+  if (operation == Operation::name && fusable)                \
+    asm(#name "." type " %0, %0, %1;" : "+" reg(a) : reg(b)); \
+  if (operation == Operation::name && !fusable)               \
+    asm(#name ".rn." type " %0, %0, %1;" : "+" reg(a) : reg(b));
 
-#define LOCKSTEP_NATIVE_FMA(Word, reg, type)                                   \
-  static LOCKSTEP_DEVICE Word fma(Word a, Word b, Word c) {                    \
-    asm("fma.rn." type " %0, %1, %2, %0;" : "+" reg(c) : reg(a), reg(b));      \
-    return c;                                                                  \
+#define LOCKSTEP_NATIVE_FMA(Word, reg, type)                              \
+  static LOCKSTEP_DEVICE Word fma(Word a, Word b, Word c) {               \
+    asm("fma.rn." type " %0, %1, %2, %0;" : "+" reg(c) : reg(a), reg(b)); \
+    return c;                                                             \
   }
 
-#define LOCKSTEP_NATIVE_WORD(Word, reg, type)                                                     \
-  LOCKSTEP_NATIVE_FMA(Word, reg, type)                                                            \
-  static LOCKSTEP_HOST_DEVICE Word compute(Operation operation, bool fusable, Word a, Word b) {   \
-    LOCKSTEP_COMPUTE_CASE(add, reg, type)                                                   \
-    LOCKSTEP_COMPUTE_CASE(sub, reg, type)                                                   \
-    LOCKSTEP_COMPUTE_CASE(mul, reg, type)                                                   \
-    return a;                                                                                     \
-  }                                                                                               \
-  static LOCKSTEP_DEVICE Word fetchAdd(Word* address, Word value) {                               \
-    asm volatile("atom.add.noftz." type " %0, [%1], %0;" : "+" reg(value) : "l"(address) : "memory"); \
-    return value;                                                                                 \
+#define LOCKSTEP_NATIVE_WORD(Word, reg, type)                                                   \
+  LOCKSTEP_NATIVE_FMA(Word, reg, type)                                                          \
+  static LOCKSTEP_HOST_DEVICE Word compute(Operation operation, bool fusable, Word a, Word b) { \
+    LOCKSTEP_COMPUTE_CASE(add, reg, type)                                                       \
+    LOCKSTEP_COMPUTE_CASE(sub, reg, type)                                                       \
+    LOCKSTEP_COMPUTE_CASE(mul, reg, type)                                                       \
+    return a;                                                                                   \
+  }                                                                                             \
+  static LOCKSTEP_DEVICE Word fetchAdd(Word* address, Word value) {                             \
+    asm volatile("atom.add.noftz." type " %0, [%1], %0;"                                        \
+                 : "+" reg(value)                                                               \
+                 : "l"(address)                                                                 \
+                 : "memory");                                                                   \
+    return value;                                                                               \
   }
 
-#define LOCKSTEP_NATIVE(type)                                                             \
-  LOCKSTEP_NATIVE_WORD(Bits, "h", type)                                                   \
-  LOCKSTEP_NATIVE_WORD(unsigned, "r", type "x2")                                          \
-  static LOCKSTEP_HOST_DEVICE Bits narrow(float x, Rounding rounding = Rounding::rn) {    \
-    Bits bits = 0;                                                                        \
-    LOCKSTEP_NARROW_CASE(rn, "rn", type)                                                  \
-    LOCKSTEP_NARROW_CASE(rz, "rz", type)                                                  \
-    LOCKSTEP_NARROW_CASE(ru, "rp", type)                                                  \
-    LOCKSTEP_NARROW_CASE(rd, "rm", type)                                                  \
-    return bits;                                                                          \
+#define LOCKSTEP_NATIVE(type)                                                          \
+  LOCKSTEP_NATIVE_WORD(Bits, "h", type)                                                \
+  LOCKSTEP_NATIVE_WORD(unsigned, "r", type "x2")                                       \
+  static LOCKSTEP_HOST_DEVICE Bits narrow(float x, Rounding rounding = Rounding::rn) { \
+    Bits bits = 0;                                                                     \
+    LOCKSTEP_NARROW_CASE(rn, "rn", type)                                               \
+    LOCKSTEP_NARROW_CASE(rz, "rz", type)                                               \
+    LOCKSTEP_NARROW_CASE(ru, "rp", type)                                               \
+    LOCKSTEP_NARROW_CASE(rd, "rm", type)                                               \
+    return bits;                                                                       \
   }
 
 struct Half : ThroughFloat<Half, Format<5, 10>> {

@@ -25,13 +25,13 @@ struct alignas(2) LOCKSTEP_ONE {
   LOCKSTEP_HOST_DEVICE operator LOCKSTEP_RAW()() const volatile { return {__x}; }
 
 #if LOCKSTEP_CONVERSIONS
-#define LOCKSTEP_FROM(Number)                                                         \
-  LOCKSTEP_HOST_DEVICE LOCKSTEP_ONE(Number x)                                         \
-      : __x(LOCKSTEP_FORMAT::narrow(__lockstep::roundToOdd(x))) {}                    \
+#define LOCKSTEP_FROM(Number)                                      \
+  LOCKSTEP_HOST_DEVICE LOCKSTEP_ONE(Number x)                      \
+      : __x(LOCKSTEP_FORMAT::narrow(__lockstep::roundToOdd(x))) {} \
   LOCKSTEP_HOST_DEVICE LOCKSTEP_ONE& operator=(Number x) { return *this = LOCKSTEP_ONE(x); }
-#define LOCKSTEP_TO(Integer)                                                          \
-  LOCKSTEP_HOST_DEVICE operator Integer() const {                                     \
-    return __lockstep::toInteger<Integer>(float(*this), __lockstep::Rounding::rz);    \
+#define LOCKSTEP_TO(Integer)                                                       \
+  LOCKSTEP_HOST_DEVICE operator Integer() const {                                  \
+    return __lockstep::toInteger<Integer>(float(*this), __lockstep::Rounding::rz); \
   }
   LOCKSTEP_NARROW_SOURCES(LOCKSTEP_FROM)
   LOCKSTEP_NARROW_TARGETS(LOCKSTEP_TO)
@@ -61,12 +61,12 @@ struct alignas(4) LOCKSTEP_TWO {
   }
 };
 
-#define LOCKSTEP_BIT_CASTS(name, Integer)                                            \
-  LOCKSTEP_HOST_DEVICE Integer LOCKSTEP_NAME(__, _as_##name)(LOCKSTEP_ONE x) {       \
-    return __lockstep::reinterpret<Integer>(x);                                      \
-  }                                                                                  \
-  LOCKSTEP_HOST_DEVICE LOCKSTEP_ONE LOCKSTEP_NAME(__##name##_as_, )(Integer bits) {  \
-    return __lockstep::reinterpret<LOCKSTEP_ONE>(bits);                              \
+#define LOCKSTEP_BIT_CASTS(name, Integer)                                           \
+  LOCKSTEP_HOST_DEVICE Integer LOCKSTEP_NAME(__, _as_##name)(LOCKSTEP_ONE x) {      \
+    return __lockstep::reinterpret<Integer>(x);                                     \
+  }                                                                                 \
+  LOCKSTEP_HOST_DEVICE LOCKSTEP_ONE LOCKSTEP_NAME(__##name##_as_, )(Integer bits) { \
+    return __lockstep::reinterpret<LOCKSTEP_ONE>(bits);                             \
   }
 LOCKSTEP_BIT_CASTS(short, short)
 LOCKSTEP_BIT_CASTS(ushort, unsigned short)
@@ -79,25 +79,25 @@ LOCKSTEP_HOST_DEVICE float LOCKSTEP_WIDEN(LOCKSTEP_ONE x) {
   return LOCKSTEP_FORMAT::widen(__lockstep::reinterpret<unsigned short>(x));
 }
 
-#define LOCKSTEP_FROM(name, Number, suffix, mode)                                              \
-  LOCKSTEP_HOST_DEVICE LOCKSTEP_ONE LOCKSTEP_NAME(__##name##2, suffix)(Number x) {             \
-    return LOCKSTEP_RAW(){                                                                     \
-        LOCKSTEP_FORMAT::narrow(__lockstep::roundToOdd(x), __lockstep::Rounding::mode)};       \
+#define LOCKSTEP_FROM(name, Number, suffix, mode)                                        \
+  LOCKSTEP_HOST_DEVICE LOCKSTEP_ONE LOCKSTEP_NAME(__##name##2, suffix)(Number x) {       \
+    return LOCKSTEP_RAW(){                                                               \
+        LOCKSTEP_FORMAT::narrow(__lockstep::roundToOdd(x), __lockstep::Rounding::mode)}; \
   }
-#define LOCKSTEP_TO(name, Integer, mode)                                                       \
-  LOCKSTEP_HOST_DEVICE Integer LOCKSTEP_NAME(__, 2##name##_##mode)(LOCKSTEP_ONE x) {           \
-    return __lockstep::toInteger<Integer>(LOCKSTEP_WIDEN(x), __lockstep::Rounding::mode);      \
+#define LOCKSTEP_TO(name, Integer, mode)                                                  \
+  LOCKSTEP_HOST_DEVICE Integer LOCKSTEP_NAME(__, 2##name##_##mode)(LOCKSTEP_ONE x) {      \
+    return __lockstep::toInteger<Integer>(LOCKSTEP_WIDEN(x), __lockstep::Rounding::mode); \
   }
 #define LOCKSTEP_TO_AND_FROM(name, Integer, mode) \
   LOCKSTEP_FROM(name, Integer, _##mode, mode)     \
   LOCKSTEP_TO(name, Integer, mode)
-#define LOCKSTEP_ROUNDED(mode)                          \
-  LOCKSTEP_FROM(float, float, _##mode, mode)            \
-  LOCKSTEP_TO_AND_FROM(short, short, mode)              \
-  LOCKSTEP_TO_AND_FROM(ushort, unsigned short, mode)    \
-  LOCKSTEP_TO_AND_FROM(int, int, mode)                  \
-  LOCKSTEP_TO_AND_FROM(uint, unsigned, mode)            \
-  LOCKSTEP_TO_AND_FROM(ll, long long, mode)             \
+#define LOCKSTEP_ROUNDED(mode)                       \
+  LOCKSTEP_FROM(float, float, _##mode, mode)         \
+  LOCKSTEP_TO_AND_FROM(short, short, mode)           \
+  LOCKSTEP_TO_AND_FROM(ushort, unsigned short, mode) \
+  LOCKSTEP_TO_AND_FROM(int, int, mode)               \
+  LOCKSTEP_TO_AND_FROM(uint, unsigned, mode)         \
+  LOCKSTEP_TO_AND_FROM(ll, long long, mode)          \
   LOCKSTEP_TO_AND_FROM(ull, unsigned long long, mode)
 LOCKSTEP_ROUNDED(rn)
 LOCKSTEP_ROUNDED(rz)
@@ -125,8 +125,10 @@ LOCKSTEP_PAIR(LOCKSTEP_NAME(__lows2, 2), (LOCKSTEP_TWO a, LOCKSTEP_TWO b), a.x, 
 LOCKSTEP_PAIR(LOCKSTEP_NAME(__highs2, 2), (LOCKSTEP_TWO a, LOCKSTEP_TWO b), a.y, b.y)
 LOCKSTEP_PAIR(__lowhigh2highlow, (LOCKSTEP_TWO a), a.y, a.x)
 LOCKSTEP_PAIR(LOCKSTEP_NAME(__float2, 2_rn), (float a), LOCKSTEP_NARROW(a), LOCKSTEP_NARROW(a))
-LOCKSTEP_PAIR(LOCKSTEP_NAME(__floats2, 2_rn), (float a, float b), LOCKSTEP_NARROW(a), LOCKSTEP_NARROW(b))
-LOCKSTEP_PAIR(LOCKSTEP_NAME(__float22, 2_rn), (float2 a), LOCKSTEP_NARROW(a.x), LOCKSTEP_NARROW(a.y))
+LOCKSTEP_PAIR(LOCKSTEP_NAME(__floats2, 2_rn), (float a, float b), LOCKSTEP_NARROW(a),
+              LOCKSTEP_NARROW(b))
+LOCKSTEP_PAIR(LOCKSTEP_NAME(__float22, 2_rn), (float2 a), LOCKSTEP_NARROW(a.x),
+              LOCKSTEP_NARROW(a.y))
 #undef LOCKSTEP_TWICE
 #undef LOCKSTEP_PAIR
 

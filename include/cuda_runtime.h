@@ -14,4 +14,5 @@
 
 #ifdef __CUDA__
 #include "lockstep/device/all.h"
+#include "lockstep/runtime/texture_references.h"
 #endif

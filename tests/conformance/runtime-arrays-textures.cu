@@ -132,7 +132,8 @@ static void textures() {
   SHOW(cudaGetTextureObjectTextureDesc(&held, fractions));
   VALUE(held.readMode);
   SHOW(cudaGetTextureObjectResourceDesc(&pitched, fractions));
-  printf("type %d, %zu by %zu of %d bits\n", pitched.resType, plane.width, plane.height, plane.desc.x);
+  printf("type %d, %zu by %zu of %d bits\n", pitched.resType, plane.width, plane.height,
+         plane.desc.x);
   SHOW(cudaDestroyTextureObject(fractions));
   SHOW(cudaDestroyTextureObject(0));
 
@@ -147,7 +148,8 @@ static void textures() {
   const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
   const float values[] = {8, 16, 32, 64};
   cudaArray_t level;
-  SHOW(cudaMallocMipmappedArray(&mipmapped.res.mipmap.mipmap, &format, make_cudaExtent(2, 2, 0), 2));
+  SHOW(
+      cudaMallocMipmappedArray(&mipmapped.res.mipmap.mipmap, &format, make_cudaExtent(2, 2, 0), 2));
   SHOW(cudaGetMipmappedArrayLevel(&level, mipmapped.res.mipmap.mipmap, 2));
   for (int side : {2, 1}) {
     cudaGetMipmappedArrayLevel(&level, mipmapped.res.mipmap.mipmap, 2 - side);

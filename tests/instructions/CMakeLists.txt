@@ -1,0 +1,11 @@
+add_library(instruction_cases STATIC cases/cases.cpp cases/inputs.cpp cases/mnemonics.cpp
+                                     cases/recipes.cpp cases/runner.cpp)
+target_link_libraries(instruction_cases PUBLIC lockstep_ptx cuda_forwarder)
+target_compile_definitions(instruction_cases PUBLIC SOURCE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+
+lockstep_unit_tests(instructions instruction_cases)
+set_tests_properties(instructions PROPERTIES ENVIRONMENT
+                     "LOCKSTEP_DEVICE=cpu;LOCKSTEP_CACHE=${PROJECT_BINARY_DIR}/test-cache")
+
+add_executable(record_instructions cases/record.cpp)
+target_link_libraries(record_instructions PRIVATE instruction_cases)

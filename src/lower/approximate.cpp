@@ -58,7 +58,8 @@ Expr sine(const Expr& x, bool isCosine) {
 
 Expr hyperbolicTangent(const Expr& x) {
   const Expr far = 1 - 2 / (exponential(abs(x) * (2 * std::numbers::log2e)) + 1);
-  return select(abs(x) < 0.25, x * polynomial(x * x, kTanh), copysign(far, x));
+  const Expr near = select(abs(x) < 0x1p-12, x, x * polynomial(x * x, kTanh));
+  return select(abs(x) < 0.25, near, copysign(far, x));
 }
 
 Expr approximate(Emitter& e, const std::vector<Expr>& x) {
@@ -84,10 +85,9 @@ Expr approximate(Emitter& e, const std::vector<Expr>& x) {
 
 void lowerApproximate(Emitter& e) {
   const Type type = ptx::elementOf(e.type());
-  const auto flush = [&](const Expr& x) { return e.has("ftz") ? flushSubnormal(x, type) : x; };
   e.setResult(forEachElement(e.type(), allSources(e), [&](std::vector<Expr> x) {
-    for (Expr& each : x) each = decode(flush(each), type);
-    return flush(encode(approximate(e, x), type));
+    for (Expr& each : x) each = decode(applyFtz(e, each, type), type);
+    return applyFtz(e, encode(approximate(e, x), type), type);
   }));
 }
 

@@ -87,6 +87,8 @@ Expr permuteBytes(Emitter& e, const Expr& a, const Expr& b, const Expr& control)
 Expr compute(Emitter& e, const std::vector<Expr>& x) {
   const Expr& a = x[0];
   const auto bounded = [&](const Expr& count) { return e.has("wrap") ? count & 31 : count; };
+  // PTX defines a field's position and length up to 255. Beyond that, these are a GPU's habits.
+  const auto ranged = [&](const Expr& count) { return a.bits() == 32 ? count & 255 : min(count, 255); };
   switch (e.opcode()) {
     case And: return a & x[1];
     case Or: return a | x[1];
@@ -101,8 +103,8 @@ Expr compute(Emitter& e, const std::vector<Expr>& x) {
     case Bfind: return findLeadingBit(e, a);
     case Fns: return findNthBit(a, x[1], x[2]);
     case Brev: return reverseBits(a);
-    case Bfe: return extractField(a, x[1] & 255, x[2] & 255);
-    case Bfi: return insertField(a, x[1], x[2] & 255, x[3] & 255);
+    case Bfe: return extractField(a, ranged(x[1]), ranged(x[2]));
+    case Bfi: return insertField(a, x[1], ranged(x[2]), ranged(x[3]));
     case Szext: return extractField(a, e.word(0), bounded(x[1]));
     case Bmsk: return shiftLeft(lowMask(a, bounded(x[1])), bounded(a));
     default: return permuteBytes(e, a, x[1], x[2]);

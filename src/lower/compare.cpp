@@ -8,7 +8,7 @@ namespace {
 
 Expr readNumber(Emitter& e, const Expr& value, Type type) {
   if (!ptx::isFloat(type)) return value;
-  return decode(e.has("ftz") ? flushSubnormal(value, type) : value, type);
+  return decode(applyFtz(e, value, type), type);
 }
 
 /// Joins a comparison's outcome with the last operand, if the instruction has one.

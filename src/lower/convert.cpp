@@ -8,6 +8,8 @@
 namespace lockstep::lower {
 namespace {
 
+constexpr uint32_t kTf32Bits = 0xFFFFE000;
+
 uint64_t largestOf(unsigned bits, bool isSigned) { return UINT64_MAX >> (64 - bits + isSigned); }
 
 Expr betweenIntegers(Emitter& e, Expr a, Type to) {
@@ -59,12 +61,11 @@ Expr limitMagnitude(const Expr& real, double largest) {
 }
 
 Expr encodeTf32(Emitter& e, const Expr& real) {
-  constexpr uint32_t kDropped = 0x1FFF;
   const Expr bits = real.asUnsigned();
   const Expr bias = e.has("rna")  ? e.word(0x1000)
                     : e.has("rn") ? 0xFFF + (bits >> 13 & 1)
                                   : e.word(0);
-  return select(isNan(real), 0x7FFFFFFF, bits + bias) & ~kDropped;
+  return select(isNan(real), 0x7FFFFFFF, bits + bias) & kTf32Bits;
 }
 
 /// Rounds to nearest and saturates.
@@ -91,6 +92,8 @@ Expr betweenFloats(Emitter& e, Expr real, Type to) {
   if (e.has("sat")) real = saturate(real);
   if (e.has("relu")) real = rectify(real);
   if (to == Type::E4M3 || to == Type::E5M2) return encodeByte(real, to);
+  // This one mode cuts a NaN short like any number, which may leave an infinity.
+  if (e.has("rna")) real = select(isNan(real), (real.asUnsigned() & kTf32Bits).asFloat(), real);
   if (e.has("satfinite")) real = limitMagnitude(real, largestFinite(to));
   if (to == Type::TF32) return encodeTf32(e, real);
   const Expr result = encode(real, to, toWhole ? Rounding::Nearest : roundingOf(e));
@@ -102,7 +105,7 @@ Expr convert(Emitter& e, Expr a, Type from, Type to) {
     if (!ptx::isFloat(to)) return betweenIntegers(e, a, to);
     return integerToFloat(e.has("sat") ? clamp(a, 0, 1) : a, to, roundingOf(e));
   }
-  if (e.has("ftz") && from == Type::F32) a = flushSubnormal(a, from);
+  if (e.has("ftz") && from == Type::F32 && to != Type::F16) a = flushSubnormal(a, from);
   const Expr real = ptx::bitsOf(from) == 8 ? decodeByte(a, from) : decode(a, from);
   return ptx::isFloat(to) ? betweenFloats(e, real, to) : floatToInteger(real, to, roundingOf(e));
 }

@@ -131,21 +131,37 @@ Expr changeSign(Opcode opcode, const Expr& a) {
   return opcode == Abs ? a & 0x7FFF : a ^ 0x8000;
 }
 
+Expr finish(Emitter& e, Expr result, Type type) {
+  if (e.has("sat")) result = saturate(result);
+  if (e.has("relu")) result = rectify(result);
+  return encode(result, type);
+}
+
+/// A GPU flushes what would be subnormal if the exponent had no lower limit, although with the limit
+/// it may round up to a normal number. Twice the result is far enough from the limit to tell.
+Expr underflows(Emitter& e, std::vector<Expr> x, Type type) {
+  x[0] = x[0] * 2;
+  if (x.size() == 3) x[2] = x[2] * 2;
+  const Expr twice = decode(encode(arithmetic(e, x, type), type), type);
+  return abs(twice) < (type == Type::F16 ? 0x1p-13 : 0x1p-125);
+}
+
 Expr compute(Emitter& e, std::vector<Expr> x, Type type) {
   const Opcode opcode = e.opcode();
   if (opcode == Copysign) return copysign(x[1], x[0]);
-  if (e.has("ftz")) {
-    for (Expr& each : x) each = flushSubnormal(each, type);
+  const bool movesBits = opcode == Abs || opcode == Neg || opcode == Min || opcode == Max;
+  for (Expr& each : x) {
+    each = movesBits && e.has("ftz") ? flushSubnormal(each, type) : applyFtz(e, each, type);
   }
   if (opcode == Abs || opcode == Neg) return changeSign(opcode, x[0]);
   for (Expr& each : x) each = decode(each, type);
-  if (opcode == Min || opcode == Max) return encode(extreme(e, x[0], x[1]), type);
+  if (movesBits) return encode(extreme(e, x[0], x[1]), type);
 
-  Expr result = arithmetic(e, x, type);
-  if (e.has("sat")) result = saturate(result);
-  if (e.has("relu")) result = rectify(result);
-  result = encode(result, type);
-  return e.has("ftz") ? flushSubnormal(result, type) : result;
+  const Expr result = arithmetic(e, x, type);
+  if (mustFlush(e, type) && (opcode == Mul || opcode == Fma || opcode == Mad || opcode == Div)) {
+    return finish(e, select(underflows(e, x, type), copysign(0, result), result), type);
+  }
+  return applyFtz(e, finish(e, result, type), type);
 }
 
 }  // namespace

@@ -70,6 +70,14 @@ Expr flushSubnormal(const Expr& value, Type type) {
   return select((bits & exponent) == 0, bits & sign, bits).as(value);
 }
 
+bool mustFlush(const Emitter& e, Type type) {
+  return e.has("ftz") && !(type == Type::F32 && e.program().layout.flushesSubnormals);
+}
+
+Expr applyFtz(const Emitter& e, const Expr& value, Type type) {
+  return mustFlush(e, type) ? flushSubnormal(value, type) : value;
+}
+
 Expr saturate(const Expr& real) {
   const Expr positive = select(real > 0, real, 0);
   return select(positive < 1, positive, 1);

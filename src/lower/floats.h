@@ -39,6 +39,13 @@ Expr encode(const Expr& real, Type type, Rounding rounding = Rounding::Nearest);
 /// Replaces a subnormal value of `type` by a zero of its sign.
 Expr flushSubnormal(const Expr& value, Type type);
 
+/// The same if the instruction has .ftz, for a value that goes into or comes out of arithmetic.
+/// That costs nothing in a kernel for which the processor flushes by itself.
+Expr applyFtz(const Emitter& e, const Expr& value, Type type);
+
+/// Whether applyFtz has any work to do.
+bool mustFlush(const Emitter& e, Type type);
+
 /// Clamps a float to [0, 1]. A NaN gives 0.
 Expr saturate(const Expr& real);
 

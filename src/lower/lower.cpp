@@ -141,6 +141,9 @@ llvm::Function* lowerKernel(const ptx::Module& module, std::string_view name, ll
     requireSupport(module, function);
     if (function.isDefined || isSystemCall(function)) {
       program.functions[index] = declare(function, index, target);
+      if (program.layout.flushesSubnormals) {
+        program.functions[index]->addFnAttr("denormal-fp-math", "preserve-sign,preserve-sign");
+      }
     }
   }
   SourceMap sources(module, target);

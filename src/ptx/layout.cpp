@@ -12,6 +12,44 @@ bool isIndirectCall(const Instruction& instruction) {
          std::ranges::count(instruction.operands, Operand::Kind::Function, &Operand::kind) == 0;
 }
 
+/// Whether flushing by the processor would change what the instruction gives.
+bool needsSubnormals(const Mnemonic& mnemonic) {
+  if (mnemonic.form == nullptr) return false;
+  const auto hasElement = [&](Type type) {
+    return std::ranges::count(mnemonic.types, type, elementOf) != 0;
+  };
+  const bool isDirected = mnemonic.has("rz") || mnemonic.has("rm") || mnemonic.has("rp");
+  const bool keepsSingles = hasElement(Type::F32) && !mnemonic.has("ftz");
+  switch (mnemonic.form->kind) {
+    case Kind::Float:
+    case Kind::Approximate:
+    case Kind::Compare:
+      if (mnemonic.opcode == Opcode::Selp || mnemonic.opcode == Opcode::Copysign) return false;
+      return hasElement(Type::F64) || hasElement(Type::BF16) || isDirected ||
+             (keepsSingles && mnemonic.opcode != Opcode::Tanh);
+    case Kind::Convert:
+      if (!isFloat(mnemonic.types[1])) return false;
+      return hasElement(Type::F64) || isDirected || mnemonic.has("relu") ||
+             mnemonic.has("satfinite") ||
+             (!mnemonic.has("ftz") &&
+              (mnemonic.has("rmi") || mnemonic.has("rpi") || mnemonic.has("sat")));
+    case Kind::Atomic:
+    case Kind::Matrix: return hasElement(Type::F64) || hasElement(Type::BF16);
+    default: return false;
+  }
+}
+
+bool canFlush(const Module& module, const KernelLayout& layout) {
+  bool wanted = false, ruledOut = false;
+  for (const uint32_t index : layout.functions) {
+    forEachInstruction(module.functions[index], [&](const Instruction& instruction) {
+      wanted = wanted || instruction.mnemonic->has("ftz");
+      ruledOut = ruledOut || needsSubnormals(*instruction.mnemonic);
+    });
+  }
+  return wanted && !ruledOut;
+}
+
 /// Fills in the functions, and the keys of the shared offsets.
 void findReachable(const Module& module, uint32_t kernel, KernelLayout& layout) {
   layout.functions = {kernel};
@@ -66,6 +104,7 @@ KernelLayout layOut(const Module& module, const Function& kernel) {
   KernelLayout layout;
   findReachable(module, &kernel - module.functions.data(), layout);
   placeShared(module, layout);
+  layout.flushesSubnormals = canFlush(module, layout);
   for (const uint32_t index : layout.functions) {
     for (const Variable& variable : module.functions[index].variables) {
       if (variable.space == Space::Local) layout.localBytes += variable.bytes;

@@ -18,6 +18,9 @@ struct KernelLayout {
   /// A block needs this many bytes of shared memory, plus the launch's dynamic ones.
   uint64_t dynamicSharedOffset = 0;
   uint64_t localBytes = 0;  ///< Of the .local variables of all these functions.
+  /// The kernel must run with the processor set to flush subnormal inputs and results to zero. That
+  /// makes .ftz free, and is chosen when it changes no other instruction.
+  bool flushesSubnormals = false;
 };
 
 /// Takes time in proportion to the functions that `kernel`, a member of `module`, can reach.

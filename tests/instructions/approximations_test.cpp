@@ -44,10 +44,12 @@ bool isWithinBounds(const ptx::Mnemonic& m, FloatFormat format, double a, double
     return m.has("ftz") && std::abs(x) < leastNormal ? std::copysign(0, x) : x;
   };
   auto [value, relative, absolute] = referenceFor(m, flush(a), flush(b));
+  // With .ftz, the instructions on doubles work on the upper word alone, even of a NaN.
+  const bool isCoarse = format.fractionBits > 23 && m.has("ftz");
+  if (isCoarse && std::isnan(a)) return true;
   if (std::isnan(value) || std::isnan(found)) return std::isnan(value) && std::isnan(found);
   if (format.fractionBits < 23) relative = std::ldexp(2, -format.fractionBits);
-  // With .ftz, the instructions on doubles work on the upper word alone.
-  if (format.fractionBits > 23 && m.has("ftz")) relative = 0x1p-18;
+  if (isCoarse) relative = 0x1p-18;
   if (std::isinf(found)) {
     return std::signbit(found) == std::signbit(value) &&
            std::abs(value) * (1 + relative) > format.valueOf(format.infinity() - 1);

@@ -80,7 +80,10 @@ void GeneralGrid::startBlocks(Seat& seat, uint64_t mostToSuspend) {
 bool GeneralGrid::advance(Block& block, const Seat& seat) {
   block.owner.seatIndex = seat.index;
   auto status = GeneralBlock::Status::Finished;
-  auto trap = runGuarded([&] { status = block.state->resume(); });
+  auto trap = runGuarded([&] {
+    if (launch_.function->layout.flushesSubnormals) flushSubnormals();
+    status = block.state->resume();
+  });
   if (status == GeneralBlock::Status::Deadlocked) {
     trap = {CUDA_ERROR_LAUNCH_FAILED,
             "is deadlocked: its threads wait at barriers or warp-wide operations that not all of "

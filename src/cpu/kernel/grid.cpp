@@ -26,6 +26,7 @@ class VectorGrid final : public Grid {
     abi::BlockContext block = describeBlock(seat, *seat.workspace);
     block.owner = &owner;
     const auto trap = runGuarded([&] {
+      if (launch_.function->layout.flushesSubnormals) flushSubnormals();
       while (!seat.shouldLeave() && !isCancelled()) {
         const auto run = blocks_.claim(seat.index);
         if (!run) return;

@@ -126,6 +126,18 @@ std::optional<Trap> runGuarded(void (*body)(const void*), const void* argument) 
   return std::nullopt;
 }
 
+void flushSubnormals() {
+#if defined(__x86_64__)
+  constexpr unsigned kFlushResultsAndInputs = 0x8040;
+  __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | kFlushResultsAndInputs);
+#else
+  constexpr uint64_t kFlushToZero = 1 << 24;
+  uint64_t control = 0;
+  asm volatile("mrs %0, fpcr" : "=r"(control));
+  asm volatile("msr fpcr, %0" : : "r"(control | kFlushToZero));
+#endif
+}
+
 void raiseTrap(const Trap& trap) {
   raisedTrap = trap;
   siglongjmp(innermostGuard->exit, 1);

@@ -31,6 +31,9 @@ std::optional<Trap> runGuarded(const Body& body) {
   return runGuarded([](const void* erased) { (*static_cast<const Body*>(erased))(); }, &body);
 }
 
+/// For ptx::KernelLayout::flushesSubnormals. It lasts until the innermost runGuarded ends.
+void flushSubnormals();
+
 /// Leaves the innermost runGuarded.
 [[noreturn]] void raiseTrap(const Trap& trap);
 

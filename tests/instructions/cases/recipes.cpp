@@ -1,4 +1,5 @@
 // How to give each kind of instruction its operands, and what to keep of its work.
+#include <cctype>
 #include <cstdio>
 
 #include "cases.h"
@@ -113,10 +114,25 @@ std::string constantFor(const Mnemonic& m) {
   return m.opcode == Opcode::Applypriority ? "128" : "1";
 }
 
+/// Recent GPUs emulate the scalar video instructions. In these forms they depart from PTX's
+/// definition, which the CPU device follows, when a value is negative or needs more than 31 bits.
+bool strays(const Mnemonic& m) {
+  if (m.form->kind != Kind::Video || std::isdigit(m.text[m.text.find('.') - 1]) != 0) return false;
+  if (m.opcode == Opcode::Vmad) return m.has("sat") || m.has("shr7") || m.has("shr15");
+  return m.has("min") || m.has("max") || (m.has("sat") && m.types[0] == Type::U32 && !m.text.starts_with("vsh"));
+}
+
 std::string sourceFor(Writer& w, const Mnemonic& m, size_t index, Style style) {
   const bool isLast = index + 1 == m.form->operands.size();
   if (m.form->kind == Kind::Warp && m.has("sync") && isLast) return "-1";
   if (m.opcode == Opcode::Fns && index == 2) return w.compute(32, "and.b32", {"%thread", "31"});
+  if (m.opcode == Opcode::Fns && index == 3) {
+    return w.compute(32, "sub.s32", {w.compute(32, "rem.u32", {"%thread", "41"}), "20"});
+  }
+  if (strays(m)) {
+    const std::string small = w.compute(32, "and.b32", {w.input(Type::B32), index == 2 ? "15" : "0x7FFF"});
+    return index == 1 ? w.compute(32, "or.b32", {small, "16"}) : small;
+  }
   const unsigned count = m.form->operands[index].followsVector ? m.vectorLength : 1;
   return vectorOf(w.inputs(m.operandType(index), count, style));
 }
@@ -352,6 +368,7 @@ std::optional<Case> generateCase(const Mnemonic& m) {
                     : isLegacy                ? "legacy"
                     : kind == Kind::Texture   ? "texture"
                                               : to_string(static_cast<int>(kind));
+  if (m.opcode == Opcode::Txq || m.opcode == Opcode::Suq) generated.group = "texture" + m.text;
   return generated;
 }
 

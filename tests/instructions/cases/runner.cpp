@@ -80,7 +80,7 @@ void Runner::createObjects() {
 }
 
 std::vector<std::vector<uint8_t>> Runner::run(std::span<const Case> batch) {
-  if (batch[0].group == "texture" && objects_[0] == 0) createObjects();
+  if (batch[0].group.starts_with("texture") && objects_[0] == 0) createObjects();
   std::vector<std::vector<uint8_t>> results;
   size_t bytes = 0;
   for (const Case& each : batch) bytes += results.emplace_back(each.planes.size() * kPlaneBytes).size();

@@ -56,7 +56,8 @@ llvm::AllocaInst* Emitter::allocateLocal(uint64_t bytes, uint32_t alignment,
                                          const std::string& name) {
   return new llvm::AllocaInst(llvm::ArrayType::get(builder_.getInt8Ty(), bytes),
                               static_cast<unsigned>(Space::Local), nullptr, llvm::Align(alignment),
-                              name, builder_.GetInsertBlock()->getParent()->getEntryBlock().begin());
+                              name,
+                              builder_.GetInsertBlock()->getParent()->getEntryBlock().begin());
 }
 
 llvm::AllocaInst* Emitter::storageOf(uint32_t index) {

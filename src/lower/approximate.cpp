@@ -9,9 +9,11 @@ namespace lockstep::lower {
 namespace {
 
 /// (2^x - 1) / x for |x| <= 1/2.
-constexpr double kPower[] = {0.693147188, 0.240226508, 0.0555035711, 0.00961808256, 0.00133908634, 0.000154531629};
+constexpr double kPower[] = {0.693147188,   0.240226508,   0.0555035711,
+                             0.00961808256, 0.00133908634, 0.000154531629};
 /// log2(1 + x) / x for 1 + x within a factor of sqrt(2) of 1.
-constexpr double kLogarithm[] = {1.442695, -0.721347468, 0.480910753, -0.360693268, 0.287903261, -0.239169881, 0.216078226, -0.20586188, 0.123109685};
+constexpr double kLogarithm[] = {1.442695,     -0.721347468, 0.480910753, -0.360693268, 0.287903261,
+                                 -0.239169881, 0.216078226,  -0.20586188, 0.123109685};
 /// sin(2 pi x) / x in x^2, for |x| <= 1/4.
 constexpr double kSine[] = {6.28318528, -41.3416806, 81.6024764, -76.5811726, 39.7598271};
 /// Taylor's series of tanh(x) / x in x^2.
@@ -32,7 +34,8 @@ Expr exponential(const Expr& x) {
   const Expr whole = shifted.asSigned() - x.like(kShifter).asSigned(), half = whole >> 1;
   const Expr rest = bounded - (shifted - kShifter);
   // Two factors reach the subnormal numbers and infinity.
-  return multiplyAdd(polynomial(rest, kPower), rest, 1) * powerOfTwo(half) * powerOfTwo(whole - half);
+  return multiplyAdd(polynomial(rest, kPower), rest, 1) * powerOfTwo(half) *
+         powerOfTwo(whole - half);
 }
 
 Expr logarithm(const Expr& x, bool mayBeSubnormal) {
@@ -67,8 +70,7 @@ Expr approximate(Emitter& e, const std::vector<Expr>& x) {
   switch (e.opcode()) {
     case Opcode::Div: {
       // div.approx multiplies by a reciprocal, which it flushes to zero.
-      const Expr b =
-          e.has("full") ? x[1] : select(abs(x[1]) > 0x1p126, x[1] * kInfinity, x[1]);
+      const Expr b = e.has("full") ? x[1] : select(abs(x[1]) > 0x1p126, x[1] * kInfinity, x[1]);
       return (a / b).allowApproximation();
     }
     case Opcode::Rcp: return (1 / a).allowApproximation();

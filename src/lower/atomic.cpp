@@ -27,10 +27,12 @@ Expr updateHalves(Emitter& e, const Address& address, const Expr& value) {
 std::vector<Expr> updateAll(Emitter& e, size_t first) {
   const Address address = e.address(first);
   if (e.has("cas")) return {e.compareAndSwap(address, e.source(2), e.source(3))};
-  std::vector<Expr> values = e.readVector(e.operand(first + 1), e.type(), e.mnemonic().vectorLength);
+  std::vector<Expr> values =
+      e.readVector(e.operand(first + 1), e.type(), e.mnemonic().vectorLength);
   for (size_t i = 0; i < values.size(); ++i) {
     const Address at = address + i * ptx::bytesOf(e.type());
-    values[i] = e.has("noftz") ? updateHalves(e, at, values[i]) : e.update(at, updateOf(e), values[i]);
+    values[i] =
+        e.has("noftz") ? updateHalves(e, at, values[i]) : e.update(at, updateOf(e), values[i]);
   }
   return values;
 }

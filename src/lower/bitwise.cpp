@@ -88,7 +88,9 @@ Expr compute(Emitter& e, const std::vector<Expr>& x) {
   const Expr& a = x[0];
   const auto bounded = [&](const Expr& count) { return e.has("wrap") ? count & 31 : count; };
   // PTX defines a field's position and length up to 255. Beyond that, these are a GPU's habits.
-  const auto ranged = [&](const Expr& count) { return a.bits() == 32 ? count & 255 : min(count, 255); };
+  const auto ranged = [&](const Expr& count) {
+    return a.bits() == 32 ? count & 255 : min(count, 255);
+  };
   switch (e.opcode()) {
     case And: return a & x[1];
     case Or: return a | x[1];

@@ -7,7 +7,7 @@
 namespace lockstep::lower {
 namespace {
 
-constexpr uint64_t kMaxWords = 1 << 16;
+constexpr uint64_t kMaxWords = 1 << 17;  // More would not fit in a thread's memory.
 
 struct Words {
   explicit Words(uint64_t bytes)

@@ -31,7 +31,8 @@ llvm::AllocaInst* allocateAtEntry(llvm::IRBuilderBase& builder, llvm::Type* type
 }  // namespace
 
 Slot::Slot(const Expr& initial)
-    : model_(initial), storage_(allocateAtEntry(initial.builder(), initial.value()->getType(), "")) {
+    : model_(initial),
+      storage_(allocateAtEntry(initial.builder(), initial.value()->getType(), "")) {
   set(initial);
 }
 
@@ -122,7 +123,8 @@ Expr Emitter::readScalar(const Operand& operand, Type type) {
     case Register: {
       auto& from = registerAt(operand.index);
       if (!from.isWritten) clearAtEntry(from);
-      const Expr held(builder_, builder_.CreateLoad(from.storage->getAllocatedType(), from.storage));
+      const Expr held(builder_,
+                      builder_.CreateLoad(from.storage->getAllocatedType(), from.storage));
       return operand.value == 0 ? held : held.asUnsigned() + operand.value;
     }
     case Special: return readSpecialRegister(*this, operand.index);
@@ -135,7 +137,8 @@ Expr Emitter::readScalar(const Operand& operand, Type type) {
     case Private: {
       const auto at = addressOf(operand);
       if (at.parameter == nullptr) return at.value;
-      return Expr(builder_, builder_.CreatePtrToInt(at.parameter, builder_.getInt32Ty())) + at.value;
+      return Expr(builder_, builder_.CreatePtrToInt(at.parameter, builder_.getInt32Ty())) +
+             at.value;
     }
     default: reject("has an operand that is no register or constant where it needs one");
   }

@@ -120,7 +120,8 @@ class Emitter {
 
   // The world outside the thread.
   Expr marker(Marker marker, const std::vector<Expr>& arguments = {});
-  Expr service(std::string_view name, std::optional<Type> result, const std::vector<Expr>& arguments);
+  Expr service(std::string_view name, std::optional<Type> result,
+               const std::vector<Expr>& arguments);
   Expr lane();
   Expr sharedBytes();
   void fault(abi::Fault fault);

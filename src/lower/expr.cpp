@@ -38,8 +38,8 @@ Expr binary(Instruction::BinaryOps integer, Instruction::BinaryOps real, const E
 
 Expr compare(ByType<CmpInst::Predicate> predicate, const Expr& a, const Expr& b) {
   const Expr& model = modelOf(a, b);
-  return {model.builder(),
-          model.builder().CreateCmp(predicate(model), model.like(a).value(), model.like(b).value())};
+  return {model.builder(), model.builder().CreateCmp(predicate(model), model.like(a).value(),
+                                                     model.like(b).value())};
 }
 
 Expr call(Intrinsic::ID id, const Expr& model, std::initializer_list<Expr> arguments) {
@@ -149,10 +149,10 @@ Expr operator-(const Expr& a) {
 
 Expr operator~(const Expr& a) { return a ^ -1; }
 
-#define COMPARISON(symbol, ifUnsigned, ifSigned, ifFloat)                                        \
-  Expr operator symbol(const Expr& a, const Expr& b) {                                           \
-    return compare({CmpInst::ICMP_##ifUnsigned, CmpInst::ICMP_##ifSigned, CmpInst::FCMP_##ifFloat}, \
-                   a, b);                                                                        \
+#define COMPARISON(symbol, ifUnsigned, ifSigned, ifFloat)                                       \
+  Expr operator symbol(const Expr& a, const Expr& b) {                                          \
+    return compare(                                                                             \
+        {CmpInst::ICMP_##ifUnsigned, CmpInst::ICMP_##ifSigned, CmpInst::FCMP_##ifFloat}, a, b); \
   }
 COMPARISON(==, EQ, EQ, OEQ)
 COMPARISON(!=, NE, NE, UNE)

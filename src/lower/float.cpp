@@ -59,7 +59,8 @@ Inexact inexactly(Opcode opcode, const std::vector<Expr>& x, bool isNarrow) {
   if (opcode == Add) return exactSum(a, x[1]);
   if (opcode == Sqrt) {
     const Expr root = sqrt(a);
-    return isNarrow ? Inexact{root, zero} : withLack(root, isFinite(root), -excess(root, root, zero, a));
+    return isNarrow ? Inexact{root, zero}
+                    : withLack(root, isFinite(root), -excess(root, root, zero, a));
   }
   const Expr &b = x[1], areFinite = isFinite(a) & isFinite(b);
   if (opcode == Div) {
@@ -137,8 +138,8 @@ Expr finish(Emitter& e, Expr result, Type type) {
   return encode(result, type);
 }
 
-/// A GPU flushes what would be subnormal if the exponent had no lower limit, although with the limit
-/// it may round up to a normal number. Twice the result is far enough from the limit to tell.
+/// A GPU flushes what would be subnormal if the exponent had no lower limit, although with the
+/// limit it may round up to a normal number. Twice the result is far enough from the limit to tell.
 Expr underflows(Emitter& e, std::vector<Expr> x, Type type) {
   x[0] = x[0] * 2;
   if (x.size() == 3) x[2] = x[2] * 2;

@@ -48,7 +48,8 @@ Expr dotProduct(Emitter& e, const std::vector<Expr>& x) {
   const Expr b = x[1].asInteger(ptx::isSigned(e.type(1)));
   Expr sum = x[2];
   for (unsigned i = 0; i < terms; ++i) {
-    sum = sum + x[0].field(i * width, width).to(32) * b.field(8 * i + (e.has("hi") ? 16 : 0), 8).to(32);
+    sum = sum +
+          x[0].field(i * width, width).to(32) * b.field(8 * i + (e.has("hi") ? 16 : 0), 8).to(32);
   }
   return sum;
 }

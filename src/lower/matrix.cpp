@@ -48,7 +48,8 @@ struct Fragment {
 
   /// wmma's half-precision inputs take 8 registers whatever the shape, and repeat to fill them.
   unsigned operandLength(Emitter& e) const {
-    return e.opcode() == Opcode::Wmma && role != Role::Sum && element == Type::F16 ? 8 : registers();
+    return e.opcode() == Opcode::Wmma && role != Role::Sum && element == Type::F16 ? 8
+                                                                                   : registers();
   }
 
   unsigned pieceAt(unsigned lineBlock, unsigned depthBlock) const {
@@ -117,8 +118,8 @@ struct Product {
       rows.push_back(fetch(e, a, heldA[a.pieceAt(row, depth)], (lane & 28) + t));
     }
     for (unsigned column = 0; column < 2 * b.lineBlocks; ++column) {
-      const std::vector<Expr> factors = fetch(e, b, heldB[b.pieceAt(column / 2, depth)],
-                                              (lane & 3) * 8 + column % 2 * 4 + t);
+      const std::vector<Expr> factors =
+          fetch(e, b, heldB[b.pieceAt(column / 2, depth)], (lane & 3) * 8 + column % 2 * 4 + t);
       for (unsigned row = 0; row < rows.size(); ++row) {
         const Slot& slot = sums[2 * d.pieceAt(row, column / 2) + column % 2];
         Expr sum = slot.get();
@@ -153,7 +154,8 @@ void multiply(Emitter& e) {
   e.repeat([&] {
     const Expr t = piece.get();
     e.marker(Marker::WarpSync, {kAllLanes});
-    for (unsigned depth = 0; depth < product.a.depthBlocks; ++depth) product.accumulate(e, depth, t);
+    for (unsigned depth = 0; depth < product.a.depthBlocks; ++depth)
+      product.accumulate(e, depth, t);
     piece.set(t + 1);
     return t + 1 < 4;
   });
@@ -238,7 +240,9 @@ void transferBlocks(Emitter& e) {
 
 Expr transpose(Emitter& e) {
   const Expr held = e.source(1), group = e.lane() >> 2, from = (e.lane() & 3) * 8 + (group >> 1);
-  const auto half = [&](const Expr& lane) { return (peek(e, held, lane) >> (group & 1) * 16).to(16); };
+  const auto half = [&](const Expr& lane) {
+    return (peek(e, held, lane) >> (group & 1) * 16).to(16);
+  };
   e.marker(Marker::WarpSync, {kAllLanes});
   return pack({half(from), half(from + 4)});
 }

@@ -5,8 +5,8 @@ namespace lockstep::lower {
 namespace {
 
 Access accessOf(Emitter& e, size_t operand) {
-  const bool isVolatile = e.has("volatile") || e.has("relaxed") || e.has("acquire") ||
-                          e.has("release") || e.has("cv");
+  const bool isVolatile =
+      e.has("volatile") || e.has("relaxed") || e.has("acquire") || e.has("release") || e.has("cv");
   return {e.address(operand), e.type(), e.mnemonic().vectorLength, isVolatile,
           e.has("nc") || e.opcode() == Opcode::Ldu};
 }

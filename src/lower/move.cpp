@@ -33,8 +33,8 @@ Expr isInSpace(Emitter& e, const Expr& address, ptx::Space space) {
     case ptx::Space::Local: return isBelow(e.marker(Marker::LocalBytes).to(64));
     case ptx::Space::Param: return isBelow(e.program().kernel.parameterBytes);
     case ptx::Space::Global:
-      return ~(isInSpace(e, address, ptx::Space::Shared) | isInSpace(e, address, ptx::Space::Local) |
-               isInSpace(e, address, ptx::Space::Const));
+      return ~(isInSpace(e, address, ptx::Space::Shared) |
+               isInSpace(e, address, ptx::Space::Local) | isInSpace(e, address, ptx::Space::Const));
     default: break;
   }
   Expr inside = e.constant(Type::Pred, 0);

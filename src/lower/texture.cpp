@@ -51,7 +51,8 @@ Expr levelOf(Emitter& e, const Expr& handle) {
   if (!e.has("grad")) return e.constant(Type::F32, 0);
   std::vector<Expr> arguments{handle};
   for (const size_t gradient : {2, 3}) {
-    for (const Expr& axis : readAxes(e, e.operand(gradient), 0)) arguments.push_back(axis.asFloat());
+    for (const Expr& axis : readAxes(e, e.operand(gradient), 0))
+      arguments.push_back(axis.asFloat());
   }
   return e.service("textureLevel", Type::F32, arguments);
 }
@@ -71,8 +72,9 @@ void fetch(Emitter& e) {
     const uint32_t channel = e.has("r") ? 0 : e.has("g") ? 1 : e.has("b") ? 2 : 3;
     mode |= abi::kGather | channel << abi::kGatherChannelShift;
   }
-  const Expr texel = e.service("textureFetch", Type::B128,
-                               {handle, mode, axes[0], axes[1], axes[2], layer, levelOf(e, handle)});
+  const Expr texel =
+      e.service("textureFetch", Type::B128,
+                {handle, mode, axes[0], axes[1], axes[2], layer, levelOf(e, handle)});
   std::vector<Expr> channels;
   for (unsigned first = 0; first < 128; first += 32) {
     const Expr channel = texel.field(first, 32);
@@ -89,9 +91,9 @@ void accessSurface(Emitter& e) {
   const abi::Boundary boundary = e.has("trap")    ? abi::Boundary::Trap
                                  : e.has("clamp") ? abi::Boundary::Clamp
                                                   : abi::Boundary::Zero;
-  std::vector<Expr> arguments{handle,  static_cast<uint32_t>(boundary),
+  std::vector<Expr> arguments{handle,           static_cast<uint32_t>(boundary),
                               count * bits / 8, axes[0],
-                              axes[1], geometry == Geometry::Volume ? axes[2] : layer};
+                              axes[1],          geometry == Geometry::Volume ? axes[2] : layer};
   if (!isLoad) {
     const Expr data = pack(e.readVector(e.operand(1), e.type(), count)).to(128);
     arguments.insert(arguments.end(), {data.field(0, 64), data.field(64, 64)});
@@ -106,11 +108,7 @@ void accessSurface(Emitter& e) {
 
 void query(Emitter& e) {
   using enum abi::TextureQuery;
-  const abi::TextureQuery asked = e.has("width")        ? Width
-                                  : e.has("height")     ? Height
-                                  : e.has("depth")      ? Depth
-                                  : e.has("array_size") ? Layers
-                                                        : Levels;
+  const abi::TextureQuery asked = e.has("width") ? Width : e.has("height") ? Height : Depth;
   e.setResult(e.service("textureQuery", Type::U32,
                         {readHandle(e, e.operand(1)), static_cast<uint32_t>(asked)}));
 }

@@ -26,7 +26,7 @@ bool isSignedResult(Emitter& e) { return !comparesOnly(e.opcode()) && ptx::isSig
 Expr operate(Emitter& e, const Expr& a, const Expr& b) {
   const auto count = [&] { return e.has("wrap") ? b & 31 : min(b, 32); };
   switch (e.opcode()) {
-    // clang-format off
+      // clang-format off
     case Vadd: case Vadd2: case Vadd4: return a + b;
     case Vsub: case Vsub2: case Vsub4: return a - b;
     case Vabsdiff: case Vabsdiff2: case Vabsdiff4: return abs(a - b);
@@ -92,7 +92,8 @@ Expr packed(Emitter& e, unsigned lanes) {
     if (!mask.empty() && mask.find(static_cast<char>('0' + lane)) == std::string::npos) continue;
     const Expr result = operate(e, input(0, lane), input(1, lane));
     sum = sum + result;
-    merged.back() = (e.has("sat") ? clampToRange(result, bits, isSignedResult(e)) : result).to(bits);
+    merged.back() =
+        (e.has("sat") ? clampToRange(result, bits, isSignedResult(e)) : result).to(bits);
   }
   return e.has("add") ? sum : pack(merged);
 }

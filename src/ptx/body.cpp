@@ -60,10 +60,10 @@ class BodyParser {
       lexer_.expect("inlined_at");
       const Place caller = parsePlace();
       const auto known = latestAt_.find(caller);
-      source.inlinedAt = known != latestAt_.end()
-                             ? known->second
-                             : addSourceLine({std::get<0>(caller), std::get<1>(caller),
-                                              std::get<2>(caller)});
+      source.inlinedAt =
+          known != latestAt_.end()
+              ? known->second
+              : addSourceLine({std::get<0>(caller), std::get<1>(caller), std::get<2>(caller)});
     }
     sourceLine_ = latestAt_[place] = addSourceLine(std::move(source));
     function_.body.emplace_back(Verbatim{lexer_.textSince(first)});

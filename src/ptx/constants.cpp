@@ -58,8 +58,9 @@ Constant readLiteral(const Token& token) {
 /// 0 for a token that is no binary operator.
 int precedenceOf(const Token& token) {
   constexpr std::pair<std::string_view, int> kOperators[] = {
-      {"||", 1}, {"&&", 2}, {"|", 3},  {"^", 4},  {"&", 5}, {"==", 6}, {"!=", 6}, {"<", 7}, {">", 7},
-      {"<=", 7}, {">=", 7}, {"<<", 8}, {">>", 8}, {"+", 9}, {"-", 9},  {"*", 10}, {"/", 10}, {"%", 10}};
+      {"||", 1}, {"&&", 2}, {"|", 3}, {"^", 4},  {"&", 5},  {"==", 6},
+      {"!=", 6}, {"<", 7},  {">", 7}, {"<=", 7}, {">=", 7}, {"<<", 8},
+      {">>", 8}, {"+", 9},  {"-", 9}, {"*", 10}, {"/", 10}, {"%", 10}};
   for (const auto& [text, precedence] : kOperators) {
     if (token.text == text) return precedence;
   }
@@ -113,7 +114,8 @@ Constant combine(const Token& operation, Constant left, Constant right) {
     case '|': return whole(a | b);
     case '^': return whole(a ^ b);
     case '<': return {Integer, a << (b % 64), left.isUnsigned};
-    default: return {Integer, left.isUnsigned ? a >> (b % 64) : signedA >> (b % 64), left.isUnsigned};
+    default:
+      return {Integer, left.isUnsigned ? a >> (b % 64) : signedA >> (b % 64), left.isUnsigned};
   }
 }
 

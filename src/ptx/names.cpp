@@ -99,7 +99,8 @@ const Operand* Names::findExactly(std::string_view name) {
   const size_t stem = name.find_last_not_of("0123456789") + 1;
   for (size_t depth = scopes_.size(); depth-- > 0;) {
     Scope& scope = scopes_[depth];
-    if (const auto found = scope.names.find(name); found != scope.names.end()) return &found->second;
+    if (const auto found = scope.names.find(name); found != scope.names.end())
+      return &found->second;
     // The range's own name may end in a digit, as in `%r1<4>`.
     const size_t first = std::max(stem, name.size() - std::min(name.size(), kMaxIndexDigits));
     for (size_t split = first; split < name.size(); ++split) {

@@ -18,7 +18,8 @@ uint32_t leadingNumber(std::string_view text) {
 void parseHeader(Lexer& lexer, Module& module) {
   lexer.expect(".version");
   const std::string_view version = lexer.peek().text;
-  if (version.size() < 3 || version[version.size() - 2] != '.') lexer.expected("a version like 8.0");
+  if (version.size() < 3 || version[version.size() - 2] != '.')
+    lexer.expected("a version like 8.0");
   lexer.expect(Token::Kind::Number, "a version like 8.0");
   module.version = leadingNumber(version) * 10 + leadingNumber(version.substr(version.size() - 1));
 

@@ -110,11 +110,10 @@ class Printer {
     if (declaration.kind == Operand::Kind::Function) {
       return printFunction(module_.functions[declaration.index], declaration.isForward);
     }
-    const Variable& variable = declaration.kind == Operand::Kind::Global
-                                   ? module_.variables[declaration.index]
-                               : declaration.kind == Operand::Kind::Shared
-                                   ? module_.sharedVariables[declaration.index]
-                                   : function_->variables[declaration.index];
+    const Variable& variable =
+        declaration.kind == Operand::Kind::Global   ? module_.variables[declaration.index]
+        : declaration.kind == Operand::Kind::Shared ? module_.sharedVariables[declaration.index]
+                                                    : function_->variables[declaration.index];
     printLinkage(declaration.isForward ? Linkage::Extern : variable.linkage);
     printVariable(variable);
     if (!declaration.isForward && !variable.initialBytes.empty()) {

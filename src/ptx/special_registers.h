@@ -35,7 +35,8 @@ struct SpecialRegister {
   uint8_t part = 0;  ///< The axis, or 1 for the high half of a clock.
 };
 
-#define AXES(name, meaning) {name ".x", meaning, 0}, {name ".y", meaning, 1}, {name ".z", meaning, 2}
+#define AXES(name, meaning) \
+  {name ".x", meaning, 0}, {name ".y", meaning, 1}, {name ".z", meaning, 2}
 inline constexpr SpecialRegister kSpecialRegisters[] = {
     AXES("%tid", Special::ThreadIndex),
     AXES("%ntid", Special::BlockSize),

@@ -39,8 +39,8 @@ class Search {
  private:
   void add(const std::string& what, const Function& function, Position position, int32_t source) {
     if (!seen_.insert(what).second) return;
-    Unsupported& use = found.emplace_back(
-        Unsupported{"the CPU device does not support " + what, position});
+    Unsupported& use =
+        found.emplace_back(Unsupported{"the CPU device does not support " + what, position});
     if (source < 0) return;
     const SourceLine& line = function.sourceLines[source];
     if (const auto file = module_.files.find(line.file); file != module_.files.end()) {

@@ -84,7 +84,8 @@ void validate(const Instruction& instruction, const ptx::Function& function) {
     throw Error(instruction.position, before + inQuotes(mnemonic.text) + after);
   };
   if (const auto& guard = instruction.guard;
-      guard && (guard->kind != Operand::Kind::Register || function.registers[guard->index].type != Type::Pred)) {
+      guard && (guard->kind != Operand::Kind::Register ||
+                function.registers[guard->index].type != Type::Pred)) {
     fail("the guard of ", " must be a predicate");
   }
   if (mnemonic.form == nullptr) return;

@@ -154,7 +154,8 @@ class Initialiser {
     const Operand target = state_.names.get(name);
     relocation.isFunction = target.kind == Operand::Kind::Function;
     if (!relocation.isFunction && target.kind != Operand::Kind::Global) {
-      throw Error(name.position, inQuotes(name.text) + " has no address that is fixed at load time");
+      throw Error(name.position,
+                  inQuotes(name.text) + " has no address that is fixed at load time");
     }
     if (relocation.isFunction) state_.module.functions[target.index].isAddressTaken = true;
     relocation.index = target.index;

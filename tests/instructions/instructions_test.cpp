@@ -66,7 +66,8 @@ TEST(Instructions, EveryOpcodeOfEveryFormHasACase) {
   }
   for (const ptx::Form& form : ptx::allForms()) {
     for (const std::string_view opcode : form.groups[0].words) {
-      EXPECT_TRUE(tested.contains({&form, std::string(opcode)})) << opcode << " in " << form.pattern;
+      EXPECT_TRUE(tested.contains({&form, std::string(opcode)}))
+          << opcode << " in " << form.pattern;
     }
   }
 }

@@ -108,7 +108,8 @@ TEST(Parser, ErrorsGiveLineAndColumn) {
       {kernelWith("@%r0 ret;"), "the guard of 'ret' must be a predicate"},
       {kernelWith("{ L: }\nbra L;"), "line 6, column 5: 'L' is not declared"},
       {kernelWith("L: L:"), "line 5, column 4: 'L' is declared twice"},
-      {kernelWith("mov.u32 %r0, 1\nret;"), "line 6, column 1: expected ',' or ';', but found 'ret'"},
+      {kernelWith("mov.u32 %r0, 1\nret;"),
+       "line 6, column 1: expected ',' or ';', but found 'ret'"},
       {kernelWith("mov.u32 %r0, 1/0;"), "column 15: division by zero"},
       {kernelWith("mov.u32 %r0, 09;"), "'09' is not a number"},
       {kernelWith("mov.u64 %rd0, 99999999999999999999;"), "is out of range"},
@@ -128,7 +129,8 @@ TEST(Parser, RefusesWhatExceedsItsLimits) {
   EXPECT_EQ(errorOf(kernelWith(repeated("{", 190) + repeated("}", 190))), "no error");
   for (const char* opener : {"{", "mov.u32 %r0, -", "mov.u32 %r0, (", "ld.u32 %r0, ["}) {
     const std::string start = opener;
-    EXPECT_THAT(errorOf(kernelWith(start + std::string(1000000, start.back()))), HasSubstr(tooDeep));
+    EXPECT_THAT(errorOf(kernelWith(start + std::string(1000000, start.back()))),
+                HasSubstr(tooDeep));
   }
   EXPECT_THAT(errorOf(kHeader + ".global .u64 a[1000000][1000000][1000000000];"),
               HasSubstr("'a' is larger than the limit"));

@@ -91,7 +91,8 @@ std::vector<Case> allCases(bool everyMnemonic) {
   std::vector<Case> cases;
   std::set<std::string> seen;
   for (const ptx::Form& form : ptx::allForms()) {
-    for (const std::string& text : mnemonicsOf(form, everyMnemonic ? SIZE_MAX : strengthFor(form))) {
+    for (const std::string& text :
+         mnemonicsOf(form, everyMnemonic ? SIZE_MAX : strengthFor(form))) {
       if (!seen.insert(text).second) continue;
       if (auto generated = generateCase(ptx::Mnemonic(text, {}))) cases.push_back(*generated);
     }

@@ -41,9 +41,9 @@ uint64_t floatEdge(FloatFormat format, uint32_t index) {
 
 uint64_t integerEdge(unsigned bits, uint32_t index) {
   const uint64_t top = uint64_t{1} << (bits - 1);
-  const uint64_t edges[kEdgeCount] = {0,       1,   2,       7,      15,     16,       31,    32,
-                                      33,      63,  64,      127,    128,    255,      256,   ~0ULL,
-                                      top - 1, top, top + 1, 0x8000, 0xFFFF, 0x800000, ~1ULL, ~128ULL};
+  const uint64_t edges[kEdgeCount] = {
+      0,   1,   2,   7,     15,      16,  31,      32,     33,     63,       64,    127,
+      128, 255, 256, ~0ULL, top - 1, top, top + 1, 0x8000, 0xFFFF, 0x800000, ~1ULL, ~128ULL};
   return edges[index];
 }
 
@@ -78,7 +78,10 @@ uint64_t edgeElement(Random& random, Type type, unsigned column, uint32_t thread
   if (thread >= kEdgeCount * kEdgeCount) {
     return format ? randomFloat(random, *format) : randomInteger(random, bits);
   }
-  const uint32_t index = (column == 0 ? thread : column == 1 ? thread / kEdgeCount : random()) % kEdgeCount;
+  const uint32_t index = (column == 0   ? thread
+                          : column == 1 ? thread / kEdgeCount
+                                        : random()) %
+                         kEdgeCount;
   return format ? floatEdge(*format, index) : integerEdge(bits, index);
 }
 
@@ -86,7 +89,8 @@ uint64_t smallElement(Random& random, Type type) {
   const std::optional<FloatFormat> format = formatOf(type);
   if (!format) return random();
   const uint64_t two = powerOfTwo(*format, 1);
-  const uint64_t choices[] = {powerOfTwo(*format, 0), two, two | 1ULL << (format->fractionBits - 1)};
+  const uint64_t choices[] = {powerOfTwo(*format, 0), two,
+                              two | 1ULL << (format->fractionBits - 1)};
   const uint64_t magnitude = choices[random() % 3];
   return magnitude | random() % 2 * format->sign();
 }
@@ -99,9 +103,9 @@ void fillPlane(uint8_t* plane, Type type, Style style, unsigned column) {
   for (uint32_t thread = 0; thread < kPlaneBytes / stride; ++thread) {
     uint64_t value = 0;
     for (unsigned i = 0; i < elements; ++i) {
-      const uint64_t part = style == Style::Small
-                                ? smallElement(random, element)
-                                : edgeElement(random, element, column, (thread + i * 500) % kThreads);
+      const uint64_t part = style == Style::Small ? smallElement(random, element)
+                                                  : edgeElement(random, element, column,
+                                                                (thread + i * 500) % kThreads);
       value |= (part & lowBits(bits)) << (i * bits);
     }
     std::memcpy(plane + thread * stride, &value, stride);

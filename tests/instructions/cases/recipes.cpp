@@ -119,7 +119,8 @@ std::string constantFor(const Mnemonic& m) {
 bool strays(const Mnemonic& m) {
   if (m.form->kind != Kind::Video || std::isdigit(m.text[m.text.find('.') - 1]) != 0) return false;
   if (m.opcode == Opcode::Vmad) return m.has("sat") || m.has("shr7") || m.has("shr15");
-  return m.has("min") || m.has("max") || (m.has("sat") && m.types[0] == Type::U32 && !m.text.starts_with("vsh"));
+  return m.has("min") || m.has("max") ||
+         (m.has("sat") && m.types[0] == Type::U32 && !m.text.starts_with("vsh"));
 }
 
 std::string sourceFor(Writer& w, const Mnemonic& m, size_t index, Style style) {
@@ -130,7 +131,8 @@ std::string sourceFor(Writer& w, const Mnemonic& m, size_t index, Style style) {
     return w.compute(32, "sub.s32", {w.compute(32, "rem.u32", {"%thread", "41"}), "20"});
   }
   if (strays(m)) {
-    const std::string small = w.compute(32, "and.b32", {w.input(Type::B32), index == 2 ? "15" : "0x7FFF"});
+    const std::string small =
+        w.compute(32, "and.b32", {w.input(Type::B32), index == 2 ? "15" : "0x7FFF"});
     return index == 1 ? w.compute(32, "or.b32", {small, "16"}) : small;
   }
   const unsigned count = m.form->operands[index].followsVector ? m.vectorLength : 1;
@@ -168,10 +170,14 @@ void emitAccess(Writer& w, const Mnemonic& m) {
   const Type type = m.types[0];
   const unsigned bytes = ptx::bytesOf(type), count = m.vectorLength;
   // A GPU flushes subnormal numbers in this one, and the CPU device does not.
-  const Style style = m.form->kind == Kind::Atomic && type == Type::F32 ? Style::Small : Style::Edges;
-  const std::string space = m.space == ptx::Space::Generic ? "" : "." + std::string(nameOf(m.space));
+  const Style style =
+      m.form->kind == Kind::Atomic && type == Type::F32 ? Style::Small : Style::Edges;
+  const std::string space =
+      m.space == ptx::Space::Generic ? "" : "." + std::string(nameOf(m.space));
   const std::string suffix = space + ".b" + to_string(8 * bytes);
-  const auto element = [&](unsigned i) { return "[" + slotOf(m) + "+" + to_string(i * bytes) + "]"; };
+  const auto element = [&](unsigned i) {
+    return "[" + slotOf(m) + "+" + to_string(i * bytes) + "]";
+  };
   if (m.has("nc") || m.opcode == Opcode::Ldu) {
     Strings operands{vectorOf(w.results(type, count)),
                      "[%in+" + to_string(inputOffset(Type::U64, Style::Small, 0)) + "]"};
@@ -180,9 +186,11 @@ void emitAccess(Writer& w, const Mnemonic& m) {
     if (m.has("L2::cache_hint")) w.emit(m.text, operands);
     return;
   }
-  for (unsigned i = 0; i < count && !isFixed; ++i) w.emit("st" + suffix, {element(i), w.input(type, style)});
+  for (unsigned i = 0; i < count && !isFixed; ++i)
+    w.emit("st" + suffix, {element(i), w.input(type, style)});
   emitPlainly(w, m, style);
-  for (unsigned i = 0; i < count && !isLoad; ++i) w.emit("ld" + suffix, {w.results(type)[0], element(i)});
+  for (unsigned i = 0; i < count && !isLoad; ++i)
+    w.emit("ld" + suffix, {w.results(type)[0], element(i)});
 }
 
 struct Shape {
@@ -229,8 +237,9 @@ void emitWmma(Writer& w, const Mnemonic& m) {
   const auto load = [&](const std::string& role, const std::string& layout, unsigned elements,
                         Type type) {
     const std::string from = w.compute(64, "add.u64", {"%in", tile});
-    Strings operands{fragment(elements, type, role != "c"),
-                     "[" + from + "+" + to_string(inputOffset(type, Style::Small, role[0] - 'a')) + "]"};
+    Strings operands{
+        fragment(elements, type, role != "c"),
+        "[" + from + "+" + to_string(inputOffset(type, Style::Small, role[0] - 'a')) + "]"};
     if (role == "b") operands.emplace_back("64");
     w.emit(spell("load." + role, layout, type), operands);
     return operands[0];
@@ -240,7 +249,8 @@ void emitWmma(Writer& w, const Mnemonic& m) {
   const std::string d = fragment(s.m * s.n, m.types[0], false);
   w.emit(m.text, {d, load("a", first, s.m * s.k, input), load("b", second, s.k * s.n, input),
                   load("c", first, s.m * s.n, m.types.back())});
-  w.emit(spell("store.d", second, m.types[0]), {"[" + w.compute(64, "add.u64", {"%out", tile}) + "]", d});
+  w.emit(spell("store.d", second, m.types[0]),
+         {"[" + w.compute(64, "add.u64", {"%out", tile}) + "]", d});
   w.written.planes.assign(4, Type::B64);
 }
 
@@ -270,7 +280,8 @@ std::string texelOf(Writer& w, const Mnemonic& m, std::string_view geometry) {
   Strings coordinates;
   for (unsigned i = 0, first = 0; i < count; ++i) {
     const unsigned bits = count == 1 ? 10 : count == 2 ? 5 : i == 0 ? 4 : i == 3 ? 1 : 3;
-    std::string value = w.compute(32, "bfe.u32", {"%thread", to_string(first % 10), to_string(bits)});
+    std::string value =
+        w.compute(32, "bfe.u32", {"%thread", to_string(first % 10), to_string(bits)});
     first += bits;
     if (isSurface && i == 0) value = w.compute(32, "shl.b32", {value, "4"});
     if (!isSurface && i < axes && m.types[1] == Type::F32) {
@@ -285,12 +296,12 @@ std::string texelOf(Writer& w, const Mnemonic& m, std::string_view geometry) {
 
 void emitTexture(Writer& w, const Mnemonic& m) {
   const bool isQuery = m.opcode == Opcode::Txq || m.opcode == Opcode::Suq;
-  const auto* geometry = std::ranges::find_if(kGeometries, [&](std::string_view name) {
-    return isQuery ? name == (m.has("array_size") ? "a2d" : "3d") : m.has(name);
-  });
+  const auto* geometry = std::ranges::find_if(
+      kGeometries, [&](std::string_view name) { return isQuery ? name == "3d" : m.has(name); });
   const size_t object = m.opcode == Opcode::Sust ? 2 : m.text.starts_with("su") ? 1 : 0;
-  const std::string handle = w.compute(
-      64, "ld.param.u64", {"[objects+" + to_string(8 * (3 * (geometry - kGeometries) + object)) + "]"});
+  const std::string handle =
+      w.compute(64, "ld.param.u64",
+                {"[objects+" + to_string(8 * (3 * (geometry - kGeometries) + object)) + "]"});
   const Type type = m.types[0];
   if (isQuery) return w.emit(m.text, {w.results(type)[0], "[" + handle + "]"});
   const std::string place = "[" + handle + ", " + texelOf(w, m, *geometry) + "]";
@@ -300,7 +311,8 @@ void emitTexture(Writer& w, const Mnemonic& m) {
     w.emit("membar.gl", {});
     const std::string length = m.vectorLength > 1 ? ".v" + to_string(m.vectorLength) : "";
     return w.emit("suld.b." + std::string(*geometry) + ".cv" + length + ".b" +
-                      to_string(ptx::bitsOf(type)) + ".trap", operands);
+                      to_string(ptx::bitsOf(type)) + ".trap",
+                  operands);
   }
   if (m.has("level")) operands.emplace_back("0.0");
   if (m.has("grad")) {
@@ -325,14 +337,14 @@ bool hasRecipe(const Mnemonic& m) {
     return isSigned(to) == isSigned(from) ? bitsOf(to) < bitsOf(from)
                                           : isSigned(from) || bitsOf(to) <= bitsOf(from);
   }
-  return m.types.empty() ||
-         m.vectorLength * ptx::bitsOf(m.types[0]) <= 128;
+  return m.types.empty() || m.vectorLength * ptx::bitsOf(m.types[0]) <= 128;
 }
 
 void emitWithCarry(Writer& w, const Mnemonic& m) {
   const bool subtracts = m.opcode == Opcode::Sub || m.opcode == Opcode::Subc;
   const std::string operation = subtracts ? "sub" : "add";
-  const std::string parity = w.compute(32, "and.b32", {w.compute(32, "popc.b32", {"%thread"}), "1"});
+  const std::string parity =
+      w.compute(32, "and.b32", {w.compute(32, "popc.b32", {"%thread"}), "1"});
   w.compute(32, operation + ".cc.u32", {subtracts ? "0" : "-1", parity});
   emitPlainly(w, m);
   w.emit(operation + "c.u32", {w.results(Type::U32)[0], "0", "0"});
@@ -360,7 +372,8 @@ std::optional<Case> generateCase(const Mnemonic& m) {
     emitPlainly(w, m);
   }
   // For an instruction without a result, all there is to see is that the thread goes on.
-  if (m.form->operands.empty() || kind == Kind::Hint || m.has("warp")) w.output("%thread", Type::B32);
+  if (m.form->operands.empty() || kind == Kind::Hint || m.has("warp"))
+    w.output("%thread", Type::B32);
   Case generated = w.finish();
   generated.name = m.text;
   const bool isLegacy = kind == Kind::Warp && !m.has("sync");
@@ -368,7 +381,6 @@ std::optional<Case> generateCase(const Mnemonic& m) {
                     : isLegacy                ? "legacy"
                     : kind == Kind::Texture   ? "texture"
                                               : to_string(static_cast<int>(kind));
-  if (m.opcode == Opcode::Txq || m.opcode == Opcode::Suq) generated.group = "texture" + m.text;
   return generated;
 }
 

@@ -26,7 +26,8 @@ void show(const Case& chosen) {
   for (uint32_t thread = 0; thread < kThreads; ++thread) {
     std::printf("\n%4u:", thread);
     for (size_t plane = 0; plane < chosen.planes.size(); ++plane) {
-      std::printf(" %" PRIx64, valueAt(&results[plane * kPlaneBytes], chosen.planes[plane], thread));
+      std::printf(" %" PRIx64,
+                  valueAt(&results[plane * kPlaneBytes], chosen.planes[plane], thread));
     }
   }
   std::printf("\n");

@@ -63,12 +63,17 @@ void Runner::createObjects() {
   constexpr struct {
     size_t width, height, depth;
     unsigned flags;
-  } kShapes[std::size(kGeometries)] = {{1024, 0, 0, 0},       {32, 32, 0, 0},       {16, 8, 8, 0},
-                                       {32, 0, 32, kLayered}, {16, 8, 8, kLayered}, {8, 8, 6, kCube},
+  } kShapes[std::size(kGeometries)] = {{1024, 0, 0, 0},
+                                       {32, 32, 0, 0},
+                                       {16, 8, 8, 0},
+                                       {32, 0, 32, kLayered},
+                                       {16, 8, 8, kLayered},
+                                       {8, 8, 6, kCube},
                                        {8, 8, 12, kCube | kLayered}};
   size_t next = 0;
   for (const auto& [width, height, depth, flags] : kShapes) {
-    const CUDA_ARRAY3D_DESCRIPTOR shape{.Width = width, .Height = height, .Depth = depth, .Flags = flags};
+    const CUDA_ARRAY3D_DESCRIPTOR shape{
+        .Width = width, .Height = height, .Depth = depth, .Flags = flags};
     const CUDA_RESOURCE_DESC read = createArray(shape), written = createArray(shape);
     CUDA_TEXTURE_DESC sampling{};
     std::ranges::fill(sampling.addressMode, CU_TR_ADDRESS_MODE_CLAMP);
@@ -80,10 +85,11 @@ void Runner::createObjects() {
 }
 
 std::vector<std::vector<uint8_t>> Runner::run(std::span<const Case> batch) {
-  if (batch[0].group.starts_with("texture") && objects_[0] == 0) createObjects();
+  if (batch[0].group == "texture" && objects_[0] == 0) createObjects();
   std::vector<std::vector<uint8_t>> results;
   size_t bytes = 0;
-  for (const Case& each : batch) bytes += results.emplace_back(each.planes.size() * kPlaneBytes).size();
+  for (const Case& each : batch)
+    bytes += results.emplace_back(each.planes.size() * kPlaneBytes).size();
 
   CUmodule module = load(kernelFor(batch));
   CUfunction kernel = nullptr;

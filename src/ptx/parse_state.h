@@ -15,7 +15,6 @@ struct ParseState {
   Module module;
   Names names;
   std::unordered_map<std::string, std::shared_ptr<const Mnemonic>> mnemonics;
-  uint64_t initialBytes = 0;
 };
 
 // variables.cpp

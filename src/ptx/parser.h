@@ -11,8 +11,6 @@ constexpr size_t kMaxTextBytes = size_t{1} << 30;
 /// For blocks, initialisers and constant expressions alike.
 constexpr uint32_t kMaxNesting = 200;
 constexpr uint64_t kMaxVariableBytes = uint64_t{1} << 40;
-/// What all of a module's initialisers may cover.
-constexpr uint64_t kMaxInitialBytes = uint64_t{1} << 30;
 /// As on a GPU.
 constexpr uint32_t kMaxParameterBytes = 32764;
 

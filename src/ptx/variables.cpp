@@ -95,35 +95,36 @@ class Initialiser {
 
   /// For an array declared with `[]`, `bytes` is the size of one element until this has run.
   void parse() {
-    const bool unsized = !shape_.empty() && shape_[0] == 0;
-    if (!unsized) return parseLevel(0, 0, variable_.bytes);
-    variable_.extents[0] = parseList(0, 0, variable_.bytes, kMaxVariableBytes);
+    if (shape_.empty() || shape_[0] != 0) return parseLevel(0);
+    variable_.extents[0] = parseList(0, kMaxVariableBytes);
     multiplySize(variable_, variable_.extents[0]);
   }
 
  private:
-  void parseLevel(size_t level, uint64_t offset, uint64_t bytes) {
-    if (level == shape_.size()) return parseElement(offset);
-    parseList(level, offset, bytes / std::max<uint64_t>(shape_[level], 1), shape_[level]);
+  void parseLevel(size_t level) {
+    if (level == shape_.size()) return parseElement();
+    parseList(level, shape_[level]);
   }
 
-  uint64_t parseList(size_t level, uint64_t offset, uint64_t stride, uint64_t extent) {
+  uint64_t parseList(size_t level, uint64_t extent) {
     const Lexer::Nested nested(lexer_);
     lexer_.expect("{");
     uint64_t count = 0;
-    while (!lexer_.accept("}")) {
+    for (; !lexer_.accept("}"); ++count) {
       if (count != 0) lexer_.expect(",");
       if (count == extent) {
         throw Error(lexer_.peek().position, "too many values for " + inQuotes(variable_.name));
       }
-      parseLevel(level + 1, offset + count++ * stride, stride);
+      parseLevel(level + 1);
     }
     return count;
   }
 
-  void parseElement(uint64_t offset) {
+  /// Unlike a C compiler, NVIDIA's assembler leaves no gap after a row that is short.
+  void parseElement() {
     const uint32_t bytes = bytesOf(variable_.type);
-    reserve(offset + bytes);
+    const uint64_t offset = variable_.initialBytes.size();
+    variable_.initialBytes.resize(offset + bytes);
     if (lexer_.at(Token::Kind::Word)) return parseAddress({.offset = offset, .bytes = bytes});
     const uint64_t bits = constantBits(parseConstant(lexer_), variable_.type);
     if (lexer_.accept("(")) {  // 0xFF00(name) is one byte of an address.
@@ -135,15 +136,6 @@ class Initialiser {
     for (uint32_t i = 0; i < std::min(bytes, 8U); ++i) {
       variable_.initialBytes[offset + i] = bits >> (8 * i);
     }
-  }
-
-  void reserve(uint64_t end) {
-    state_.initialBytes += end - variable_.initialBytes.size();
-    if (state_.initialBytes > kMaxInitialBytes) {
-      throw Error(variable_.position, "initialisers cover more than the limit of " +
-                                          std::to_string(kMaxInitialBytes) + " bytes");
-    }
-    variable_.initialBytes.resize(end);
   }
 
   void parseAddress(Relocation relocation) {

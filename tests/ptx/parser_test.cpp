@@ -66,7 +66,7 @@ TEST(Parser, ReadsInitialisersAndAddresses) {
   EXPECT_THAT(variable("later").initialBytes, ElementsAre(16, 0, 0, 0));
   EXPECT_EQ(variable("later").linkage, Linkage::Visible);
   EXPECT_THAT(variable("reals").initialBytes,
-              ElementsAre(0, 0, 0x80, 0x3F, 0, 0, 0, 0, 0, 0, 0, 0x40, 0, 0, 0x40, 0xC0));
+              ElementsAre(0, 0, 0x80, 0x3F, 0, 0, 0, 0x40, 0, 0, 0x40, 0xC0));
   EXPECT_TRUE(variable("reals").managed);
   EXPECT_EQ(variable("pointers").bytes, 24U);
   EXPECT_EQ(variable("pointers").relocations[0].addend, 4);
@@ -134,8 +134,8 @@ TEST(Parser, RefusesWhatExceedsItsLimits) {
   }
   EXPECT_THAT(errorOf(kHeader + ".global .u64 a[1000000][1000000][1000000000];"),
               HasSubstr("'a' is larger than the limit"));
-  EXPECT_THAT(errorOf(kHeader + ".global .u8 a[2][4000000000] = {{1}, {2}};"),
-              HasSubstr("initialisers cover more than the limit"));
+  EXPECT_EQ(parse(kHeader + ".global .u8 a[2][4000000000] = {{1}, {2}};").variables[0].bytes,
+            8000000000U);
   EXPECT_THAT(errorOf(kHeader + ".entry k(.param .b8 a[32765]) {}"), HasSubstr("at most 32764"));
 }
 

@@ -328,6 +328,8 @@ bool hasRecipe(const Mnemonic& m) {
   if (kind == Kind::Control || kind == Kind::Barrier || kind == Kind::MemoryBarrier) return false;
   if (kind == Kind::Move) return m.opcode == Opcode::Mov;
   if (kind == Kind::Memory && m.opcode == Opcode::Cp) return false;
+  // This is the fetch from linear memory, but the runner's textures are arrays.
+  if (m.opcode == Opcode::Tex && m.has("1d") && m.types[1] == Type::S32) return false;
   if (m.opcode == Opcode::Wmma) return m.has("mma");
   if (m.opcode == Opcode::Discard || m.opcode == Opcode::Applypriority) return false;
   if (m.opcode == Opcode::Createpolicy || m.has("param::func")) return false;

@@ -136,9 +136,11 @@ def test_warns_once_of_each_thing_that_nvcc_rejects(tmp_path):
       auto twice = [] __device__(int x) { return 2 * x; };
       cudaThreadSynchronize();
       cudaThreadSynchronize();
+      [] { cudaDeviceSynchronize(); }();
     }"""
     done = lockstep("cc", "-arch=sm_35", "-c", write(tmp_path, source), "-o", tmp_path / "a.o")
     output_of(done)
+    assert done.stderr.count("nvcc 13") == 4, done.stderr
     for cause in [
         "sm_35",
         "--expt-relaxed-constexpr",

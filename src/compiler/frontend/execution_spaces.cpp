@@ -7,6 +7,8 @@
 // says. The difference must be settled before clang looks for an earlier declaration, and the only
 // code of ours that runs by then is an attribute's. So every function gets a hidden attribute, by
 // the means behind `#pragma clang attribute`.
+#include "compiler/frontend/execution_spaces.h"
+
 #include <clang/AST/Attr.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
@@ -140,4 +142,12 @@ const FrontendPluginRegistry::Add<DialectAction> kAction("lockstep-dialect", "")
 // NOLINTEND(bugprone-throwing-static-initialization)
 
 }  // namespace
+
+bool isSkimmingHostCode(const CompilerInstance& compiler) {
+  if (!compiler.getLangOpts().CUDAIsDevice || !compiler.hasSema()) return false;
+  const FunctionDecl* function = compiler.getSema().getCurFunctionDecl(/*AllowLambda=*/false);
+  return function != nullptr && !function->hasAttr<CUDADeviceAttr>() &&
+         !function->hasAttr<CUDAGlobalAttr>();
+}
+
 }  // namespace lockstep::compiler

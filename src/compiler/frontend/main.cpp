@@ -73,7 +73,7 @@ bool compile(const clang::CompilerInvocation& settings,
         *new clang::CompilerInstance(std::make_shared<clang::CompilerInvocation>(settings));
     // LLVM's own flags are global, and may be given only once.
     if (attempt > 1) compiler.getFrontendOpts().LLVMArgs.clear();
-    auto& messages = *new Messages(compiler.getDiagnosticOpts());
+    auto& messages = *new Messages(compiler.getDiagnosticOpts(), &compiler);
     compiler.setVirtualFileSystem(files);
     compiler.createDiagnostics(&messages);
     compiler.setVerboseOutputStream(llvm::nulls());

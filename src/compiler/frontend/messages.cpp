@@ -49,7 +49,7 @@ void Messages::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   } else {
     // The notes of a deprecation would only quote our own headers.
     showsNotes_ = message.getID() != diag::warn_deprecated_message;
-    if (!showsNotes_ && isRepeated(message)) return;
+    if (!showsNotes_ && isNeedlessDeprecation(message)) return;
     if (level >= clang::DiagnosticsEngine::Error) noteRepair(message);
     stream_ << kMessageSeparator;
     if (const auto text = betterText(message)) {
@@ -61,7 +61,9 @@ void Messages::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   printer_.HandleDiagnostic(level, message);
 }
 
-bool Messages::isRepeated(const clang::Diagnostic& message) {
+bool Messages::isNeedlessDeprecation(const clang::Diagnostic& message) {
+  // There a lambda gets the device's overloads, which it will never call.
+  if (compiler_ != nullptr && isSkimmingHostCode(*compiler_)) return true;
   return !deprecations_.insert(textOf(message)).second;
 }
 

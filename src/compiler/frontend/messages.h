@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/frontend/execution_spaces.h"
 #include "compiler/source/edits.h"
 
 namespace lockstep::compiler {
@@ -15,7 +16,9 @@ namespace lockstep::compiler {
 /// Holds clang's messages back until it is clear that no repair will make them moot.
 class Messages : public clang::DiagnosticConsumer {
  public:
-  explicit Messages(clang::DiagnosticOptions& options) : printer_(stream_, options) {
+  explicit Messages(clang::DiagnosticOptions& options,
+                    const clang::CompilerInstance* compiler = nullptr)
+      : compiler_(compiler), printer_(stream_, options) {
     stream_.enable_colors(options.ShowColors);
   }
 
@@ -31,9 +34,10 @@ class Messages : public clang::DiagnosticConsumer {
   const std::map<std::string, std::vector<Edit>>& repairs() const { return repairs_; }
 
  private:
-  bool isRepeated(const clang::Diagnostic& message);
+  bool isNeedlessDeprecation(const clang::Diagnostic& message);
   void noteRepair(const clang::Diagnostic& message);
 
+  const clang::CompilerInstance* compiler_;
   std::string text_;
   llvm::raw_string_ostream stream_{text_};
   clang::TextDiagnosticPrinter printer_;

@@ -12,17 +12,26 @@ constexpr uint32_t kBarriers = 16;
 /// What a thread must wait for before it enters a region, and with which `operands`.
 enum class Wait : uint32_t {
   Nothing,
-  Others,   ///< It polls memory, so other threads go first.
-  Barrier,  ///< (barrier, threads)
-  Arrive,   ///< (barrier, threads); it only counts, and goes on.
-  WarpSync, ///< (members)
-  Shuffle,  ///< (members, value, lane)
-  Ballot,   ///< (members, vote)
-  Match,    ///< (members, value)
-  Reduce,   ///< (members, value, reduction)
+  Others,    ///< It polls memory, so other threads go first.
+  Barrier,   ///< (barrier, threads)
+  Arrive,    ///< (barrier, threads); it only counts, and goes on.
+  WarpSync,  ///< (members)
+  Shuffle,   ///< (members, value, lane)
+  Ballot,    ///< (members, vote)
+  Match,     ///< (members, value)
+  Reduce,    ///< (members, value, reduction)
 };
 
-enum class Reduction : uint32_t { Add, MinSigned, MaxSigned, MinUnsigned, MaxUnsigned, And, Or, Xor };
+enum class Reduction : uint32_t {
+  Add,
+  MinSigned,
+  MaxSigned,
+  MinUnsigned,
+  MaxUnsigned,
+  And,
+  Or,
+  Xor
+};
 
 struct Region {
   /// Runs the `lanes` of the warp that begins at `firstThread` until each has set its `next`.
@@ -42,7 +51,7 @@ struct GeneralFrame {
     uint32_t alive;
   };
 
-  uint32_t votes[kBarriers];  ///< For barriers that count; zero between their uses.
+  uint32_t votes[kBarriers];        ///< For barriers that count; zero between their uses.
   uint32_t next[kMaxBlockThreads];  ///< The index of each thread's next region.
   uint32_t operands[3][kMaxBlockThreads];
   uint32_t result[kMaxBlockThreads];  ///< Of the warp-wide operation that the thread waited for.

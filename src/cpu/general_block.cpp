@@ -69,7 +69,8 @@ void exchange(GeneralFrame& frame, uint32_t firstThread, uint32_t lanes, Wait op
 
 }  // namespace
 
-GeneralBlock::GeneralBlock(const abi::Kernel& kernel, const abi::BlockContext& context, uint32_t threads)
+GeneralBlock::GeneralBlock(const abi::Kernel& kernel, const abi::BlockContext& context,
+                           uint32_t threads)
     : kernel_(kernel),
       context_(context),
       frame_(*reinterpret_cast<GeneralFrame*>(context.frame)),

@@ -52,8 +52,8 @@ using abi::Reduction;
   X(LocalWindow, Pure, "l")                                                                  \
   X(LocalBytes, Pure, "i") /* the size of the thread's local window */                       \
   X(ParameterWindow, Pure, "l")                                                              \
-  X(FrameWindow, Pure, "l") /* only `simd` uses this */ \
-  X(ScheduledLanes, Pure, "i") /* only `simd` uses this */ \
+  X(FrameWindow, Pure, "l")      /* only `simd` uses this */                                 \
+  X(ScheduledLanes, Pure, "i")   /* only `simd` uses this */                                 \
   X(Exit, Stops, "v")            /* ends the thread from any function; then `unreachable` */ \
   X(Barrier, Meets, "vii")       /* (barrier, threads); 0 threads is the whole block */      \
   X(BarrierArrive, Meets, "vii") /* (barrier, threads) */                                    \

@@ -9,12 +9,15 @@ namespace lockstep::simd {
 namespace {
 
 Constant* privateData(Module& module, Constant* contents) {
-  return new GlobalVariable(module, contents->getType(), true, GlobalValue::PrivateLinkage, contents);
+  return new GlobalVariable(module, contents->getType(), true, GlobalValue::PrivateLinkage,
+                            contents);
 }
 
 Constant* privateArray(Module& module, ArrayRef<Constant*> elements) {
   if (elements.empty()) return ConstantPointerNull::get(PointerType::get(module.getContext(), 0));
-  return privateData(module, ConstantArray::get(ArrayType::get(elements[0]->getType(), elements.size()), elements));
+  return privateData(
+      module,
+      ConstantArray::get(ArrayType::get(elements[0]->getType(), elements.size()), elements));
 }
 
 }  // namespace
@@ -23,15 +26,18 @@ void defineKernel(Module& module, Function* runBlock, ArrayRef<WarpRegion> regio
                   const Compilation& compilation) {
   IRBuilder<> builder(module.getContext());
   const auto regionTable = map_to_vector(regions, [&](const WarpRegion& region) {
-    return ConstantStruct::getAnon({region.run, builder.getInt32(static_cast<uint32_t>(region.wait))});
+    return ConstantStruct::getAnon(
+        {region.run, builder.getInt32(static_cast<uint32_t>(region.wait))});
   });
-  const auto argumentTable = map_to_vector(compilation.alignedArguments, [&](abi::AlignedArgument argument) {
-    return ConstantStruct::getAnon({builder.getInt32(argument.offset), builder.getInt32(argument.alignment)});
-  });
+  const auto argumentTable =
+      map_to_vector(compilation.alignedArguments, [&](abi::AlignedArgument argument) {
+        return ConstantStruct::getAnon(
+            {builder.getInt32(argument.offset), builder.getInt32(argument.alignment)});
+      });
   const abi::Dim3 block = compilation.variant.block;
-  const std::string explanation = formatv(
-      "lockstep: {0} in blocks of {1}x{2}x{3}: {4}\n", demangle(module.getName()), block.x, block.y, block.z,
-      join(compilation.explanation, "\n  "));
+  const std::string explanation =
+      formatv("lockstep: {0} in blocks of {1}x{2}x{3}: {4}\n", demangle(module.getName()), block.x,
+              block.y, block.z, join(compilation.explanation, "\n  "));
 
   // The fields of abi::Kernel, in order.
   Constant* kernel = ConstantStruct::getAnon({
@@ -43,8 +49,8 @@ void defineKernel(Module& module, Function* runBlock, ArrayRef<WarpRegion> regio
       builder.getInt32(regionTable.size()),
       builder.getInt32(argumentTable.size()),
   });
-  module.insertGlobalVariable(new GlobalVariable(kernel->getType(), true, GlobalValue::ExternalLinkage,
-                                                 kernel, abi::kKernelSymbol));
+  module.insertGlobalVariable(new GlobalVariable(
+      kernel->getType(), true, GlobalValue::ExternalLinkage, kernel, abi::kKernelSymbol));
 }
 
 void attachLineTables(Module& module) {
@@ -58,15 +64,17 @@ void attachLineTables(Module& module) {
                           DICompileUnit::LineTablesOnly);
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
-    DISubprogram* program = debug.createFunction(home, function.getName(), "", home, 0, debug.createSubroutineType({}), 0,
-                                                 DINode::FlagZero, DISubprogram::SPFlagDefinition);
+    DISubprogram* program =
+        debug.createFunction(home, function.getName(), "", home, 0, debug.createSubroutineType({}),
+                             0, DINode::FlagZero, DISubprogram::SPFlagDefinition);
     function.setSubprogram(program);
     for (Instruction& instruction : instructions(function)) {
       instruction.setMetadata(LLVMContext::MD_loop, nullptr);
       const DILocation* old = instruction.getDebugLoc().get();
       if (old == nullptr) continue;
-      instruction.setDebugLoc(DILocation::get(module.getContext(), old->getLine(), old->getColumn(),
-                                              debug.createLexicalBlockFile(program, old->getFile())));
+      instruction.setDebugLoc(
+          DILocation::get(module.getContext(), old->getLine(), old->getColumn(),
+                          debug.createLexicalBlockFile(program, old->getFile())));
     }
   }
   debug.finalize();

@@ -39,6 +39,12 @@ Value* castAddress(IRBuilderBase& builder, Space space, Value* address) {
   return builder.Insert(new IntToPtrInst(address, builder.getPtrTy(static_cast<unsigned>(space))));
 }
 
+Type* storedType(Type* type) {
+  if (!type->isIntegerTy()) return type;
+  const unsigned bits = type->getIntegerBitWidth();
+  return IntegerType::get(type->getContext(), bits == 1 ? 32 : std::max(8U, bit_ceil(bits)));
+}
+
 bool isArithmetic(const Instruction& instruction) {
   return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst, FreezeInst>(
              instruction) ||

@@ -42,6 +42,9 @@ struct Access {
 /// The pointer operand of an access in canonical form. Never folded into a constant.
 Value* castAddress(IRBuilderBase& builder, Space space, Value* address);
 
+/// The type in which memory holds a value: bits as 32-bit masks, odd widths as the next wider one.
+Type* storedType(Type* type);
+
 /// Whether `instruction` computes its result from its operands alone.
 bool isArithmetic(const Instruction& instruction);
 

@@ -23,6 +23,7 @@ void prepareThread(Function& kernel, Compilation& compilation, PassLog& log) {
   log.after("simplify");
 
   // From here on LLVM must not rearrange the thread's code: canonical form would be lost.
+  separateComparisons(kernel);
   canonicalise(kernel);
   proveAlignment(kernel, compilation);
   placeLocals(kernel, localBytes, compilation);
@@ -30,7 +31,8 @@ void prepareThread(Function& kernel, Compilation& compilation, PassLog& log) {
   log.after("canonicalise");
 }
 
-std::optional<std::string> reasonForGeneralSchedule(Function& kernel, const Compilation& compilation) {
+std::optional<std::string> reasonForGeneralSchedule(Function& kernel,
+                                                    const Compilation& compilation) {
   if (compilation.settings.forceGeneral) return "LOCKSTEP_SCHEDULE asks for it";
   if (!isReducible(kernel)) return "calls or jumps lead into the middle of a loop";
   return obstacleToVectorSchedule(kernel, compilation);
@@ -40,9 +42,11 @@ void schedule(Function& kernel, Compilation& compilation, PassLog& log) {
   Module& module = *kernel.getParent();
   const auto reason = reasonForGeneralSchedule(kernel, compilation);
   auto& explanation = compilation.explanation;
-  explanation.insert(explanation.begin(), reason ? "general schedule, 32 lanes: " + *reason : "vector schedule");
+  explanation.insert(explanation.begin(),
+                     reason ? "general schedule, 32 lanes: " + *reason : "vector schedule");
 
-  if (!reason && compilation.settings.allows(Optimisation::SplitInductions)) splitInductions(kernel);
+  if (!reason && compilation.settings.allows(Optimisation::SplitInductions))
+    splitInductions(kernel);
   const Regions regions =
       extractRegions(kernel, reason ? cutAtEveryWait(kernel) : cutAtBarriers(kernel), compilation);
   log.after("regions");

@@ -24,8 +24,9 @@ void guardEdges(Function& region, const LaneLayout& layout) {
   for (const unsigned axis : {0, 1}) {
     if (layout.block[axis] % layout.step(axis) == 0) continue;
     guardRegion(region, [&](IRBuilder<>& builder) {
-      return builder.CreateICmpULT(createMarker(builder, Marker::ThreadIndex, {builder.getInt32(axis)}),
-                                   builder.getInt32(layout.block[axis]));
+      return builder.CreateICmpULT(
+          createMarker(builder, Marker::ThreadIndex, {builder.getInt32(axis)}),
+          builder.getInt32(layout.block[axis]));
     });
   }
 }
@@ -36,14 +37,15 @@ bool isBookkeeping(Function& region) {
     if (const auto access = Access::of(instruction)) {
       return access->space == kScalars || (isa<LoadInst>(instruction) && !instruction.isVolatile());
     }
-    return markerOf(&instruction) != Marker::ThreadIndex && markerOf(&instruction) != Marker::LinearThread &&
-           !instruction.mayHaveSideEffects();
+    return markerOf(&instruction) != Marker::ThreadIndex &&
+           markerOf(&instruction) != Marker::LinearThread && !instruction.mayHaveSideEffects();
   });
 }
 
 Function* createEntryPoint(Module& module, const Twine& name, ArrayRef<Type*> parameters) {
-  return Function::Create(FunctionType::get(Type::getVoidTy(module.getContext()), parameters, false),
-                          Function::InternalLinkage, name, module);
+  return Function::Create(
+      FunctionType::get(Type::getVoidTy(module.getContext()), parameters, false),
+      Function::InternalLinkage, name, module);
 }
 
 void absorb(CallInst* call) {
@@ -80,20 +82,26 @@ class VectorSchedule {
       builder_.CreateMemCpy(scalarsIn_, Align(1), scalarsOut_, Align(1), regions_.scalarBytes);
       builder_.CreateStore(builder_.getInt32(abi::kExited), scalarsOut_);
       runOnAllChunks(*region.function, start == starts[0]);
-      SwitchInst* next = builder_.CreateSwitch(builder_.CreateLoad(builder_.getInt32Ty(), scalarsOut_), done);
-      for (const uint32_t index : region.successors) next->addCase(builder_.getInt32(index), starts[index]);
+      SwitchInst* next =
+          builder_.CreateSwitch(builder_.CreateLoad(builder_.getInt32Ty(), scalarsOut_), done);
+      for (const uint32_t index : region.successors)
+        next->addCase(builder_.getInt32(index), starts[index]);
     }
     for (CallInst* call : calls_) absorb(call);
     return block_;
   }
 
  private:
-  BasicBlock* createBlock(const Twine& name) { return BasicBlock::Create(module_.getContext(), name, block_); }
+  BasicBlock* createBlock(const Twine& name) {
+    return BasicBlock::Create(module_.getContext(), name, block_);
+  }
 
   void clearVotes() {
-    Value* field = builder_.CreateConstGEP1_64(builder_.getInt8Ty(), block_->getArg(0), offsetof(abi::BlockContext, frame));
+    Value* field = builder_.CreateConstGEP1_64(builder_.getInt8Ty(), block_->getArg(0),
+                                               offsetof(abi::BlockContext, frame));
     static_assert(offsetof(abi::GeneralFrame, votes) == 0);
-    builder_.CreateMemSet(builder_.CreateLoad(builder_.getPtrTy(), field), builder_.getInt8(0), sizeof(abi::GeneralFrame::votes), Align(4));
+    builder_.CreateMemSet(builder_.CreateLoad(builder_.getPtrTy(), field), builder_.getInt8(0),
+                          sizeof(abi::GeneralFrame::votes), Align(4));
   }
 
   LaneLayout layOut(Function& region, bool isFirst) {
@@ -111,7 +119,8 @@ class VectorSchedule {
     const bool inWarps = needsWholeWarps(region);
     inWarps ? numberThreadsInOneDimension(region, block) : numberThreadsInTiles(region, block);
     canonicalise(region);
-    const LaneLayout layout = inWarps ? LaneLayout::warps(block.volume()) : chooseLayout(region, compilation_);
+    const LaneLayout layout =
+        inWarps ? LaneLayout::warps(block.volume()) : chooseLayout(region, compilation_);
     guardEdges(region, layout);
     canonicalise(region);
     compilation_.explain("from " + place + ": " + std::to_string(layout.lanes) +
@@ -122,7 +131,8 @@ class VectorSchedule {
   static std::string firstPlaceOf(Function& region) {
     for (Instruction& instruction : instructions(region)) {
       const auto access = Access::of(instruction);
-      if (access && access->space < kFrame && access->space != Space::Parameter) return placeOf(instruction);
+      if (access && access->space < kFrame && access->space != Space::Parameter)
+        return placeOf(instruction);
     }
     return placeOf(region.getEntryBlock().front());
   }
@@ -138,16 +148,19 @@ class VectorSchedule {
       PHINode* index = builder_.CreatePHI(builder_.getInt32Ty(), 2);
       first[axis] = layout.chunks(axis) == 1 ? builder_.getInt32(0) : cast<Value>(index);
       body();
-      Value* next = builder_.CreateAdd(first[axis], builder_.getInt32(layout.step(axis)), "", true, true);
+      Value* next =
+          builder_.CreateAdd(first[axis], builder_.getInt32(layout.step(axis)), "", true, true);
       index->addIncoming(builder_.getInt32(0), before);
       index->addIncoming(next, builder_.GetInsertBlock());
       BasicBlock* after = createBlock("");
-      builder_.CreateCondBr(builder_.CreateICmpULT(next, builder_.getInt32(layout.block[axis])), top, after);
+      builder_.CreateCondBr(builder_.CreateICmpULT(next, builder_.getInt32(layout.block[axis])),
+                            top, after);
       builder_.SetInsertPoint(after);
     };
     const auto call = [&] {
-      calls_.push_back(builder_.CreateCall(chunk, {block_->getArg(0), scalarsIn_, scalarsOut_, first[0],
-                                                   first[1], first[2], builder_.getInt32(0)}));
+      calls_.push_back(
+          builder_.CreateCall(chunk, {block_->getArg(0), scalarsIn_, scalarsOut_, first[0],
+                                      first[1], first[2], builder_.getInt32(0)}));
     };
     loop(2, [&] { loop(1, [&] { loop(0, call); }); });
   }
@@ -164,21 +177,25 @@ class VectorSchedule {
 
 Function* buildWarpRegion(Function& region, Compilation& compilation) {
   guardRegion(region, [](IRBuilder<>& builder) {
-    Value* lane = builder.CreateAnd(createMarker(builder, Marker::LinearThread), abi::kWarpSize - 1);
+    Value* lane =
+        builder.CreateAnd(createMarker(builder, Marker::LinearThread), abi::kWarpSize - 1);
     Value* ownBit = builder.CreateShl(builder.getInt32(1), lane);
-    return builder.CreateIsNotNull(builder.CreateAnd(createMarker(builder, Marker::ScheduledLanes), ownBit));
+    return builder.CreateIsNotNull(
+        builder.CreateAnd(createMarker(builder, Marker::ScheduledLanes), ownBit));
   });
   numberThreadsInOneDimension(region, compilation.variant.block);
   canonicalise(region);
 
   Module& module = *region.getParent();
   IRBuilder<> builder(module.getContext());
-  Function* run = createEntryPoint(module, module.getName() + "." + region.getName(),
-                                   {builder.getPtrTy(), builder.getInt32Ty(), builder.getInt32Ty()});
+  Function* run =
+      createEntryPoint(module, module.getName() + "." + region.getName(),
+                       {builder.getPtrTy(), builder.getInt32Ty(), builder.getInt32Ty()});
   Function* warp = vectorise(region, LaneLayout::warps(compilation.threads()), compilation);
   builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "entry", run));
   Value *none = ConstantPointerNull::get(builder.getPtrTy()), *zero = builder.getInt32(0);
-  CallInst* call = builder.CreateCall(warp, {run->getArg(0), none, none, run->getArg(1), zero, zero, run->getArg(2)});
+  CallInst* call = builder.CreateCall(
+      warp, {run->getArg(0), none, none, run->getArg(1), zero, zero, run->getArg(2)});
   builder.CreateRetVoid();
   absorb(call);
   return run;

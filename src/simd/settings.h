@@ -6,15 +6,15 @@
 namespace lockstep::simd {
 
 // X(name, its word in LOCKSTEP_DISABLE). Code is correct with any subset of these.
-#define LOCKSTEP_OPTIMISATIONS(X)             \
-  X(InterleaveLocals, "interleave-locals")    \
-  X(SplitInductions, "split-inductions")      \
-  X(Recompute, "recompute")                   \
-  X(ShareSlots, "share-slots")                \
-  X(AllLanesCopies, "all-lanes-copies")       \
-  X(ScalarConditions, "scalar-conditions")    \
-  X(Bundles, "bundles")                       \
-  X(GuessShapes, "guess-shapes")              \
+#define LOCKSTEP_OPTIMISATIONS(X)          \
+  X(InterleaveLocals, "interleave-locals") \
+  X(SplitInductions, "split-inductions")   \
+  X(Recompute, "recompute")                \
+  X(ShareSlots, "share-slots")             \
+  X(AllLanesCopies, "all-lanes-copies")    \
+  X(ScalarConditions, "scalar-conditions") \
+  X(Bundles, "bundles")                    \
+  X(GuessShapes, "guess-shapes")           \
   X(MergeAtomics, "merge-atomics")
 
 enum class Optimisation {

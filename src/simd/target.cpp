@@ -5,6 +5,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
@@ -46,7 +47,7 @@ std::string hostFeatures() {
 void registerBackEnds() {
   static std::once_flag once;
   std::call_once(once, [] {
-#define REGISTER(name)               \
+#define REGISTER(name)                \
   LLVMInitialize##name##TargetInfo(); \
   LLVMInitialize##name##Target();     \
   LLVMInitialize##name##TargetMC();   \
@@ -54,6 +55,11 @@ void registerBackEnds() {
     REGISTER(X86)
     REGISTER(AArch64)
 #undef REGISTER
+    // The instruction schedulers take quadratic time, and out-of-order CPUs hardly need them.
+    for (const char* name : {"enable-misched", "enable-post-misched"}) {
+      if (cl::Option* option = cl::getRegisteredOptions().lookup(name))
+        option->addOccurrence(0, name, "false");
+    }
   });
 }
 

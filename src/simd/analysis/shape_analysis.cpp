@@ -37,7 +37,8 @@ bool ShapeAnalysis::visit(BasicBlock* block) {
     Shape shape = phi ? shapeOfPhi(*phi) : shapeOfInstruction(instruction);
     if (layout_.lanes == 1 && shape.isVarying()) shape = Shape::uniform();
     const auto [entry, isNew] = shapes_.try_emplace(&instruction, shape);
-    changed |= phi != nullptr && flow_.loopAt(block) != nullptr && (isNew || entry->second != shape);
+    changed |=
+        phi != nullptr && flow_.loopAt(block) != nullptr && (isNew || entry->second != shape);
     entry->second = std::move(shape);
   }
 

@@ -158,7 +158,8 @@ class Rules {
                              std::popcount(constant) == 32 && (constant >> 48) == 0 &&
                              offsetsAreMultiplesOf(constant & -constant);
     const Shape exact = bitwise(std::bit_and());
-    return exact.isVarying() && isExtension && trailingZeros(operands_[0]) >= unsigned(std::countr_zero(constant))
+    return exact.isVarying() && isExtension &&
+                   trailingZeros(operands_[0]) >= unsigned(std::countr_zero(constant))
                ? keepOffsets(true)
                : exact;
   }
@@ -166,11 +167,11 @@ class Rules {
   Shape flip() const {
     if (secondConstant() != maskTrailingOnes<uint64_t>(bits_)) return bitwise(std::bit_xor());
     const Shape& a = operands_[0];
-    return assuming(a.assumesNoWrap,
-                    Shape::build(layout_, {bits_, [&](unsigned lane) { return Key{a.group(lane), 0}; },
-                                           [&](unsigned lane) { return -uint64_t(a.offset(lane)); },
-                                           a.knownBits(),
-                                           [&](unsigned lane) { return ~a.low(lane); }}));
+    return assuming(
+        a.assumesNoWrap,
+        Shape::build(layout_, {bits_, [&](unsigned lane) { return Key{a.group(lane), 0}; },
+                               [&](unsigned lane) { return -uint64_t(a.offset(lane)); },
+                               a.knownBits(), [&](unsigned lane) { return ~a.low(lane); }}));
   }
 
   bool offsetsAreMultiplesOf(uint64_t power) const {
@@ -190,9 +191,10 @@ class Rules {
                              *count <= 32 && trailingZeros(a) >= 32 && !a.assumesNoWrap;
     if (!exact.isVarying() || !isExtension) return exact;
     return assuming(
-        true, Shape::build(layout_, {bits_, [&](unsigned lane) { return Key{a.group(lane), 0}; },
-                                     [&](unsigned lane) { return uint64_t(a.offset(lane) >> *count); },
-                                     known, [&](unsigned lane) { return a.low(lane) >> *count; }}));
+        true,
+        Shape::build(layout_, {bits_, [&](unsigned lane) { return Key{a.group(lane), 0}; },
+                               [&](unsigned lane) { return uint64_t(a.offset(lane) >> *count); },
+                               known, [&](unsigned lane) { return a.low(lane) >> *count; }}));
   }
 
   /// A divisor's factors of two leave the lowest bits to the remainder.
@@ -207,19 +209,20 @@ class Rules {
 
   Shape keepOffsets(bool assumesNoWrap) const {
     const Shape& a = operands_[0];
-    return assuming(assumesNoWrap,
-                    Shape::build(layout_, {bits_, [&](unsigned lane) { return Key{a.group(lane), 0}; },
-                                           [&](unsigned lane) { return uint64_t(a.offset(lane)); },
-                                           a.knownBits(),
-                                           [&](unsigned lane) { return a.low(lane); }}));
+    return assuming(
+        assumesNoWrap,
+        Shape::build(layout_, {bits_, [&](unsigned lane) { return Key{a.group(lane), 0}; },
+                               [&](unsigned lane) { return uint64_t(a.offset(lane)); },
+                               a.knownBits(), [&](unsigned lane) { return a.low(lane); }}));
   }
 
   Shape extend(const Type* from) const {
     const Shape& a = operands_[0];
-    const Shape exact = actOnLowBits(a.knownBits(), [](uint64_t low) { return low; }, a.knownBits());
+    const Shape exact =
+        actOnLowBits(a.knownBits(), [](uint64_t low) { return low; }, a.knownBits());
     // Rows stay exact, since they are often multiplied by a pitch next.
-    const bool isCheap = !exact.isVarying() &&
-                         (exact.leaders().size() == a.leaders().size() || !exact.hasOffsets());
+    const bool isCheap =
+        !exact.isVarying() && (exact.leaders().size() == a.leaders().size() || !exact.hasOffsets());
     return isCheap || !from->isIntegerTy(32) ? exact : keepOffsets(true);
   }
 
@@ -243,10 +246,10 @@ Shape opaqueShape(ArrayRef<Shape> operands, const LaneLayout& layout) {
   for (const Shape& operand : operands) {
     if (operand.isVarying() || operand.assumesNoWrap) return Shape::varying();
     if (operand.isUniform()) continue;
-    result = Shape::build(layout, {64, [&](unsigned lane) {
-                                     return Key{groupsOf(result, operand, lane),
-                                                operand.offset(lane)};
-                                   }});
+    result =
+        Shape::build(layout, {64, [&](unsigned lane) {
+                                return Key{groupsOf(result, operand, lane), operand.offset(lane)};
+                              }});
     if (result.isVarying()) break;
   }
   return result;

@@ -66,8 +66,9 @@ class Influence {
       for (Instruction& load : *block) {
         if (!isa<LoadInst>(load)) continue;
         const Access read = *Access::of(load);
-        const bool isOtherVariable = read.address != written.address &&
-                                     (isa<Constant>(read.address) || isa<Constant>(written.address));
+        const bool isOtherVariable =
+            read.address != written.address &&
+            (isa<Constant>(read.address) || isa<Constant>(written.address));
         if (read.space == written.space && !isOtherVariable) add(&load);
       }
     }
@@ -83,7 +84,8 @@ const Instruction* decidingPoll(const Flow& flow, const Loop& loop) {
   Influence influence(flow, loop);
   for (BasicBlock* block : loop.blocks()) {
     for (Instruction& instruction : *block) {
-      if (isPoll(instruction) && !isRetry(instruction, loop) && influence.reachesExit(instruction)) {
+      if (isPoll(instruction) && !isRetry(instruction, loop) &&
+          influence.reachesExit(instruction)) {
         return &instruction;
       }
     }

@@ -63,10 +63,11 @@ BasicBlock* delegate(CallInst& call) {
   }
   BasicBlock* after = call.getParent()->splitBasicBlock(&call);
   builder.SetInsertPoint(&call);
-  replace(&call, call.use_empty()
-                     ? nullptr
-                     : builder.CreateLoad(call.getType(),
-                                          threadElement(builder, offsetof(abi::GeneralFrame, result))));
+  replace(&call,
+          call.use_empty()
+              ? nullptr
+              : builder.CreateLoad(call.getType(),
+                                   threadElement(builder, offsetof(abi::GeneralFrame, result))));
   return after;
 }
 
@@ -114,7 +115,8 @@ Cuts cutAtBarriers(Function& kernel) {
     const auto shapes = ShapeAnalysis::acrossBlock(flow);
     cuts.exitsEarly = any_of(before, [&](BasicBlock* block) {
       const Divergence* divergence = shapes.divergenceAt(block);
-      return divergence && any_of(divergence->blocks, [&](BasicBlock* b) { return waits.contains(b); });
+      return divergence &&
+             any_of(divergence->blocks, [&](BasicBlock* b) { return waits.contains(b); });
     });
   }
   // A thread that leaves early cannot wait for the others, so it takes its own copy of the way out.
@@ -127,7 +129,8 @@ Cuts cutAtBarriers(Function& kernel) {
 Cuts cutAtEveryWait(Function& kernel) {
   Waits waits = cutCycles(kernel);
   for (Instruction* instruction : to_vector(make_pointer_range(instructions(kernel)))) {
-    if (const auto wait = waitAt(*instruction)) waits[delegate(cast<CallInst>(*instruction))] = *wait;
+    if (const auto wait = waitAt(*instruction))
+      waits[delegate(cast<CallInst>(*instruction))] = *wait;
   }
   return {separate(kernel, waits, [](BasicBlock* block) { return succ_empty(block); })};
 }

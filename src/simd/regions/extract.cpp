@@ -31,14 +31,18 @@ class Extractor {
   }
 
  private:
-  BasicBlock* createBlock() { return BasicBlock::Create(head_->getContext(), "", region_.function); }
+  BasicBlock* createBlock() {
+    return BasicBlock::Create(head_->getContext(), "", region_.function);
+  }
 
   void findBlocks() {
     blocks_.insert(head_);
     for (size_t index = 0; index < blocks_.size(); ++index) {
       for (BasicBlock* to : successors(blocks_[index])) {
-        if (!cuts_.heads.contains(to)) blocks_.insert(to);
-        else leadsOn_ = true;
+        if (!cuts_.heads.contains(to))
+          blocks_.insert(to);
+        else
+          leadsOn_ = true;
       }
     }
   }
@@ -100,7 +104,8 @@ class Extractor {
     builder_.SetCurrentDebugLocation(from->getTerminator()->getDebugLoc());
     for (Instruction* value : slots_.storedAt(to)) {
       Value* contents = value->DoPHITranslation(to, from);
-      const bool isThere = slots_.share(contents, value) && is_contained(slots_.storedAt(head_), contents);
+      const bool isThere =
+          slots_.share(contents, value) && is_contained(slots_.storedAt(head_), contents);
       if (!isThere && !isa<UndefValue>(contents)) slots_.store(builder_, value, valueOf(contents));
     }
     const uint32_t next = cuts_.heads.find(to) - cuts_.heads.begin();

@@ -1,9 +1,12 @@
 #include "simd/regions/lane_choice.h"
 
-#include "simd/analysis/shape_analysis.h"
+#include "simd/analysis/cost.h"
 
 namespace lockstep::simd {
 namespace {
+
+/// Beyond this many machine instructions, a region gets no more lanes than one register has.
+constexpr double kWideInstructions = 1000;
 
 /// The tile of up to `lanes` lanes that covers the block with the fewest lanes to spare.
 LaneLayout tile(abi::Dim3 block, unsigned lanes) {
@@ -30,8 +33,19 @@ bool needsWholeWarps(Function& region) {
 LaneLayout chooseLayout(Function& region, const Compilation& compilation) {
   const abi::Dim3 block = compilation.variant.block;
   if (compilation.settings.lanes != 0) return tile(block, compilation.settings.lanes);
-  const unsigned native = compilation.target.nativeLanes();
-  return tile(block, region.getInstructionCount() > 800 ? native : 32);
+  const Flow flow(region);
+  const Target& target = compilation.target;
+  LaneLayout best = tile(block, 1);
+  double leastCycles = std::numeric_limits<double>::infinity();
+  for (unsigned lanes = 1; lanes <= kMaxLanes; lanes = std::max(2 * lanes, target.nativeLanes())) {
+    const LaneLayout layout = tile(block, lanes);
+    const Cost cost = estimateCost(flow, ShapeAnalysis(flow, layout), layout, target);
+    if (lanes > target.nativeLanes() && cost.instructions > kWideInstructions) break;
+    // More lanes take longer to compile, so they must be clearly better.
+    const double cycles = cost.cycles * layout.chunks();
+    if (cycles < 0.93 * leastCycles) std::tie(best, leastCycles) = std::tie(layout, cycles);
+  }
+  return best;
 }
 
 }  // namespace lockstep::simd

@@ -41,7 +41,8 @@ struct Regions {
   SmallVector<Region> list;
   /// With Cuts::inStep, the size of the kScalars space. Its first word is the next region.
   uint32_t scalarBytes = 0;
-  /// With Cuts::exitsEarly, where the frame holds a word for each thread that is zero once it ended.
+  /// With Cuts::exitsEarly, where the frame holds a word for each thread that is zero once it
+  /// ended.
   std::optional<uint32_t> aliveFlags;
 };
 

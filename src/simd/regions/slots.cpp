@@ -11,13 +11,6 @@ namespace {
 /// The most instructions that recomputing one value may take, counting shared ones each time.
 constexpr unsigned kRecomputeBudget = 64;
 
-/// Bits are stored as 32-bit masks, and odd widths as the next wider integer.
-Type* storedType(Type* type) {
-  if (!type->isIntegerTy()) return type;
-  const unsigned bits = type->getIntegerBitWidth();
-  return IntegerType::get(type->getContext(), bits == 1 ? 32 : std::max(8U, bit_ceil(bits)));
-}
-
 bool isCheap(Instruction& instruction) {
   if (markerOf(&instruction)) return !instruction.mayReadOrWriteMemory();
   if (isa<LoadInst>(instruction)) {
@@ -134,8 +127,9 @@ Value* Slots::pointer(IRBuilderBase& builder, const Instruction* value) const {
 
 Value* Slots::load(IRBuilderBase& builder, const Instruction* value) const {
   Value* contents = builder.CreateLoad(storedType(value->getType()), pointer(builder, value));
-  return value->getType()->isIntegerTy(1) ? builder.CreateIsNeg(contents)
-                                          : builder.CreateTruncOrBitCast(contents, value->getType());
+  return value->getType()->isIntegerTy(1)
+             ? builder.CreateIsNeg(contents)
+             : builder.CreateTruncOrBitCast(contents, value->getType());
 }
 
 void Slots::store(IRBuilderBase& builder, const Instruction* value, Value* contents) const {

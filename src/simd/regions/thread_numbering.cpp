@@ -7,9 +7,7 @@ Value* threadIndex(IRBuilder<>& builder, unsigned axis) {
   return createMarker(builder, Marker::ThreadIndex, {builder.getInt32(axis)});
 }
 
-IRBuilder<> atEntry(Function& function) {
-  return IRBuilder<>(&function.getEntryBlock().front());
-}
+IRBuilder<> atEntry(Function& function) { return IRBuilder<>(&function.getEntryBlock().front()); }
 
 }  // namespace
 

@@ -1,3 +1,4 @@
+#include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -37,9 +38,9 @@ void rejoinAfterFault(BasicBlock& fault) {
 void unifyExits(Function& function) {
   SmallVector<BasicBlock*> faults;
   for (BasicBlock& block : function) {
-    if (isa<UnreachableInst>(block.getTerminator()) && any_of(block, [](Instruction& instruction) {
-          return lower::isService(&instruction);
-        }) && markerOf(block.size() > 1 ? block.back().getPrevNode() : &block.back()) != Marker::Exit) {
+    if (isa<UnreachableInst>(block.getTerminator()) &&
+        any_of(block, [](Instruction& instruction) { return lower::isService(&instruction); }) &&
+        markerOf(block.size() > 1 ? block.back().getPrevNode() : &block.back()) != Marker::Exit) {
       faults.push_back(&block);
     }
   }
@@ -75,7 +76,9 @@ class PointerRemover {
           break;
         }
         const Space space{operand->getType()->getPointerAddressSpace()};
-        operand = isa<ICmpInst>(instruction) ? address : castAddress(builder, space, address);
+        const bool isData = isa<ICmpInst>(instruction) ||
+                            (isa<StoreInst>(instruction) && operand.getOperandNo() == 0);
+        operand = isData ? address : castAddress(builder, space, address);
       }
     }
     for (Instruction* pointer : pointers_) replace(pointer, nullptr);
@@ -107,9 +110,23 @@ class PointerRemover {
       case Instruction::Freeze: return builder.CreateFreeze(integerOf(pointer.getOperand(0)));
       case Instruction::Select: {
         Value* ifTrue = integerOf(pointer.getOperand(1));
-        return builder.CreateSelect(pointer.getOperand(0), ifTrue, integerOf(pointer.getOperand(2)));
+        return builder.CreateSelect(pointer.getOperand(0), ifTrue,
+                                    integerOf(pointer.getOperand(2)));
       }
-      default: throw InternalError("thread IR computes with a pointer");
+      case Instruction::Load: {
+        auto& load = cast<LoadInst>(pointer);
+        Value* place = castAddress(builder, Space{load.getPointerAddressSpace()},
+                                   integerOf(load.getPointerOperand()));
+        return builder.CreateAlignedLoad(type, place, load.getAlign());
+      }
+      case Instruction::GetElementPtr: {
+        Value* base = integerOf(pointer.getOperand(0));
+        return builder.CreateAdd(
+            base, emitGEPOffset(&builder, function_.getDataLayout(), &pointer, true));
+      }
+      default:
+        throw InternalError(std::string("thread IR makes a pointer with ") +
+                            Instruction::getOpcodeName(pointer.getOpcode()));
     }
   }
 

@@ -44,6 +44,25 @@ SmallVector<Function*> targetsOf(CallInst& call) {
   return targets;
 }
 
+/// Makes a variable hold its storedType(), so that it can move to memory.
+AllocaInst* inWholeBytes(AllocaInst* variable) {
+  Type *type = variable->getAllocatedType(), *stored = storedType(type);
+  if (stored == type) return variable;
+  variable->setAllocatedType(stored);
+  variable->setAlignment(Align(stored->getIntegerBitWidth() / 8));
+  for (User* user : to_vector(variable->users())) {
+    IRBuilder<> builder(cast<Instruction>(user));
+    if (auto* store = dyn_cast<StoreInst>(user)) {
+      builder.CreateStore(builder.CreateZExt(store->getValueOperand(), stored), variable);
+      store->eraseFromParent();
+    } else {
+      replace(cast<Instruction>(user),
+              builder.CreateTrunc(builder.CreateLoad(stored, variable), type));
+    }
+  }
+  return variable;
+}
+
 class Flattener {
  public:
   Flattener(Function& kernel, Compilation& compilation)
@@ -67,8 +86,10 @@ class Flattener {
     for (CallInst* call : callsOf(kernel_, Marker::LocalBytes)) {
       replace(call, builder_.getInt32(localBytes));
     }
-    if (hasCalls) promoteRegisters(kernel_);
-    else runLlvmPasses(kernel_, "mem2reg");
+    if (hasCalls)
+      promoteRegisters(kernel_);
+    else
+      runLlvmPasses(kernel_, "mem2reg");
     return localBytes;
   }
 
@@ -175,7 +196,7 @@ class Flattener {
       }
     }
     SmallVector<AllocaInst*> spills;
-    for (Instruction* value : survivors) spills.push_back(DemoteRegToStack(*value));
+    for (Instruction* value : survivors) spills.push_back(inWholeBytes(DemoteRegToStack(*value)));
     return spills;
   }
 
@@ -194,7 +215,8 @@ class Flattener {
         auto* use = cast<Instruction>(user);
         builder_.SetInsertPoint(use);
         Value* address = builder_.getInt32(offset);
-        if (!isKernel) address = builder_.CreateAdd(load(stackTop_), builder_.getInt32(offset - bytes));
+        if (!isKernel)
+          address = builder_.CreateAdd(load(stackTop_), builder_.getInt32(offset - bytes));
         if (isa<PtrToIntInst>(use)) {
           replace(use, builder_.CreateZExtOrTrunc(address, use->getType()));
         } else {
@@ -266,11 +288,14 @@ class Flattener {
 
 uint32_t flattenCalls(Function& kernel, Compilation& compilation) {
   const uint32_t localBytes = Flattener(kernel, compilation).run();
+  SmallVector<Function*> absorbed;
   for (Function& function : *kernel.getParent()) {
-    if (&function != &kernel && !function.isDeclaration()) {
-      function.deleteBody();
+    if (&function != &kernel && (function.hasLocalLinkage() || !function.isDeclaration())) {
+      function.dropAllReferences();
+      absorbed.push_back(&function);
     }
   }
+  for (Function* function : absorbed) function->eraseFromParent();
   return localBytes;
 }
 

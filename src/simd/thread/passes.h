@@ -23,6 +23,9 @@ void expandBarrierVotes(Function& kernel, Compilation& compilation);
 /// access; no aggregates; simplified loops, which values leave through phis.
 void canonicalise(Function& function);
 
+/// Undoes LLVM's merging of two bounds checks into one, which costs the operands their shapes.
+void separateComparisons(Function& kernel);
+
 /// Marks the accesses whose alignment cannot be proved; see needsAlignmentCheck().
 void proveAlignment(Function& kernel, Compilation& compilation);
 bool needsAlignmentCheck(const Instruction& access);

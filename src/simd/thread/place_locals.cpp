@@ -36,7 +36,8 @@ void lineUp(Function& kernel, ArrayRef<Access> accesses, uint32_t localBytes,
   const uint32_t start = compilation.reserveFrame(uint64_t{localBytes} * compilation.threads());
   for (const Access& access : accesses) {
     IRBuilder<> builder(access.instruction);
-    access.moveTo(kFrame, builder.CreateAdd(threadTimes(builder, localBytes, start), access.address));
+    access.moveTo(kFrame,
+                  builder.CreateAdd(threadTimes(builder, localBytes, start), access.address));
   }
   for (CallInst* call : callsOf(kernel, Marker::LocalWindow)) {
     IRBuilder<> builder(call);

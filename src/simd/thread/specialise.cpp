@@ -13,7 +13,9 @@ void bound(CallInst& call, uint32_t limit) {
   }
 }
 
-uint32_t gridLimit(const CallInst& call) { return constantOperand(call, 0) == 0 ? INT32_MAX : 65535; }
+uint32_t gridLimit(const CallInst& call) {
+  return constantOperand(call, 0) == 0 ? INT32_MAX : 65535;
+}
 
 }  // namespace
 

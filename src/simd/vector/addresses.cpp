@@ -16,7 +16,9 @@ using abi::BlockContext;
 constexpr unsigned kMostDepth = 8;
 
 Value* baseOf(Chunk& chunk, const Access& access) {
-  const auto field = [&](size_t offset) { return chunk.contextField(chunk.builder.getPtrTy(), offset); };
+  const auto field = [&](size_t offset) {
+    return chunk.contextField(chunk.builder.getPtrTy(), offset);
+  };
   if (access.space == kScalars) {
     return chunk.output.getArg(isa<LoadInst>(access.instruction) ? kScalarsIn : kScalarsOut);
   }
@@ -93,7 +95,8 @@ std::optional<Scattered> scatterNarrow(Chunk& chunk, const Access& access) {
     base = builder.getInt64(uint64_t{scale} << 31);
   }
   for (const auto& [value, times] : terms.uniform) {
-    base = builder.CreateAdd(builder.CreateMul(chunk.values.lane(value, 0), builder.getInt64(times)), base);
+    base = builder.CreateAdd(
+        builder.CreateMul(chunk.values.lane(value, 0), builder.getInt64(times)), base);
   }
   return Scattered{hostPointer(chunk, access, base), indices, scale};
 }
@@ -105,7 +108,8 @@ Value* leaderAddress(Chunk& chunk, Value* address, unsigned leader, Mask mask) {
   Value* anchored = chunk.values.lane(address, leader);
   if (!chunk.shapes.of(address).assumesNoWrap) return anchored;
   Value* exact = exactLane(chunk, address, leader, 0);
-  return mask ? chunk.builder.CreateSelect(chunk.builder.any(mask, LaneSet().set(leader)), exact, anchored)
+  return mask ? chunk.builder.CreateSelect(chunk.builder.any(mask, LaneSet().set(leader)), exact,
+                                           anchored)
               : exact;
 }
 
@@ -118,7 +122,8 @@ Value* hostPointer(Chunk& chunk, const Access& access, Value* address) {
       return address->getType()->isVectorTy() ? builder.splat(value) : value;
     };
     Value* inside = builder.CreateSub(address, field(offsetof(BlockContext, registeredBegin)));
-    Value* isRegistered = builder.CreateICmpULT(inside, field(offsetof(BlockContext, registeredBytes)));
+    Value* isRegistered =
+        builder.CreateICmpULT(inside, field(offsetof(BlockContext, registeredBytes)));
     Value* moved = builder.CreateSub(address, field(offsetof(BlockContext, storageOffset)));
     address = builder.CreateSelect(isRegistered, moved, address);
   }
@@ -152,8 +157,10 @@ void checkAlignment(Chunk& chunk, const Access& access, Mask mask) {
   LaneBuilder& builder = chunk.builder;
   const uint64_t lowBits = access.align.value() - 1;
   const auto misalignedLanes = [&] {
-    Value* low = builder.CreateTrunc(chunk.values.vector(access.address), builder.wide(builder.getInt32Ty()));
-    return builder.both(mask, builder.toMask(builder.CreateIsNotNull(builder.CreateAnd(low, lowBits))));
+    Value* low = builder.CreateTrunc(chunk.values.vector(access.address),
+                                     builder.wide(builder.getInt32Ty()));
+    return builder.both(mask,
+                        builder.toMask(builder.CreateIsNotNull(builder.CreateAnd(low, lowBits))));
   };
 
   const Shape shape = chunk.shapes.of(access.address);
@@ -173,32 +180,37 @@ void checkAlignment(Chunk& chunk, const Access& access, Mask mask) {
   builder.branch(builder.CreateNot(isSuspect), nullptr, [&] {
     const abi::Dim3 block = chunk.layout.block;
     const auto first = [&](unsigned axis) { return chunk.output.getArg(kFirstThread + axis); };
-    Value* row = builder.CreateAdd(builder.CreateMul(first(2), builder.getInt32(block.y)), first(1));
+    Value* row =
+        builder.CreateAdd(builder.CreateMul(first(2), builder.getInt32(block.y)), first(1));
     Value* thread = builder.CreateAdd(builder.CreateMul(row, builder.getInt32(block.x)), first(0));
     Value* threads = builder.CreateAdd(
         builder.splat(thread), builder.constants(thread->getType(), [&](unsigned lane) {
           return chunk.layout.coordinate(lane, 0) + chunk.layout.coordinate(lane, 1) * block.x;
         }));
     Value* addresses = chunk.values.vector(access.address);
-    return builder.forEachLane(misalignedLanes(), {threads, addresses}, nullptr, false, [&](ArrayRef<Value*> lane) {
-      return callService(builder, (Twine(abi::kServicePrefix) + "fault").str(), builder.getVoidTy(),
-                         {chunk.output.getArg(kContext),
-                          builder.getInt32(static_cast<uint32_t>(abi::Fault::Misaligned)), lane[0],
-                          builder.CreateZExt(lane[1], builder.getInt64Ty())});
-    });
+    return builder.forEachLane(
+        misalignedLanes(), {threads, addresses}, nullptr, false, [&](ArrayRef<Value*> lane) {
+          return callService(builder, (Twine(abi::kServicePrefix) + "fault").str(),
+                             builder.getVoidTy(),
+                             {chunk.output.getArg(kContext),
+                              builder.getInt32(static_cast<uint32_t>(abi::Fault::Misaligned)),
+                              lane[0], builder.CreateZExt(lane[1], builder.getInt64Ty())});
+        });
   });
 }
 
 Instruction* describeAccess(Instruction* emitted, const Access& access) {
   if (access.space == kScalars) return emitted;
-  if (isa<LoadInst>(emitted) && (access.space == Space::Parameter || access.space == Space::Constant)) {
+  if (isa<LoadInst>(emitted) &&
+      (access.space == Space::Parameter || access.space == Space::Constant)) {
     emitted->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(emitted->getContext(), {}));
   }
   // Type-based alias analysis serves for address spaces: a generic pointer may lead to any.
   MDBuilder metadata(emitted->getContext());
   MDNode* kind = metadata.createTBAAScalarTypeNode("generic", metadata.createTBAARoot("spaces"));
   if (access.space != Space::Generic) {
-    kind = metadata.createTBAAScalarTypeNode(std::to_string(static_cast<unsigned>(access.space)), kind);
+    kind = metadata.createTBAAScalarTypeNode(std::to_string(static_cast<unsigned>(access.space)),
+                                             kind);
   }
   emitted->setMetadata(LLVMContext::MD_tbaa, metadata.createTBAAStructTagNode(kind, kind, 0));
   return emitted;

@@ -60,11 +60,13 @@ auto inputsOf(Instruction& instruction) {
 Value* emitLeader(Chunk& chunk, Instruction& instruction, const Shape& shape, unsigned leader,
                   Mask mask) {
   SmallVector<Value*> operands;
-  for (Value* operand : inputsOf(instruction)) operands.push_back(chunk.values.lane(operand, leader));
+  for (Value* operand : inputsOf(instruction))
+    operands.push_back(chunk.values.lane(operand, leader));
   const auto compute = [&] {
     return recreate(chunk.builder, instruction, operands, instruction.getType(), mask);
   };
-  const bool extendsUnsigned = isa<ZExtInst>(instruction) || instruction.getOpcode() == Instruction::And;
+  const bool extendsUnsigned =
+      isa<ZExtInst>(instruction) || instruction.getOpcode() == Instruction::And;
   if (!shape.assumesNoWrap || !extendsUnsigned) return compute();
 
   // The leader may be off because its index is -1. The lane with the highest index is safe.
@@ -120,8 +122,8 @@ Value* emitVector(Chunk& chunk, Instruction& instruction, Mask mask) {
     return divideAsDoubles(chunk, instruction);
   }
 
-  const bool staysMask = type->isIntegerTy(1) &&
-                         (instruction.isBitwiseLogicOp() || isa<FreezeInst>(instruction));
+  const bool staysMask =
+      type->isIntegerTy(1) && (instruction.isBitwiseLogicOp() || isa<FreezeInst>(instruction));
   const auto* call = dyn_cast<IntrinsicInst>(&instruction);
   SmallVector<Value*> operands;
   for (const auto [index, operand] : enumerate(inputsOf(instruction))) {
@@ -130,19 +132,22 @@ Value* emitVector(Chunk& chunk, Instruction& instruction, Mask mask) {
       continue;
     }
     operands.push_back(chunk.values.vector(operand));
-    if (operand->getType()->isIntegerTy(1) && !staysMask) operands.back() = builder.toFlags(operands.back());
+    if (operand->getType()->isIntegerTy(1) && !staysMask)
+      operands.back() = builder.toFlags(operands.back());
   }
   if (staysMask) {
     return isa<FreezeInst>(instruction)
                ? operands[0]
-               : builder.CreateBinOp(cast<BinaryOperator>(instruction).getOpcode(), operands[0], operands[1]);
+               : builder.CreateBinOp(cast<BinaryOperator>(instruction).getOpcode(), operands[0],
+                                     operands[1]);
   }
   if (call && !isTriviallyVectorizable(call->getIntrinsicID())) {
     return builder.forEachLane(mask, operands, type, false, [&](ArrayRef<Value*> scalars) {
       return recreate(builder, instruction, to_vector(scalars), type, nullptr);
     });
   }
-  Value* result = recreate(builder, instruction, operands, FixedVectorType::get(type, builder.lanes()), mask);
+  Value* result =
+      recreate(builder, instruction, operands, FixedVectorType::get(type, builder.lanes()), mask);
   return type->isIntegerTy(1) ? builder.toMask(result) : result;
 }
 

@@ -14,7 +14,8 @@ Value* updated(LaneBuilder& builder, const Access& access, Value* old, ArrayRef<
 }
 
 /// One lane's operation. Private memory belongs to this worker, and needs no lock.
-Value* emitSingle(LaneBuilder& builder, const Access& access, Value* pointer, ArrayRef<Value*> operands) {
+Value* emitSingle(LaneBuilder& builder, const Access& access, Value* pointer,
+                  ArrayRef<Value*> operands) {
   if (access.isPrivate()) {
     Value* old = describeAccess(builder.CreateLoad(access.type, pointer), access);
     describeAccess(builder.CreateStore(updated(builder, access, old, operands), pointer), access);
@@ -22,12 +23,13 @@ Value* emitSingle(LaneBuilder& builder, const Access& access, Value* pointer, Ar
   }
   const Align align(access.bytes());
   if (auto* update = dyn_cast<AtomicRMWInst>(access.instruction)) {
-    return builder.CreateAtomicRMW(update->getOperation(), pointer, operands[0], align, update->getOrdering());
+    return builder.CreateAtomicRMW(update->getOperation(), pointer, operands[0], align,
+                                   update->getOrdering());
   }
   auto* swap = cast<AtomicCmpXchgInst>(access.instruction);
   return builder.CreateExtractValue(
-      builder.CreateAtomicCmpXchg(pointer, operands[0], operands[1], align, swap->getSuccessOrdering(),
-                                  swap->getFailureOrdering()),
+      builder.CreateAtomicCmpXchg(pointer, operands[0], operands[1], align,
+                                  swap->getSuccessOrdering(), swap->getFailureOrdering()),
       0);
 }
 
@@ -36,7 +38,8 @@ Value* combine(Chunk& chunk, AtomicRMWInst& update, Mask mask) {
   const auto reduce = [&](Intrinsic::ID reduction, const APInt& neutral) {
     LaneBuilder& builder = chunk.builder;
     Value* values = chunk.values.vector(update.getValOperand());
-    return builder.CreateUnaryIntrinsic(reduction, builder.blend(mask, values, builder.splat(builder.getInt(neutral))));
+    return builder.CreateUnaryIntrinsic(
+        reduction, builder.blend(mask, values, builder.splat(builder.getInt(neutral))));
   };
   const unsigned bits = update.getType()->getPrimitiveSizeInBits();
   switch (update.getOperation()) {
@@ -45,8 +48,10 @@ Value* combine(Chunk& chunk, AtomicRMWInst& update, Mask mask) {
     case AtomicRMWInst::And: return reduce(Intrinsic::vector_reduce_and, APInt::getAllOnes(bits));
     case AtomicRMWInst::Or: return reduce(Intrinsic::vector_reduce_or, APInt::getZero(bits));
     case AtomicRMWInst::Xor: return reduce(Intrinsic::vector_reduce_xor, APInt::getZero(bits));
-    case AtomicRMWInst::Min: return reduce(Intrinsic::vector_reduce_smin, APInt::getSignedMaxValue(bits));
-    case AtomicRMWInst::Max: return reduce(Intrinsic::vector_reduce_smax, APInt::getSignedMinValue(bits));
+    case AtomicRMWInst::Min:
+      return reduce(Intrinsic::vector_reduce_smin, APInt::getSignedMaxValue(bits));
+    case AtomicRMWInst::Max:
+      return reduce(Intrinsic::vector_reduce_smax, APInt::getSignedMinValue(bits));
     case AtomicRMWInst::UMin: return reduce(Intrinsic::vector_reduce_umin, APInt::getAllOnes(bits));
     case AtomicRMWInst::UMax: return reduce(Intrinsic::vector_reduce_umax, APInt::getZero(bits));
     default: return nullptr;
@@ -54,7 +59,8 @@ Value* combine(Chunk& chunk, AtomicRMWInst& update, Mask mask) {
 }
 
 /// Lanes that share one address take their turns on a copy, which one compare-and-swap publishes.
-Value* emitInTurn(Chunk& chunk, const Access& access, Value* pointer, ArrayRef<Value*> operands, Mask mask) {
+Value* emitInTurn(Chunk& chunk, const Access& access, Value* pointer, ArrayRef<Value*> operands,
+                  Mask mask) {
   LaneBuilder& builder = chunk.builder;
   AllocaInst* copy = builder.createVariable(access.type);
   BasicBlock *attempt = builder.createBlock("attempt"), *done = builder.createBlock();
@@ -65,11 +71,12 @@ Value* emitInTurn(Chunk& chunk, const Access& access, Value* pointer, ArrayRef<V
   Type* bits = builder.getIntNTy(access.bytes() * 8);
   LoadInst* seen = builder.CreateAlignedLoad(bits, pointer, align);
   builder.CreateStore(builder.CreateBitCast(seen, access.type), copy);
-  Value* results = builder.forEachLane(mask, operands, access.type, chunk.hasRoom, [&](ArrayRef<Value*> lane) {
-    Value* old = builder.read(copy);
-    builder.CreateStore(updated(builder, access, old, lane), copy);
-    return old;
-  });
+  Value* results =
+      builder.forEachLane(mask, operands, access.type, chunk.hasRoom, [&](ArrayRef<Value*> lane) {
+        Value* old = builder.read(copy);
+        builder.CreateStore(updated(builder, access, old, lane), copy);
+        return old;
+      });
   Value* last = builder.CreateBitCast(builder.read(copy), bits);
   if (access.isPrivate()) {
     builder.CreateStore(last, pointer);
@@ -109,8 +116,10 @@ void emitAtomic(Chunk& chunk, const Access& access, Mask mask) {
     operands.push_back(places.indices);
     results = builder.forEachLane(mask, operands, access.type, chunk.hasRoom && access.isPrivate(),
                                   [&](ArrayRef<Value*> lane) {
-      return emitSingle(builder, access, places.pointer(builder, lane.back()), lane.drop_back());
-    });
+                                    return emitSingle(builder, access,
+                                                      places.pointer(builder, lane.back()),
+                                                      lane.drop_back());
+                                  });
   }
   chunk.values.defineFromVector(access.instruction, results);
 }

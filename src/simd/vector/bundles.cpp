@@ -87,7 +87,8 @@ class Bundler {
   void add(const Access& access) {
     bundles_[access.instruction] = {};
     const int64_t stride = strideOf(access);
-    const bool joined = stride != 0 && any_of(open_, [&](Open& open) { return join(open, access, stride); });
+    const bool joined =
+        stride != 0 && any_of(open_, [&](Open& open) { return join(open, access, stride); });
     const bool isStore = isa<StoreInst>(access.instruction);
     erase_if(open_, [&](const Open& open) {
       return open.place != access.instruction && (isStore || isa<StoreInst>(open.place)) &&

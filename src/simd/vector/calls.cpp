@@ -45,15 +45,17 @@ void emitService(Chunk& chunk, CallInst& call, Mask mask) {
   for (Value* argument : call.args()) operands.push_back(chunk.values.narrowest(argument));
   const StringRef name = call.getCalledFunction()->getName();
   Type* result = call.getType()->isVoidTy() ? nullptr : call.getType();
-  Value* results = chunk.builder.forEachLane(mask, operands, result, false, [&](ArrayRef<Value*> scalars) {
-    return callService(chunk.builder, name, call.getType(), scalars);
-  });
+  Value* results =
+      chunk.builder.forEachLane(mask, operands, result, false, [&](ArrayRef<Value*> scalars) {
+        return callService(chunk.builder, name, call.getType(), scalars);
+      });
   if (result) chunk.values.defineFromVector(&call, results);
 }
 
 }  // namespace
 
-CallInst* callService(LaneBuilder& builder, StringRef symbol, Type* result, ArrayRef<Value*> arguments) {
+CallInst* callService(LaneBuilder& builder, StringRef symbol, Type* result,
+                      ArrayRef<Value*> arguments) {
   const auto types = map_to_vector(arguments, [](Value* argument) { return argument->getType(); });
   Module& module = *builder.GetInsertBlock()->getModule();
   CallInst* call = builder.CreateCall(

@@ -36,7 +36,8 @@ struct Chunk {
 void emitArithmetic(Chunk& chunk, Instruction& instruction, Mask mask);
 void emitCall(Chunk& chunk, CallInst& call, Mask mask);
 /// The first argument is the context.
-CallInst* callService(LaneBuilder& builder, StringRef symbol, Type* result, ArrayRef<Value*> arguments);
+CallInst* callService(LaneBuilder& builder, StringRef symbol, Type* result,
+                      ArrayRef<Value*> arguments);
 void emitWarpOperation(Chunk& chunk, CallInst& call, Marker marker, Mask mask);
 void emitAtomic(Chunk& chunk, const Access& access, Mask mask);
 

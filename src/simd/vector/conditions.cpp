@@ -53,7 +53,8 @@ class Agreement {
     match(condition, m_LogicalOp(m_Value(a), m_Value(b)));
     Value* first = on(a, expected);
     const bool needsBoth = match(condition, m_LogicalAnd()) == expected;
-    return builder_.CreateBinOp(needsBoth ? Instruction::And : Instruction::Or, first, on(b, expected));
+    return builder_.CreateBinOp(needsBoth ? Instruction::And : Instruction::Or, first,
+                                on(b, expected));
   }
 
  private:
@@ -100,9 +101,10 @@ class Agreement {
   Value* isOrdered(CmpInst::Predicate predicate, Value* value, const Shape& shape, Extremes lanes) {
     const unsigned bit = shape.knownBits();
     const int64_t span = shape.offset(lanes.greatest) - shape.offset(lanes.least);
-    if (!isIntN(value->getType()->getIntegerBitWidth(), span) || span < 0) return builder_.getFalse();
-    if (span == 0 ||
-        (!shape.isConstant() && shape.carry(lanes.least, bit) == shape.carry(lanes.greatest, bit))) {
+    if (!isIntN(value->getType()->getIntegerBitWidth(), span) || span < 0)
+      return builder_.getFalse();
+    if (span == 0 || (!shape.isConstant() &&
+                      shape.carry(lanes.least, bit) == shape.carry(lanes.greatest, bit))) {
       return builder_.getTrue();
     }
     Value* least = chunk_.values.lane(value, lanes.least);

@@ -1,9 +1,10 @@
 // Control flow for lanes, by two procedures that call each other.
 //
 // `Together` copies the control flow as it is, for lanes that all go the same way. At a branch on
-// which they may disagree it hands over to `Apart`. That gives each block a mask and runs the blocks
-// one after another in the Flow's order, skipping those with no lane, until all lanes have met.
-// Wherever the lanes of one mask stay among themselves for a while, it hands back to `Together`.
+// which they may disagree it hands over to `Apart`. That gives each block a mask and runs the
+// blocks one after another in the Flow's order, skipping those with no lane, until all lanes have
+// met. Wherever the lanes of one mask stay among themselves for a while, it hands back to
+// `Together`.
 //
 // While all lanes are on, such a branch first tests whether they agree after all:
 //
@@ -51,11 +52,14 @@ class Blocks {
     for (Instruction& instruction : drop_end(*block)) {
       builder.SetCurrentDebugLocation(instruction.getDebugLoc());
       if (auto* phi = dyn_cast<PHINode>(&instruction)) {
-        chunk.values.define(phi, map_to_vector<2>(inbox(*phi), [&](AllocaInst* form) { return builder.read(form); }));
+        chunk.values.define(phi, map_to_vector<2>(inbox(*phi), [&](AllocaInst* form) {
+                              return builder.read(form);
+                            }));
       } else if (const auto access = Access::of(instruction)) {
         checkAlignment(chunk, *access, mask);
         const auto bundle = bundles.find(&instruction);
-        bundle != bundles.end() ? emitBundle(chunk, bundle->second, mask) : emitAtomic(chunk, *access, mask);
+        bundle != bundles.end() ? emitBundle(chunk, bundle->second, mask)
+                                : emitAtomic(chunk, *access, mask);
       } else {
         emitOther(instruction, mask);
       }
@@ -69,10 +73,12 @@ class Blocks {
     // At a loop's header, all lanes that matter come over the same edge.
     if (flow.loopAt(to) != nullptr) lanes = nullptr;
     for (PHINode& phi : to->phis()) {
-      const Forms forms = chunk.values.as(phi.getIncomingValueForBlock(from), chunk.shapes.of(&phi));
+      const Forms forms =
+          chunk.values.as(phi.getIncomingValueForBlock(from), chunk.shapes.of(&phi));
       for (auto [form, variable] : zip(Forms(forms), inbox(phi))) {
         if (lanes != nullptr) {
-          Value* taken = form->getType()->isVectorTy() ? builder.toFlags(lanes) : builder.any(lanes);
+          Value* taken =
+              form->getType()->isVectorTy() ? builder.toFlags(lanes) : builder.any(lanes);
           form = builder.CreateSelect(taken, form, builder.read(variable));
         }
         builder.CreateStore(form, variable);
@@ -109,14 +115,16 @@ class Blocks {
       throw InternalError(std::string("thread IR holds a ") + instruction.getOpcodeName());
     }
     // A compare-and-swap stands for the old value.
-    chunk.values.define(&instruction, chunk.values.as(instruction.getOperand(0), chunk.shapes.of(&instruction)));
+    chunk.values.define(&instruction,
+                        chunk.values.as(instruction.getOperand(0), chunk.shapes.of(&instruction)));
   }
 
   /// The variables in which edges leave a phi's forms.
   ArrayRef<AllocaInst*> inbox(const PHINode& phi) {
     auto& variables = inboxes_[&phi];
     if (variables.empty()) {
-      for (Type* type : chunk.values.formTypes(&phi)) variables.push_back(builder.createVariable(type));
+      for (Type* type : chunk.values.formTypes(&phi))
+        variables.push_back(builder.createVariable(type));
     }
     return variables;
   }
@@ -169,7 +177,8 @@ class Apart {
       variable = builder_.createVariable(builder_.maskType());
       IRBuilder<>(start_, start_->getFirstInsertionPt()).CreateStore(builder_.noLanes(), variable);
     }
-    builder_.CreateStore(builder_.CreateOr(builder_.read(variable), lanes ? lanes : builder_.allLanes()), variable);
+    builder_.CreateStore(
+        builder_.CreateOr(builder_.read(variable), lanes ? lanes : builder_.allLanes()), variable);
   }
 
   /// Takes the lanes that wait at `position`. The variable is clear again for the next iteration.
@@ -192,7 +201,8 @@ class Apart {
     if (condition == nullptr) return send(block, block->getSingleSuccessor(), mask);
     Mask taken = emitCondition(blocks_.chunk, condition);
     send(block, block->getTerminator()->getSuccessor(0), builder_.both(mask, taken));
-    send(block, block->getTerminator()->getSuccessor(1), builder_.both(mask, builder_.CreateNot(taken)));
+    send(block, block->getTerminator()->getSuccessor(1),
+         builder_.both(mask, builder_.CreateNot(taken)));
   }
 
   void ifAny(Mask mask, function_ref<void()> body) {
@@ -323,10 +333,12 @@ class Together {
   /// A loop that lanes leave one by one runs under a mask from the start, unless it gets a copy.
   bool startsApart(const Loop& loop) {
     const ShapeAnalysis& shapes = blocks_.chunk.shapes;
-    return shapes.isDivergent(&loop) && (mask_ != nullptr || any_of(loop.blocks(), [&](BasicBlock* block) {
-      const Divergence* divergence = shapes.divergenceAt(block);
-      return divergence && is_contained(divergence->loops, &loop) && !blocks_.affordsCopy(block);
-    }));
+    return shapes.isDivergent(&loop) &&
+           (mask_ != nullptr || any_of(loop.blocks(), [&](BasicBlock* block) {
+              const Divergence* divergence = shapes.divergenceAt(block);
+              return divergence && is_contained(divergence->loops, &loop) &&
+                     !blocks_.affordsCopy(block);
+            }));
   }
 
   void emitBlock(BasicBlock* block) {

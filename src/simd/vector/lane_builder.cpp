@@ -30,7 +30,8 @@ Value* LaneBuilder::splat(Value* scalar) {
 Value* LaneBuilder::spread(ArrayRef<Value*> scalars, function_ref<unsigned(unsigned)> choice) {
   SmallVector<Value*> elements(scalars);
   for (Value*& element : elements) {
-    if (element->getType()->isIntegerTy(1)) element = CreateSExt(CreateFreeze(element), maskElement_);
+    if (element->getType()->isIntegerTy(1))
+      element = CreateSExt(CreateFreeze(element), maskElement_);
   }
   if (elements.size() == 1) return CreateVectorSplat(lanes_, elements[0]);
 

@@ -5,7 +5,8 @@ namespace lockstep::simd {
 SmallVector<Type*, 2> LaneValues::formTypes(const Value* value) {
   const Shape shape = shapes_.of(value);
   Type* type = value->getType();
-  if (const auto* swap = dyn_cast<AtomicCmpXchgInst>(value)) type = swap->getNewValOperand()->getType();
+  if (const auto* swap = dyn_cast<AtomicCmpXchgInst>(value))
+    type = swap->getNewValOperand()->getType();
   SmallVector<Type*, 2> types(shape.leaders().size(), type);
   if (needsVector(shape)) types.push_back(builder_.wide(type));
   return types;
@@ -50,8 +51,9 @@ Value* LaneValues::vector(Value* value) {
   for (const unsigned leader : shape.leaders()) leaders.push_back(lane(value, leader));
   Value* spread = builder_.spread(leaders, [&](unsigned lane) { return shape.group(lane); });
   if (!shape.hasOffsets()) return spread;
-  return builder_.CreateAdd(
-      spread, builder_.constants(value->getType(), [&](unsigned lane) { return shape.offset(lane); }));
+  return builder_.CreateAdd(spread, builder_.constants(value->getType(), [&](unsigned lane) {
+    return shape.offset(lane);
+  }));
 }
 
 Value* LaneValues::narrowest(Value* value) {

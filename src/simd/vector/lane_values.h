@@ -18,7 +18,8 @@ inline bool needsVector(const Shape& shape) { return shape.isVarying() || shape.
 /// in variables, which LLVM later turns back into SSA form.
 class LaneValues {
  public:
-  LaneValues(LaneBuilder& builder, const ShapeAnalysis& shapes) : builder_(builder), shapes_(shapes) {}
+  LaneValues(LaneBuilder& builder, const ShapeAnalysis& shapes)
+      : builder_(builder), shapes_(shapes) {}
 
   void define(const Value* value, Forms forms) { local_[value] = std::move(forms); }
   /// Defines a value from its vector, whatever its shape.

@@ -38,13 +38,15 @@ Value* emitScattered(Chunk& chunk, const Access& access, const Scattered& places
   const Align align(access.bytes());
   if (isLoad(access) && target.hasGather(access.bytes())) {
     Value* pointers = places.pointer(builder, places.indices);
-    return describeAccess(
-        builder.CreateMaskedGather(builder.wide(access.type), pointers, align, builder.toFlags(mask)), access);
+    return describeAccess(builder.CreateMaskedGather(builder.wide(access.type), pointers, align,
+                                                     builder.toFlags(mask)),
+                          access);
   }
   if (!isLoad(access) && target.hasScatter(access.bytes())) {
     Value* values = chunk.values.vector(storedValue(access));
     Value* pointers = places.pointer(builder, places.indices);
-    describeAccess(builder.CreateMaskedScatter(values, pointers, align, builder.toFlags(mask)), access);
+    describeAccess(builder.CreateMaskedScatter(values, pointers, align, builder.toFlags(mask)),
+                   access);
     return nullptr;
   }
   SmallVector<Value*, 2> operands = {places.indices};
@@ -57,7 +59,8 @@ Value* emitScattered(Chunk& chunk, const Access& access, const Scattered& places
 }
 
 /// Returns the vectors of loads.
-SmallVector<Value*> emitWindows(Chunk& chunk, Windows& windows, const Bundle& bundle, ArrayRef<Value*> leaders) {
+SmallVector<Value*> emitWindows(Chunk& chunk, Windows& windows, const Bundle& bundle,
+                                ArrayRef<Value*> leaders) {
   if (isLoad(bundle.accesses[0])) return windows.load(leaders);
   windows.store(leaders, map_to_vector(bundle.accesses, [&](const Access& access) {
                   return chunk.values.vector(storedValue(access));
@@ -78,8 +81,9 @@ Value* hasShape(LaneBuilder& builder, const Scattered& places, ArrayRef<Value*> 
   const auto distances = map_to_vector(seq(builder.lanes()), distance);
   const int64_t least = *min_element(distances), greatest = *max_element(distances);
   for (Value* leader : leaders) {
-    Value* doesNotWrap = builder.CreateICmpSLE(builder.CreateAdd(leader, builder.getInt32(least)),
-                                               builder.CreateAdd(leader, builder.getInt32(greatest)));
+    Value* doesNotWrap =
+        builder.CreateICmpSLE(builder.CreateAdd(leader, builder.getInt32(least)),
+                              builder.CreateAdd(leader, builder.getInt32(greatest)));
     matches = builder.CreateAnd(matches, doesNotWrap);
   }
   return matches;
@@ -92,14 +96,16 @@ Value* emitUnshaped(Chunk& chunk, const Access& access, Mask mask) {
   const auto gather = [&] { return emitScattered(chunk, access, places, mask); };
 
   Shape likely = Shape::varying();
-  if (chunk.hasRoom && chunk.allows(Optimisation::GuessShapes)) likely = chunk.guesses().of(access.address);
+  if (chunk.hasRoom && chunk.allows(Optimisation::GuessShapes))
+    likely = chunk.guesses().of(access.address);
   const bool isIndexable = !likely.isVarying() && all_of(seq(builder.lanes()), [&](unsigned lane) {
     return likely.offset(lane) % places.scale == 0 && isInt<24>(likely.offset(lane));
   });
   const Bundle single{{access}, {0}};
   auto windows = isIndexable ? Windows::plan(chunk, single, likely, mask) : std::nullopt;
   if (!windows) {
-    chunk.compilation.explain((isLoad(access) ? "gather at " : "scatter at ") + placeOf(*access.instruction));
+    chunk.compilation.explain((isLoad(access) ? "gather at " : "scatter at ") +
+                              placeOf(*access.instruction));
     return gather();
   }
 
@@ -108,7 +114,8 @@ Value* emitUnshaped(Chunk& chunk, const Access& access, Mask mask) {
     return builder.CreateExtractElement(places.indices, leader);
   });
   const auto asGuessed = [&] {
-    const auto pointers = map_to_vector(leaders, [&](Value* index) { return places.pointer(builder, index); });
+    const auto pointers =
+        map_to_vector(leaders, [&](Value* index) { return places.pointer(builder, index); });
     const auto vectors = emitWindows(chunk, *windows, single, pointers);
     return vectors.empty() ? nullptr : vectors[0];
   };
@@ -127,9 +134,10 @@ SmallVector<Value*> emitVectors(Chunk& chunk, const Bundle& bundle, Mask mask) {
   const Shape shape = chunk.shapes.of(first.address);
   if (canRelyOn(chunk, first, shape, mask)) {
     if (auto windows = Windows::plan(chunk, bundle, shape, mask)) {
-      return emitWindows(chunk, *windows, bundle, map_to_vector(shape.leaders(), [&](unsigned leader) {
-                           return hostPointer(chunk, first, leaderAddress(chunk, first.address, leader, mask));
-                         }));
+      return emitWindows(
+          chunk, *windows, bundle, map_to_vector(shape.leaders(), [&](unsigned leader) {
+            return hostPointer(chunk, first, leaderAddress(chunk, first.address, leader, mask));
+          }));
     }
   }
   SmallVector<Value*> vectors;
@@ -143,7 +151,8 @@ SmallVector<Value*> emitVectors(Chunk& chunk, const Bundle& bundle, Mask mask) {
 
 Shape scalarShape(const Chunk& chunk, const Access& access) {
   if (isLoad(access)) return chunk.shapes.of(access.instruction);
-  return opaqueShape({chunk.shapes.of(access.address), chunk.shapes.of(storedValue(access))}, chunk.layout);
+  return opaqueShape({chunk.shapes.of(access.address), chunk.shapes.of(storedValue(access))},
+                     chunk.layout);
 }
 
 void emitBundle(Chunk& chunk, const Bundle& bundle, Mask mask) {

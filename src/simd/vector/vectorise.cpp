@@ -1,5 +1,6 @@
 #include "simd/vector/vectorise.h"
 
+#include "simd/analysis/cost.h"
 #include "simd/llvm_passes.h"
 #include "simd/vector/chunk.h"
 
@@ -7,7 +8,7 @@ namespace lockstep::simd {
 namespace {
 
 /// LLVM's time explodes on more machine instructions than this in a region.
-constexpr unsigned kRoomyInstructions = 6000;
+constexpr unsigned kRoomyInstructions = 1200;
 
 }  // namespace
 
@@ -19,7 +20,7 @@ Chunk::Chunk(Function& region, Function& output, const LaneLayout& layout, Compi
       shapes(flow, layout),
       builder(output, layout, compilation.target),
       values(builder, shapes),
-      hasRoom(region.getInstructionCount() * (layout.lanes / builder.pieceLanes()) <=
+      hasRoom(estimateCost(flow, shapes, layout, compilation.target).instructions <=
               kRoomyInstructions) {}
 
 Value* Chunk::contextField(Type* type, size_t offset) {
@@ -40,7 +41,8 @@ Function* vectorise(Function& region, const LaneLayout& layout, Compilation& com
   IRBuilder<> types(region.getContext());
   Type *pointer = types.getPtrTy(), *word = types.getInt32Ty();
   Function* output = Function::Create(
-      FunctionType::get(types.getVoidTy(), {pointer, pointer, pointer, word, word, word, word}, false),
+      FunctionType::get(types.getVoidTy(), {pointer, pointer, pointer, word, word, word, word},
+                        false),
       Function::InternalLinkage, region.getName() + ".lanes", region.getParent());
   {
     Chunk chunk(region, *output, layout, compilation);

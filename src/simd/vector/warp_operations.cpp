@@ -19,25 +19,28 @@ Value* shuffle(Chunk& chunk, Value* value, Value* source) {
   }
   AllocaInst* memory = builder.createVariable(values->getType());
   builder.CreateAlignedStore(values, memory, memory->getAlign());
-  Value* lanes = builder.CreateAnd(builder.CreateFreeze(chunk.values.narrowest(source)), kWarpSize - 1);
+  Value* lanes =
+      builder.CreateAnd(builder.CreateFreeze(chunk.values.narrowest(source)), kWarpSize - 1);
   Value* places = builder.CreateGEP(value->getType(), memory, lanes);
-  if (places->getType()->isVectorTy()) return builder.CreateMaskedGather(values->getType(), places, Align(4));
+  if (places->getType()->isVectorTy())
+    return builder.CreateMaskedGather(values->getType(), places, Align(4));
   return builder.splat(builder.CreateLoad(value->getType(), places));
 }
 
 /// For each lane, the lanes whose value equals its own.
 Value* matches(LaneBuilder& builder, Value* values) {
   values = builder.CreateFreeze(values);
-  return builder.forEachLane(nullptr, {values}, builder.getInt32Ty(), false, [&](ArrayRef<Value*> own) {
-    return builder.toBits(builder.toMask(builder.CreateICmpEQ(values, builder.splat(own[0]))));
-  });
+  return builder.forEachLane(
+      nullptr, {values}, builder.getInt32Ty(), false, [&](ArrayRef<Value*> own) {
+        return builder.toBits(builder.toMask(builder.CreateICmpEQ(values, builder.splat(own[0]))));
+      });
 }
 
 Value* reduce(LaneBuilder& builder, Reduction reduction, Value* values, Value* members) {
   const auto over = [&](Intrinsic::ID operation, uint32_t neutral) {
-    return builder.CreateUnaryIntrinsic(
-        operation, builder.blend(builder.maskFromBits(members), values,
-                                 builder.splat(builder.getInt32(neutral))));
+    return builder.CreateUnaryIntrinsic(operation,
+                                        builder.blend(builder.maskFromBits(members), values,
+                                                      builder.splat(builder.getInt32(neutral))));
   };
   switch (reduction) {
     case Reduction::Add: return over(Intrinsic::vector_reduce_add, 0);
@@ -55,7 +58,9 @@ Value* reduce(LaneBuilder& builder, Reduction reduction, Value* values, Value* m
 /// The result as a vector, or as a scalar if all lanes get the same.
 Value* resultOf(Chunk& chunk, CallInst& call, Marker marker, Mask mask) {
   LaneBuilder& builder = chunk.builder;
-  const auto operand = [&](unsigned index) { return chunk.values.vector(call.getArgOperand(index)); };
+  const auto operand = [&](unsigned index) {
+    return chunk.values.vector(call.getArgOperand(index));
+  };
   const auto amongMembers = [&](Value* lanes) {
     Value* members = chunk.values.narrowest(call.getArgOperand(0));
     if (members->getType() == lanes->getType()) return builder.CreateAnd(members, lanes);
@@ -80,7 +85,8 @@ Value* resultOf(Chunk& chunk, CallInst& call, Marker marker, Mask mask) {
       if (!members->getType()->isVectorTy()) return reduceOver(members);
       return builder.forEachLane(mask, {members}, call.getType(), false, reduceOver);
     }
-    default: throw InternalError("a marker is left over: " + call.getCalledFunction()->getName().str());
+    default:
+      throw InternalError("a marker is left over: " + call.getCalledFunction()->getName().str());
   }
 }
 
@@ -92,7 +98,8 @@ void emitWarpOperation(Chunk& chunk, CallInst& call, Marker marker, Mask mask) {
   if (result->getType()->isVectorTy()) {
     chunk.values.defineFromVector(&call, result);
   } else {
-    chunk.values.define(&call, {chunk.shapes.isUniform(&call) ? result : chunk.builder.splat(result)});
+    chunk.values.define(&call,
+                        {chunk.shapes.isUniform(&call) ? result : chunk.builder.splat(result)});
   }
 }
 

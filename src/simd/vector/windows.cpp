@@ -26,7 +26,8 @@ Windows::Windows(Chunk& chunk, const Bundle& bundle, const Shape& shape, Mask ma
       shape_(shape),
       mask_(mask),
       pieceLanes_(builder_.pieceLanes()) {
-  if (access_.bytes() == 8 && pieceLanes_ == chunk.compilation.target.nativeLanes()) pieceLanes_ /= 2;
+  if (access_.bytes() == 8 && pieceLanes_ == chunk.compilation.target.nativeLanes())
+    pieceLanes_ /= 2;
   if (access_.bytes() < 4) pieceLanes_ = std::min(builder_.lanes(), std::max(pieceLanes_, 16U));
 
   const auto isNear = [](int64_t distance) { return std::abs(distance) < kHarmlessReach / 2; };
@@ -36,7 +37,8 @@ Windows::Windows(Chunk& chunk, const Bundle& bundle, const Shape& shape, Mask ma
                  });
 }
 
-std::optional<Windows> Windows::plan(Chunk& chunk, const Bundle& bundle, const Shape& shape, Mask mask) {
+std::optional<Windows> Windows::plan(Chunk& chunk, const Bundle& bundle, const Shape& shape,
+                                     Mask mask) {
   Windows windows(chunk, bundle, shape, mask);
   for (unsigned first = 0; first < chunk.layout.lanes; first += windows.pieceLanes_) {
     if (!windows.cover(first)) return std::nullopt;
@@ -61,7 +63,8 @@ bool Windows::cover(unsigned firstLane) {
   auto& windows = pieces_.emplace_back();
   for (const Element& element : elements) {
     Window* last = windows.empty() ? nullptr : &windows.back();
-    if (last == nullptr || last->group != element.group || element.position >= last->start + pieceLanes_ ||
+    if (last == nullptr || last->group != element.group ||
+        element.position >= last->start + pieceLanes_ ||
         (!mayHaveGaps && element.position > last->start + last->length)) {
       last = &windows.emplace_back(Window{element.group, element.position});
     }
@@ -69,7 +72,8 @@ bool Windows::cover(unsigned firstLane) {
     last->elements.push_back(element);
   }
   if (mayHaveGaps) {
-    for (const size_t index : seq(windows.size())) widen(windows[index], index ? &windows[index - 1] : nullptr);
+    for (const size_t index : seq(windows.size()))
+      widen(windows[index], index ? &windows[index - 1] : nullptr);
   }
   return isAffordable(windows);
 }
@@ -79,7 +83,8 @@ void Windows::widen(Window& window, const Window* previous) const {
   const unsigned missing = bit_ceil(window.length) - window.length;
   if (ignoresMask_ || mask_ != nullptr) {
     window.length += missing;
-  } else if (previous && previous->group == window.group && window.start - missing >= previous->start &&
+  } else if (previous && previous->group == window.group &&
+             window.start - missing >= previous->start &&
              window.start - previous->start <= 2 * pieceLanes_) {
     window.start -= missing;
     window.length += missing;
@@ -104,7 +109,9 @@ SmallVector<Value*> Windows::groupPointers(ArrayRef<Value*> leaders) {
   for (const auto [group, leader] : enumerate(leaders)) {
     pointers.push_back(leader);
     if (mask_ == nullptr || !ignoresMask_ || leaders.size() == 1) continue;
-    pointers.back() = builder_.CreateSelect(builder_.any(mask_, shape_.members(group, builder_.lanes())), pointers.back(), harmlessPointer(chunk_));
+    pointers.back() =
+        builder_.CreateSelect(builder_.any(mask_, shape_.members(group, builder_.lanes())),
+                              pointers.back(), harmlessPointer(chunk_));
   }
   return pointers;
 }
@@ -113,22 +120,26 @@ Value* Windows::pointerTo(const Window& window, ArrayRef<Value*> groups) {
   Value* pointer = builder_.CreateConstGEP1_64(access_.type, groups[window.group], window.start);
   const bool isUnguarded = mask_ == nullptr || (ignoresMask_ && isa<LoadInst>(access_.instruction));
   if (isUnguarded || window.length > 1) return pointer;
-  return builder_.CreateSelect(builder_.any(mask_, window.lanes()), pointer, harmlessPointer(chunk_));
+  return builder_.CreateSelect(builder_.any(mask_, window.lanes()), pointer,
+                               harmlessPointer(chunk_));
 }
 
 /// Which of the window's elements belong to lanes that are on.
 Value* Windows::flagsOf(const Window& window) {
   const unsigned first = window.elements[0].lane / pieceLanes_ * pieceLanes_;
   SmallVector<int> picks(window.length, pieceLanes_);
-  for (const Element& element : window.elements) picks[element.position - window.start] = element.lane - first;
+  for (const Element& element : window.elements)
+    picks[element.position - window.start] = element.lane - first;
   Value* piece = builder_.slice(mask_, first, pieceLanes_);
-  return builder_.toFlags(builder_.CreateShuffleVector(piece, Constant::getNullValue(piece->getType()), picks));
+  return builder_.toFlags(
+      builder_.CreateShuffleVector(piece, Constant::getNullValue(piece->getType()), picks));
 }
 
 Value* Windows::read(const Window& window, Value* pointer) {
   auto* type = FixedVectorType::get(access_.type, window.length);
   if (window.length == 1) {
-    Value* element = describeAccess(builder_.CreateAlignedLoad(access_.type, pointer, Align(1)), access_);
+    Value* element =
+        describeAccess(builder_.CreateAlignedLoad(access_.type, pointer, Align(1)), access_);
     return builder_.CreateVectorSplat(pieceLanes_, element);
   }
   Instruction* load = mask_ == nullptr || ignoresMask_
@@ -145,13 +156,15 @@ SmallVector<Value*> Windows::load(ArrayRef<Value*> leaders) {
   const size_t members = bundle_.accesses.size();
   SmallVector<SmallVector<Value*>> pieces(members);
   for (const auto& windows : pieces_) {
-    for (auto& piece : pieces) piece.push_back(PoisonValue::get(FixedVectorType::get(access_.type, pieceLanes_)));
+    for (auto& piece : pieces)
+      piece.push_back(PoisonValue::get(FixedVectorType::get(access_.type, pieceLanes_)));
     for (const Window& window : windows) {
       Value* contents = read(window, pointerTo(window, groups));
       SmallVector<SmallVector<int>> picks(members, to_vector(seq<int>(pieceLanes_)));
       for (const Element& element : window.elements) {
         const unsigned lane = element.lane % pieceLanes_;
-        picks[element.member][lane] = pieceLanes_ + (window.length == 1 ? lane : element.position - window.start);
+        picks[element.member][lane] =
+            pieceLanes_ + (window.length == 1 ? lane : element.position - window.start);
       }
       for (const auto [piece, choice] : zip(pieces, picks)) {
         if (*max_element(choice) < static_cast<int>(pieceLanes_)) continue;
@@ -167,10 +180,12 @@ void Windows::write(const Window& window, Value* pointer, Value* contents) {
     contents = builder_.CreateExtractElement(contents, uint64_t{0});
   } else if (mask_ != nullptr && ignoresMask_ && !chunk_.compilation.target.hasMaskRegisters()) {
     // Masked stores are very slow on some CPUs.
-    Value* old = describeAccess(builder_.CreateAlignedLoad(contents->getType(), pointer, Align(1)), access_);
+    Value* old =
+        describeAccess(builder_.CreateAlignedLoad(contents->getType(), pointer, Align(1)), access_);
     contents = builder_.CreateSelect(flagsOf(window), contents, old);
   } else if (mask_ != nullptr) {
-    describeAccess(builder_.CreateMaskedStore(contents, pointer, Align(1), flagsOf(window)), access_);
+    describeAccess(builder_.CreateMaskedStore(contents, pointer, Align(1), flagsOf(window)),
+                   access_);
     return;
   }
   describeAccess(builder_.CreateAlignedStore(contents, pointer, Align(1)), access_);
@@ -180,14 +195,17 @@ void Windows::store(ArrayRef<Value*> leaders, ArrayRef<Value*> vectors) {
   const auto groups = groupPointers(leaders);
   for (const auto [index, windows] : enumerate(pieces_)) {
     SmallVector<Value*> pieces;
-    for (Value* vector : vectors) pieces.push_back(builder_.slice(vector, index * pieceLanes_, pieceLanes_));
+    for (Value* vector : vectors)
+      pieces.push_back(builder_.slice(vector, index * pieceLanes_, pieceLanes_));
     for (const Window& window : windows) {
       // Where lanes share an address, the last one wins.
       SmallVector<const Element*> winners(window.length);
-      for (const Element& element : window.elements) winners[element.position - window.start] = &element;
+      for (const Element& element : window.elements)
+        winners[element.position - window.start] = &element;
       Value* contents = nullptr;
       for (const auto [member, piece] : enumerate(pieces)) {
-        SmallVector<int> picks(window.length, PoisonMaskElem), merge = to_vector(seq<int>(window.length));
+        SmallVector<int> picks(window.length, PoisonMaskElem),
+            merge = to_vector(seq<int>(window.length));
         for (const auto [place, winner] : enumerate(winners)) {
           if (winner->member != member) continue;
           picks[place] = winner->lane % pieceLanes_;

@@ -14,7 +14,8 @@ namespace lockstep::simd {
 class Windows {
  public:
   /// Returns nothing if gathers or scatters would serve better.
-  static std::optional<Windows> plan(Chunk& chunk, const Bundle& bundle, const Shape& shape, Mask mask);
+  static std::optional<Windows> plan(Chunk& chunk, const Bundle& bundle, const Shape& shape,
+                                     Mask mask);
 
   /// `leaders` are the host pointers of the groups' leaders for the bundle's first access. A load
   /// returns a vector for each access.

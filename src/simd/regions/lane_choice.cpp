@@ -1,5 +1,6 @@
 #include "simd/regions/lane_choice.h"
 
+#include "lower/warp_service.h"
 #include "simd/analysis/cost.h"
 
 namespace lockstep::simd {
@@ -25,7 +26,8 @@ bool needsWholeWarps(Function& region) {
   return any_of(instructions(region), [](Instruction& instruction) {
     const auto marker = markerOf(&instruction);
     // Code that relies on a warp's lanes advancing together says so with `volatile`.
-    return meetsWarp(instruction) || marker == Marker::ActiveLanes || marker == Marker::Peek ||
+    return meetsWarp(instruction) || lower::isWarpService(&instruction) ||
+           marker == Marker::ActiveLanes || marker == Marker::Peek ||
            (isa<LoadInst, StoreInst>(instruction) && instruction.isVolatile());
   });
 }

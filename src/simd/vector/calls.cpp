@@ -1,3 +1,4 @@
+#include "lower/warp_service.h"
 #include "simd/vector/chunk.h"
 #include "support/error.h"
 
@@ -52,6 +53,26 @@ void emitService(Chunk& chunk, CallInst& call, Mask mask) {
   if (result) chunk.values.defineFromVector(&call, results);
 }
 
+void emitWarpService(Chunk& chunk, CallInst& call, Mask mask) {
+  LaneBuilder& builder = chunk.builder;
+  SmallVector<Value*> arguments = {chunk.output.getArg(kContext), chunk.output.getArg(kFirstThread),
+                                   builder.toBits(mask)};
+  AllocaInst* results = nullptr;
+  if (!call.getType()->isVoidTy()) {
+    arguments.push_back(results =
+                            builder.spill(Constant::getNullValue(builder.wide(call.getType()))));
+  }
+  for (const auto [index, argument] : enumerate(call.args())) {
+    arguments.push_back(call.paramHasAttr(index, Attribute::InReg)
+                            ? chunk.values.lane(argument, 0)
+                            : builder.spill(builder.CreateFreeze(chunk.values.vector(argument))));
+  }
+  callService(builder, call.getCalledFunction()->getName(), builder.getVoidTy(), arguments);
+  if (results)
+    chunk.values.define(&call, {builder.CreateAlignedLoad(results->getAllocatedType(), results,
+                                                          results->getAlign())});
+}
+
 }  // namespace
 
 CallInst* callService(LaneBuilder& builder, StringRef symbol, Type* result,
@@ -66,6 +87,7 @@ CallInst* callService(LaneBuilder& builder, StringRef symbol, Type* result,
 }
 
 void emitCall(Chunk& chunk, CallInst& call, Mask mask) {
+  if (lower::isWarpService(&call)) return emitWarpService(chunk, call, mask);
   if (lower::isService(&call)) return emitService(chunk, call, mask);
   const auto marker = markerOf(&call);
   if (!marker) {

@@ -48,6 +48,9 @@ class LaneBuilder : public IRBuilder<> {
   AllocaInst* createVariable(Type* type);
   Value* read(AllocaInst* variable) { return CreateLoad(variable->getAllocatedType(), variable); }
 
+  /// A variable that holds `vector` as an array.
+  AllocaInst* spill(Value* vector);
+
   /// An `if`. Returns the merged result of the arms, if they have one.
   Value* branch(Value* condition, function_ref<Value*()> likely, function_ref<Value*()> unlikely);
 
@@ -59,7 +62,6 @@ class LaneBuilder : public IRBuilder<> {
  private:
   /// Joins the registers of a mask into one.
   Value* fold(Mask mask, Instruction::BinaryOps operation);
-  AllocaInst* spill(Value* vector);
 
   Function& function_;
   unsigned lanes_;

@@ -1,0 +1,21 @@
+// Calls from thread IR that reach the host once for a whole warp, as observers want their events.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace lockstep::lower {
+
+constexpr const char* kWarpServicePrefix = "lockstep_warp_";
+
+/// The host defines, under the symbol kWarpServicePrefix + name,
+///   void name(const BlockContext*, uint32_t firstThread, uint32_t lanes,
+///             [Result* results,] constant..., const Operand* operand...)
+/// `results` is there unless `result` is void. It and each operand are arrays of 32, of which those
+/// in `lanes` count. All types are i32 or i64. The call may read and write any memory.
+llvm::CallInst* createWarpService(llvm::IRBuilderBase& builder, llvm::StringRef name,
+                                  llvm::Type* result, llvm::ArrayRef<llvm::Constant*> constants,
+                                  llvm::ArrayRef<llvm::Value*> operands);
+
+bool isWarpService(const llvm::Value* value);
+
+}  // namespace lockstep::lower

@@ -68,14 +68,14 @@ Expr hyperbolicTangent(const Expr& x) {
 Expr approximate(Emitter& e, const std::vector<Expr>& x) {
   const Expr& a = x[0];
   switch (e.opcode()) {
-    case Opcode::Div: {
+    case Opcode::Div:
+      if (e.has("full")) return a / x[1];
       // div.approx multiplies by a reciprocal, which it flushes to zero.
-      const Expr b = e.has("full") ? x[1] : select(abs(x[1]) > 0x1p126, x[1] * kInfinity, x[1]);
-      return (a / b).allowApproximation();
-    }
-    case Opcode::Rcp: return (1 / a).allowApproximation();
-    case Opcode::Sqrt: return sqrt(a).allowApproximation();
-    case Opcode::Rsqrt: return (1 / sqrt(a).allowApproximation()).allowApproximation();
+      return (a / select(abs(x[1]) > 0x1p126, x[1] * kInfinity, x[1])).allowApproximation();
+    // These stay exact: x86's estimate with a Newton step fails for 0, infinity and subnormals.
+    case Opcode::Rcp: return 1 / a;
+    case Opcode::Sqrt: return sqrt(a);
+    case Opcode::Rsqrt: return 1 / sqrt(a);
     case Opcode::Ex2: return exponential(a);
     case Opcode::Lg2: return logarithm(a, !e.has("ftz"));
     case Opcode::Tanh: return hyperbolicTangent(a);

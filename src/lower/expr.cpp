@@ -19,14 +19,14 @@ struct ByType {
   }
 };
 
-const Expr& modelOf(const Expr& a, const Expr& b) { return a.isLiteral() ? b : a; }
+Expr modelOf(const Expr& a, const Expr& b) { return a.isLiteral() ? b : a; }
 
 Expr derived(const Expr& model, llvm::Value* value) {
   return {model.builder(), value, model.isSigned()};
 }
 
 Expr binary(ByType<Instruction::BinaryOps> operation, const Expr& a, const Expr& b) {
-  const Expr& model = modelOf(a, b);
+  const Expr model = modelOf(a, b);
   return derived(model, model.builder().CreateBinOp(operation(model), model.like(a).value(),
                                                     model.like(b).value()));
 }
@@ -37,7 +37,7 @@ Expr binary(Instruction::BinaryOps integer, Instruction::BinaryOps real, const E
 }
 
 Expr compare(ByType<CmpInst::Predicate> predicate, const Expr& a, const Expr& b) {
-  const Expr& model = modelOf(a, b);
+  const Expr model = modelOf(a, b);
   return {model.builder(), model.builder().CreateCmp(predicate(model), model.like(a).value(),
                                                      model.like(b).value())};
 }

@@ -8,33 +8,22 @@
 //                           register 1: rows 8-15, k 0-7    register 3: rows 8-15, k 8-15
 //
 // PTX fixes this layout for mma. It leaves wmma's open, and we use the same.
-#include <cstdio>
-
 #include "lower/convert.h"
 #include "lower/floats.h"
 #include "lower/thread_ir.h"
+#include "ptx/matrix_shape.h"
 
 namespace lockstep::lower {
 namespace {
 
+using Shape = ptx::MatrixShape;
+
 constexpr uint32_t kAllLanes = 0xFFFFFFFF;
-
-struct Shape {
-  unsigned m = 0, n = 0, k = 0;
-};
-
-Shape shapeOf(Emitter& e) {
-  Shape shape;
-  for (const std::string& word : e.mnemonic().modifiers) {
-    if (std::sscanf(word.c_str(), "m%un%uk%u", &shape.m, &shape.n, &shape.k) == 3) break;
-  }
-  return shape;
-}
 
 enum class Role { A, B, Sum };
 
 struct Fragment {
-  Fragment(Role role, Shape shape, Type element)
+  Fragment(Role role, const Shape& shape, Type element)
       : role(role),
         element(element),
         storage(element == Type::F64 ? Type::B64 : Type::B32),
@@ -134,7 +123,7 @@ struct Product {
 };
 
 void multiply(Emitter& e) {
-  const Shape shape = shapeOf(e);
+  const Shape shape(e.mnemonic());
   const bool namesInputs = e.mnemonic().types.size() == 4;
   Product product{{Role::A, shape, namesInputs ? e.type(1) : Type::F16},
                   {Role::B, shape, namesInputs ? e.type(2) : Type::F16},
@@ -173,7 +162,7 @@ void multiply(Emitter& e) {
 /// wmma.load and wmma.store.
 void transferTile(Emitter& e) {
   const Role role = e.has("a") ? Role::A : e.has("b") ? Role::B : Role::Sum;
-  const Fragment tile(role, shapeOf(e), e.type());
+  const Fragment tile(role, Shape(e.mnemonic()), e.type());
   const bool isLoad = e.has("load"), linesAreContiguous = e.has("row") != (role == Role::B);
   const unsigned length =
       linesAreContiguous ? tile.depthBlocks * 4 * tile.perPiece : tile.lineBlocks * 8;

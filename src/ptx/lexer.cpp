@@ -129,7 +129,8 @@ Token Lexer::expect(Token::Kind kind, std::string_view description) {
 }
 
 std::string Lexer::textSince(const Token& first) const {
-  return {first.text.data(), text_.data() + takenEnd_};
+  const size_t begin = &first.text[0] - &text_[0];
+  return std::string(text_.substr(begin, takenEnd_ - begin));
 }
 
 void Lexer::expected(std::string_view description) const {

@@ -1,8 +1,8 @@
 // How to give each kind of instruction its operands, and what to keep of its work.
 #include <cctype>
-#include <cstdio>
 
 #include "cases.h"
+#include "ptx/matrix_shape.h"
 #include "support/text.h"
 
 namespace lockstep::test {
@@ -193,23 +193,12 @@ void emitAccess(Writer& w, const Mnemonic& m) {
     w.emit("ld" + suffix, {w.results(type)[0], element(i)});
 }
 
-struct Shape {
-  explicit Shape(const Mnemonic& mnemonic) {
-    for (const std::string& word : mnemonic.modifiers) {
-      if (std::sscanf(word.c_str(), "m%un%uk%u", &m, &n, &k) == 3) text = word;
-    }
-  }
-
-  unsigned m = 0, n = 0, k = 0;
-  std::string text;
-};
-
 unsigned registersFor(unsigned elements, Type type) {
   return elements * ptx::bitsOf(type) / 32 / (type == Type::F64 ? 64 : 32);
 }
 
 void emitMma(Writer& w, const Mnemonic& m) {
-  const Shape s(m);
+  const ptx::MatrixShape s(m);
   const auto fragment = [&](unsigned elements, Type type) {
     const Style style = type == Type::S32 ? Style::Edges : Style::Small;
     return braced(w.inputs(type, registersFor(elements, type), style));
@@ -222,7 +211,7 @@ void emitMma(Writer& w, const Mnemonic& m) {
 
 /// wmma's fragments are opaque, so each product goes from memory to memory.
 void emitWmma(Writer& w, const Mnemonic& m) {
-  const Shape s(m);
+  const ptx::MatrixShape s(m);
   const std::string warp = w.compute(32, "shr.u32", {"%thread", "5"});
   const std::string tile = w.compute(64, "mul.wide.u32", {warp, "1024"});
   const auto fragment = [&](unsigned elements, Type type, bool isInput) {

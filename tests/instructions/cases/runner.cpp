@@ -26,19 +26,16 @@ CUmodule load(const std::string& text) {
 
 /// Texels of four floats, which count up from 0.
 CUDA_RESOURCE_DESC createArray(CUDA_ARRAY3D_DESCRIPTOR shape) {
-  shape.Format = CU_AD_FORMAT_FLOAT;
   shape.NumChannels = 4;
   shape.Flags |= CUDA_ARRAY3D_SURFACE_LDST;
-  CUDA_MEMCPY3D copy{};
+  CUDA_MEMCPY3D copy{.srcMemoryType = CU_MEMORYTYPE_HOST, .dstMemoryType = CU_MEMORYTYPE_ARRAY};
   CHECK(cuArray3DCreate(&copy.dstArray, &shape));
   copy.WidthInBytes = copy.srcPitch = 16 * shape.Width;
   copy.Height = copy.srcHeight = std::max<size_t>(shape.Height, 1);
   copy.Depth = std::max<size_t>(shape.Depth, 1);
   std::vector<float> texels(4 * shape.Width * copy.Height * copy.Depth);
   for (size_t i = 0; i < texels.size(); ++i) texels[i] = static_cast<float>(i % 2039);
-  copy.srcMemoryType = CU_MEMORYTYPE_HOST;
   copy.srcHost = texels.data();
-  copy.dstMemoryType = CU_MEMORYTYPE_ARRAY;
   CHECK(cuMemcpy3D(&copy));
   CUDA_RESOURCE_DESC resource{};
   resource.resType = CU_RESOURCE_TYPE_ARRAY;
@@ -72,8 +69,11 @@ void Runner::createObjects() {
                                        {8, 8, 12, kCube | kLayered}};
   size_t next = 0;
   for (const auto& [width, height, depth, flags] : kShapes) {
-    const CUDA_ARRAY3D_DESCRIPTOR shape{
-        .Width = width, .Height = height, .Depth = depth, .Flags = flags};
+    const CUDA_ARRAY3D_DESCRIPTOR shape{.Width = width,
+                                        .Height = height,
+                                        .Depth = depth,
+                                        .Format = CU_AD_FORMAT_FLOAT,
+                                        .Flags = flags};
     const CUDA_RESOURCE_DESC read = createArray(shape), written = createArray(shape);
     CUDA_TEXTURE_DESC sampling{};
     std::ranges::fill(sampling.addressMode, CU_TR_ADDRESS_MODE_CLAMP);

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <sstream>
+
+#include "ptx/instructions.h"
+
+namespace lockstep::ptx {
+
+/// A product of an m by k and a k by n matrix, as a word such as `m16n8k16` names it.
+struct MatrixShape {
+  explicit MatrixShape(const Mnemonic& mnemonic) {
+    for (const std::string& word : mnemonic.modifiers) {
+      char letter = 0;
+      if (!(std::istringstream(word) >> letter >> m >> letter >> n >> letter >> k)) continue;
+      text = word;
+      return;
+    }
+  }
+
+  unsigned m = 0, n = 0, k = 0;
+  std::string text;
+};
+
+}  // namespace lockstep::ptx

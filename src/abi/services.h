@@ -60,8 +60,8 @@ using Texel = unsigned __int128;
   X(void, surfaceStore, uint64_t /*surface*/, uint32_t /*Boundary*/, uint32_t /*bytes*/,         \
     int32_t /*x*/, int32_t /*y*/, int32_t /*z or layer*/, uint64_t /*low*/, uint64_t /*high*/)
 
-// Launches from a kernel. Unless its stream is cudaStreamTailLaunch, the child grid has finished
-// when `launchKernel` returns. The results of the last two are cudaError_t.
+// Launches from a kernel. The child grid may run within `launchKernel`, or after its parent.
+// The results of the last two are cudaError_t.
 #define LOCKSTEP_LAUNCH_SERVICES(X)                                                            \
   X(uint64_t, parameterBuffer, uint64_t /*alignment*/, uint64_t /*bytes*/)                     \
   X(uint32_t, launchKernel, uint64_t /*the kernel's address*/, uint64_t /*parameter buffer*/,  \

@@ -1,4 +1,4 @@
-// Launches from kernels: nested, deeper than a stack should go, at the tail, and refused.
+// Launches from kernels: nested, deeper than a stack should go, at the tail, refused, and awaited.
 #include <cstdio>
 
 __managed__ unsigned long long leaves, digits;
@@ -21,11 +21,18 @@ __global__ void order() {
   refusal = cudaGetLastError();
 }
 
+__global__ void twice() {
+  append<<<1, 1>>>(6);
+  cudaDeviceSynchronize();
+  digits *= 2;
+}
+
 int main() {
   branch<<<2, 3>>>(3);
   branch<<<1, 1>>>(500);
   order<<<1, 1>>>();
   append<<<1, 1>>>(5);
+  twice<<<1, 1>>>();
   const cudaError_t error = cudaDeviceSynchronize();
   printf("%llu %llu %s %s\n", leaves, digits, cudaGetErrorName(cudaError_t(refusal)),
          cudaGetErrorName(error));

@@ -15,7 +15,7 @@ Range allocate(Memory& memory, uint64_t bytes, Allocation::Kind kind = Allocatio
 }
 
 TEST(RangeAllocator, FreedRangesJoinIntoTheWhole) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): repeatable on purpose.
   RangeAllocator allocator;
   allocator.give({1000, 5000});
   std::vector<Range> taken;
@@ -28,7 +28,7 @@ TEST(RangeAllocator, FreedRangesJoinIntoTheWhole) {
 }
 
 TEST(Memory, RandomAllocationsAreAlignedAndKeepTheirContents) {
-  std::mt19937 random(2);
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed): repeatable on purpose.
   Memory memory(256 * kMiB);
   std::vector<std::pair<Range, std::byte>> live;
   for (int step = 0; step < 1000; ++step) {

@@ -38,7 +38,7 @@ def test_any_number_of_threads_gives_the_same(program, use, printed, threads):
 @pytest.mark.parametrize("threads", ["1", "3"])
 def test_kernels_launch_kernels(threads):
     done = lockstep("run", "-rdc=true", HERE / "children.cu", env={"LOCKSTEP_THREADS": threads})
-    assert output_of(done) == f"{6**4 + 1} 12345 cudaErrorInvalidConfiguration cudaSuccess\n"
+    assert output_of(done) == f"{6**4 + 1} 246912 cudaErrorInvalidConfiguration cudaSuccess\n"
 
 
 def test_a_million_queued_launches_stay_in_bounded_memory(program):

@@ -29,7 +29,7 @@ TEST_F(Driver, LargeCopiesAndFillsReachEveryByte) {
 
 TEST_F(Driver, RandomBoxesAreCopiedAsLoopsWouldCopyThem) {
   constexpr size_t kSide = 64;
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): repeatable on purpose.
   std::vector<unsigned> source(kSide * kSide * kSide), expected(source.size());
   std::ranges::generate(source, std::ref(random));
   const CUdeviceptr target = filled(source.size(), 0);

@@ -11,7 +11,7 @@ using testing::ElementsAre;
 unsigned afterAffine(unsigned value, unsigned factor) { return value * factor + 1; }
 
 TEST_F(Driver, EventsOrderWorkThatHopsBetweenRandomStreams) {
-  std::mt19937 random(2);
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed): repeatable on purpose.
   const std::vector<CUstream> streams = {nullptr, CU_STREAM_PER_THREAD, newStream(),
                                          newStream(CU_STREAM_NON_BLOCKING)};
   const CUdeviceptr data = filled(400, 1);

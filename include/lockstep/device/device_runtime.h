@@ -32,8 +32,16 @@ LOCKSTEP_DEVICE const char* cudaGetErrorString(cudaError_t error) {
   return __lockstep::errorText(error);
 }
 
+// The CPU device finishes each child within its launch if the parent can reach this function.
+extern "C" inline __attribute__((device, noinline)) void __lockstep_wait_for_children() {
+  asm volatile("" ::: "memory");
+}
+
 LOCKSTEP_REMOVED("a launch into cudaStreamTailLaunch for what follows the child")
-LOCKSTEP_DEVICE cudaError_t cudaDeviceSynchronize() { return cudaSuccess; }
+LOCKSTEP_DEVICE cudaError_t cudaDeviceSynchronize() {
+  __lockstep_wait_for_children();
+  return cudaSuccess;
+}
 
 LOCKSTEP_DEVICE cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
   if (flags != cudaStreamNonBlocking) return cudaErrorInvalidValue;

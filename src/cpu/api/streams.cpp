@@ -9,7 +9,7 @@ namespace lockstep::cpu {
 namespace {
 
 /// An event that was recorded in a capture stands for work that has not been launched.
-const Event& outsideCapture(const Event& event) {
+Event& outsideCapture(Event& event) {
   const auto& capture = event.point.capture;
   if (capture && !capture->ended) capture->invalidate(CUDA_ERROR_CAPTURED_EVENT);
   require(!capture);

@@ -1,6 +1,8 @@
-// Launches from a kernel. CUDA lets a child run at any time between its launch and the end of its
-// parent, so it runs at once, within the call; that also makes waiting for it unnecessary.
-#include <cstring>
+// Launches from a kernel. CUDA lets a child start at any time after its launch, and programs count
+// on a delay in which the parent's other threads finish. So children run after the parent's last
+// block. If the parent can call cudaDeviceSynchronize they run at once instead, within the launch,
+// and leave it nothing to wait for.
+#include <algorithm>
 
 #include "cpu/kernel/grid.h"
 #include "cpu/kernel/services.h"
@@ -11,6 +13,8 @@ namespace {
 constexpr uint64_t kTailLaunchStream = 3, kFireAndForgetStream = 4;
 /// No GPU lets a kernel this deep wait for its children, so they can run later, off the stack.
 constexpr uint32_t kMaxDepth = 24;
+/// The empty function that cudaDeviceSynchronize calls in a kernel.
+constexpr const char* kWaitMarker = "__lockstep_wait_for_children";
 
 // cudaError_t, where it has no CUresult.
 constexpr uint32_t kInvalidConfiguration = 9, kInvalidDeviceFunction = 98;
@@ -19,6 +23,12 @@ const ptx::Function* kernelAt(const ptx::Module& module, uint64_t address) {
   const uint64_t index = address / ptx::functionAddress(0) - 1;
   if (index >= module.functions.size() || ptx::functionAddress(index) != address) return nullptr;
   return module.findKernel(module.functions[index].name);
+}
+
+bool waitsForChildren(const Function& parent) {
+  return std::ranges::any_of(parent.layout.functions, [&](uint32_t index) {
+    return parent.module->source.functions[index].name.find(kWaitMarker) != std::string::npos;
+  });
 }
 
 /// Also frees the buffer.
@@ -45,7 +55,8 @@ uint32_t launchChild(const BlockOwner& owner, uint64_t kernelAddress, uint64_t b
     launch.validate(system.scheduler.seatCount());
     const auto child = Grid::create(system, std::move(launch));
     child->depth = parent.depth + 1;
-    if (stream == kTailLaunchStream || stream == kFireAndForgetStream || child->depth > kMaxDepth) {
+    if (stream == kTailLaunchStream || stream == kFireAndForgetStream || child->depth > kMaxDepth ||
+        !waitsForChildren(*parent.launch().function)) {
       parent.addSequel(child, stream == kTailLaunchStream);
     } else {
       Seat seat = {owner.seatIndex};

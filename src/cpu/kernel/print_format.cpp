@@ -33,7 +33,7 @@ class Formatter {
   T argument() {
     offset_ = (offset_ + sizeof(T) - 1) / sizeof(T) * sizeof(T);
     T value;
-    std::memcpy(&value, arguments_ + offset_, sizeof value);
+    std::memcpy(static_cast<void*>(&value), arguments_ + offset_, sizeof value);
     offset_ += sizeof value;
     ++printed_.argumentCount;
     return value;

@@ -52,7 +52,9 @@ bool openPages(Range range) {
 bool closePages(Range range) { return mprotect(pointer(range.begin), range.bytes, PROT_NONE) == 0; }
 
 void discardPages(Range range) {
-  mmap(pointer(range.begin), range.bytes, PROT_NONE, kAnonymous | MAP_FIXED, -1, 0);
+  void* start = pointer(range.begin);
+  if (mmap(start, range.bytes, PROT_NONE, kAnonymous | MAP_FIXED, -1, 0) != MAP_FAILED) return;
+  madvise(start, range.bytes, MADV_DONTNEED);  // The process has too many mappings.
 }
 
 void preferHugePages(Range range) { madvise(pointer(range.begin), range.bytes, MADV_HUGEPAGE); }

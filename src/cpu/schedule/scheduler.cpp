@@ -156,6 +156,7 @@ bool Scheduler::isDeadlocked() const {
          threadsOfProcess() == threads_ + waitingHosts_;
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the caller's may change during the wait.
 void Scheduler::wait(TaskPtr task) {
   if (!isPending(task)) return;
   task->awaited_ = true;

@@ -69,8 +69,8 @@ std::optional<Product> BuildCache::find(const Strings& key) const {
 }
 
 Product BuildCache::store(const Strings& key, const Product& product) const {
-  evictOldest();
   const std::string index = digestOf(key);
+  evict(index);
   const std::string name = index + "." + digestOf({stampOf(product.file)}).substr(0, 12) +
                            product.file.extension().string();
   fs::rename(product.file, folder_ / name);
@@ -79,7 +79,7 @@ Product BuildCache::store(const Strings& key, const Product& product) const {
   return {folder_ / name, product.stamps};
 }
 
-void BuildCache::evictOldest() const {
+void BuildCache::evict(const std::string& renewedIndex) const {
   struct Entry {
     fs::path path;
     uintmax_t bytes;
@@ -89,14 +89,19 @@ void BuildCache::evictOldest() const {
   uintmax_t total = 0;
   std::error_code gone;
   for (const fs::directory_entry& file : fs::directory_iterator(folder_, gone)) {
-    auto used = file.last_write_time(gone);
+    const auto made = file.last_write_time(gone);
     if (gone) continue;
     if (file.is_directory(gone)) {
-      if (now - used > kAbandonedAfter) fs::remove_all(file, gone);
+      if (now - made > kAbandonedAfter) fs::remove_all(file, gone);
       continue;
     }
     const std::string name = file.path().filename();
-    used = std::max(used, fs::last_write_time(folder_ / name.substr(0, name.find('.')), gone));
+    const auto used =
+        std::max(made, fs::last_write_time(folder_ / name.substr(0, name.find('.')), gone));
+    if (name.starts_with(renewedIndex + ".") && now - made > kGracePeriod) {
+      fs::remove(file, gone);
+      continue;
+    }
     const uintmax_t bytes = file.file_size(gone);
     if (gone) continue;
     total += bytes;

@@ -34,7 +34,8 @@ class BuildCache {
  private:
   explicit BuildCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
-  void evictOldest() const;
+  /// Removes the earlier products of an index, and the least recently used beyond the size limit.
+  void evict(const std::string& renewedIndex) const;
 
   std::filesystem::path folder_;
 };

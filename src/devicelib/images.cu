@@ -17,15 +17,15 @@ namespace __lockstep::images {
   LOCKSTEP_TEX(Unsigned, instruction, "u32", __VA_ARGS__)
 
 #define LOCKSTEP_FETCH(name, parameters, arguments, instruction, ...)                         \
-  __device__ uint4 name(Channel kind, cudaTextureObject_t object, LOCKSTEP_LIST parameters) { \
-    uint4 texel = {};                                                                         \
+  __device__ Word4 name(Channel kind, cudaTextureObject_t object, LOCKSTEP_LIST parameters) { \
+    Word4 texel = {};                                                                         \
     LOCKSTEP_ANY_CHANNEL(instruction, "f32", __VA_ARGS__)                                     \
     return texel;                                                                             \
   }
 #include "lockstep/device/texture_fetches.def"
 
-__device__ uint4 tex1Dfetch(Channel kind, cudaTextureObject_t object, int x) {
-  uint4 texel = {};
+__device__ Word4 tex1Dfetch(Channel kind, cudaTextureObject_t object, int x) {
+  Word4 texel = {};
   LOCKSTEP_ANY_CHANNEL("tex.1d", "s32", "{%5}]", "r"(x))
   return texel;
 }
@@ -34,9 +34,9 @@ __device__ uint4 tex1Dfetch(Channel kind, cudaTextureObject_t object, int x) {
   if (channel == index) {                                                          \
     LOCKSTEP_ANY_CHANNEL("tld4." letter ".2d", "f32", "{%5, %6}]", "f"(x), "f"(y)) \
   }
-__device__ uint4 tex2Dgather(Channel kind, cudaTextureObject_t object, float x, float y,
+__device__ Word4 tex2Dgather(Channel kind, cudaTextureObject_t object, float x, float y,
                              int channel) {
-  uint4 texel = {};
+  Word4 texel = {};
   LOCKSTEP_GATHER(0, "r")
   LOCKSTEP_GATHER(1, "g")
   LOCKSTEP_GATHER(2, "b")
@@ -77,15 +77,15 @@ __device__ uint4 tex2Dgather(Channel kind, cudaTextureObject_t object, float x, 
   asm volatile("sust.b." form " " address ", " registers ";" ::"r"(data.x), "r"(data.y), \
                "r"(data.z), "r"(data.w), LOCKSTEP_PLACE)
 
-__device__ uint4 read(Surface shape, unsigned bytes, cudaSurfaceBoundaryMode mode,
+__device__ Word4 read(Surface shape, unsigned bytes, cudaSurfaceBoundaryMode mode,
                       cudaSurfaceObject_t object, int3 at) {
-  uint4 data = {};
+  Word4 data = {};
   LOCKSTEP_SURFACE_ACCESS(LOCKSTEP_LOAD)
   return data;
 }
 
 __device__ void write(Surface shape, unsigned bytes, cudaSurfaceBoundaryMode mode,
-                      cudaSurfaceObject_t object, int3 at, uint4 data) {
+                      cudaSurfaceObject_t object, int3 at, Word4 data) {
   LOCKSTEP_SURFACE_ACCESS(LOCKSTEP_STORE)
 }
 

@@ -2,6 +2,7 @@
 // the device library; these templates only convert to and from the program's element type.
 #pragma once
 
+#include "lockstep/device/memory_intrinsics.h"
 #include "lockstep/device/support.h"
 
 #define LOCKSTEP_LIST(...) __VA_ARGS__
@@ -12,18 +13,19 @@ namespace images {
 enum class Channel { Float, Signed, Unsigned };
 enum class Surface { Line, Plane, Volume, Lines, Planes };
 
-// Each gives four channels of 32 bits.
+// Each gives four channels of 32 bits. A struct would be a different type in the library's module,
+// and LLVM would not inline the call.
 #define LOCKSTEP_FETCH(name, parameters, ...) \
-  __device__ uint4 name(Channel, cudaTextureObject_t, LOCKSTEP_LIST parameters);
+  __device__ Word4 name(Channel, cudaTextureObject_t, LOCKSTEP_LIST parameters);
 LOCKSTEP_FETCH(tex1Dfetch, (int x), )
 LOCKSTEP_FETCH(tex2Dgather, (float x, float y, int channel), )
 #include "lockstep/device/texture_fetches.def"
 
 /// `at` starts with the layer, if there is one, and gives x in bytes.
-__device__ uint4 read(Surface, unsigned bytes, cudaSurfaceBoundaryMode, cudaSurfaceObject_t,
+__device__ Word4 read(Surface, unsigned bytes, cudaSurfaceBoundaryMode, cudaSurfaceObject_t,
                       int3 at);
 __device__ void write(Surface, unsigned bytes, cudaSurfaceBoundaryMode, cudaSurfaceObject_t,
-                      int3 at, uint4 data);
+                      int3 at, Word4 data);
 
 template <class Texel, class = void>
 struct Channels {
@@ -43,7 +45,7 @@ LOCKSTEP_DEVICE Channel channelOf() {
 }
 
 template <class Texel, class Scalar = typename Channels<Texel>::Scalar>
-LOCKSTEP_DEVICE Texel texel(uint4 words) {
+LOCKSTEP_DEVICE Texel texel(Word4 words) {
   Scalar channels[] = {reinterpret<Scalar>(words.x), reinterpret<Scalar>(words.y),
                        reinterpret<Scalar>(words.z), reinterpret<Scalar>(words.w)};
   return reinterpret<Texel>(channels);
@@ -90,7 +92,7 @@ LOCKSTEP_FETCH(tex2Dgather, (float x, float y, int channel = 0), (x, y, channel)
   LOCKSTEP_DEVICE void name##write(Element value, cudaSurfaceObject_t object,                      \
                                    LOCKSTEP_LIST parameters,                                       \
                                    cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {          \
-    uint4 data = {};                                                                               \
+    __lockstep::Word4 data = {};                                                                   \
     __builtin_memcpy(&data, &value, sizeof value);                                                 \
     __lockstep::images::write(__lockstep::images::Surface::Shape,                                  \
                               __lockstep::images::bytesOf<Element>(), mode, object, {__VA_ARGS__}, \

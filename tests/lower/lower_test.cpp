@@ -14,8 +14,8 @@
 namespace lockstep::lower {
 namespace {
 
+using ptx::header;
 using ptx::kernelWith;
-using ptx::kHeader;
 using testing::HasSubstr;
 using testing::Not;
 
@@ -57,7 +57,7 @@ TEST(Lowering, GivesValidScalarIrWithoutLibraryCallsForEveryCase) {
 }
 
 TEST(Lowering, TakesOnlyTheFunctionsThatAKernelCanReach) {
-  const std::string text = kHeader + R"(
+  const std::string text = header() + R"(
     .func taken() { ret; }
     .func called() { ret; }
     .func idle() { wgmma.fence.sync.aligned; }
@@ -87,17 +87,17 @@ TEST(Lowering, KeepsSourceLines) {
 
 TEST(Lowering, SaysWhyAKernelCannotRun) {
   const std::pair<std::string, std::string> examples[] = {
-      {kHeader, "the module has no kernel 'k'"},
+      {header(), "the module has no kernel 'k'"},
       {kernelWith(".loc 1 9 1\nwgmma.fence.sync.aligned;") + ".file 1 \"a.cu\"",
        "line 6, column 1: the CPU device does not support the instruction "
        "'wgmma.fence.sync.aligned' (a.cu:9)"},
-      {kHeader + ".extern .func f(); .entry k() { call f; }", "needs 'f', which is not defined"},
-      {kHeader + ".extern .func free(); .entry k() { call free; }", "needs 'free'"},
-      {kHeader + ".func f(.param .b64 x) {} .entry k() { call f; }", "do not match those of 'f'"},
-      {kHeader + ".extern .global .u32 v; .entry k() { st.u32 [v], 1; }",
+      {header() + ".extern .func f(); .entry k() { call f; }", "needs 'f', which is not defined"},
+      {header() + ".extern .func free(); .entry k() { call free; }", "needs 'free'"},
+      {header() + ".func f(.param .b64 x) {} .entry k() { call f; }", "do not match those of 'f'"},
+      {header() + ".extern .global .u32 v; .entry k() { st.u32 [v], 1; }",
        "uses the variable 'v', which is not defined"},
-      {kHeader + ".const .u32 v; .entry k() { st.u32 [v], 1; }", "writes read-only memory"},
-      {kHeader + ".shared .u32 v; .entry k() { st.global.u32 [v], 1; }",
+      {header() + ".const .u32 v; .entry k() { st.u32 [v], 1; }", "writes read-only memory"},
+      {header() + ".shared .u32 v; .entry k() { st.global.u32 [v], 1; }",
        "cannot access the .shared variable 'v'"},
       {kernelWith(".local .b8 big[600000]; mov.u64 %rd0, big;"), "'big' exceeds a thread's"},
       {kernelWith("cp.async.ca.shared.global [%r0], [%rd0], 12;"), "only 4, 8 or 16 bytes"},

@@ -9,6 +9,7 @@
 #include "ptx/printer.h"
 #include "ptx/unsupported.h"
 #include "samples.h"
+#include "support/text.h"
 
 namespace lockstep::ptx {
 namespace {
@@ -116,10 +117,10 @@ TEST(Parser, ErrorsGiveLineAndColumn) {
       {kernelWith("/* a\nb */ #"), "line 6, column 6: unexpected character '#'"},
       {kernelWith("\x01"), "unexpected byte 1"},
       {kernelWith("/*"), "line 5, column 1: this comment never ends"},
-      {kHeader + ".file 1 \"a", "line 4, column 9: this string never ends"},
-      {kHeader + ".global .u8 a[1] = {1, 2};", "column 24: too many values for 'a'"},
-      {kHeader + ".global .align 3 .u8 a;", "an alignment must be a power of two"},
-      {kHeader + ".func f() {} .func f() {}", "column 20: 'f' is defined twice"},
+      {header() + ".file 1 \"a", "line 4, column 9: this string never ends"},
+      {header() + ".global .u8 a[1] = {1, 2};", "column 24: too many values for 'a'"},
+      {header() + ".global .align 3 .u8 a;", "an alignment must be a power of two"},
+      {header() + ".func f() {} .func f() {}", "column 20: 'f' is defined twice"},
   };
   for (const auto& [text, message] : examples) EXPECT_THAT(errorOf(text), HasSubstr(message));
 }
@@ -132,11 +133,11 @@ TEST(Parser, RefusesWhatExceedsItsLimits) {
     EXPECT_THAT(errorOf(kernelWith(start + std::string(1000000, start.back()))),
                 HasSubstr(tooDeep));
   }
-  EXPECT_THAT(errorOf(kHeader + ".global .u64 a[1000000][1000000][1000000000];"),
+  EXPECT_THAT(errorOf(header() + ".global .u64 a[1000000][1000000][1000000000];"),
               HasSubstr("'a' is larger than the limit"));
-  EXPECT_EQ(parse(kHeader + ".global .u8 a[2][4000000000] = {{1}, {2}};").variables[0].bytes,
+  EXPECT_EQ(parse(header() + ".global .u8 a[2][4000000000] = {{1}, {2}};").variables[0].bytes,
             8000000000U);
-  EXPECT_THAT(errorOf(kHeader + ".entry k(.param .b8 a[32765]) {}"), HasSubstr("at most 32764"));
+  EXPECT_THAT(errorOf(header() + ".entry k(.param .b8 a[32765]) {}"), HasSubstr("at most 32764"));
 }
 
 TEST(Parser, NamesWhatTheCpuDeviceLacksOnceEach) {
@@ -145,12 +146,12 @@ TEST(Parser, NamesWhatTheCpuDeviceLacksOnceEach) {
   for (const Unsupported& use : findUnsupported(
            parse(kernelWith(".loc 1 7 1\n" + copy + copy + "mov.u32 %r0, %cluster_ctarank;") +
                  ".entry c() .reqnctapercluster 2, 1 {}\n.file 1 \"a.cu\""))) {
-    messages.push_back(use.file + ":" + std::to_string(use.line) + " " + use.message);
+    messages.push_back(join({use.file, std::to_string(use.line), use.message}, ":"));
   }
   EXPECT_THAT(
       messages,
       ElementsAre(
-          "a.cu:7 the CPU device does not support the instruction 'cp.async.bulk.commit_group'",
+          "a.cu:7:the CPU device does not support the instruction 'cp.async.bulk.commit_group'",
           HasSubstr("the register '%cluster_ctarank'"),
           HasSubstr("the cluster directive '.reqnctapercluster 2, 1'")));
 }
@@ -176,13 +177,14 @@ TEST(Printer, WritesOperandsAsTheyWereMeant) {
 /// Whatever a few random edits make of a module is refused with a position, or else survives a
 /// round trip through the printer.
 TEST(Printer, RoundTripsEveryMutantThatParses) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
+  const std::string original = kVariety;
   int parsed = 0;
   for (int round = 0; round < 20000; ++round) {
-    std::string text = kVariety;
+    std::string text = original;
     for (int edits = round == 0 ? 0 : 1 + round % 2; edits > 0; --edits) {
       const size_t at = random() % text.size(), removed = random() % 6, from = random();
-      text.replace(at, removed, kVariety.substr(from % kVariety.size(), random() % 6));
+      text.replace(at, removed, original.substr(from % original.size(), random() % 6));
     }
     std::string printed;
     try {

@@ -5,16 +5,16 @@
 namespace lockstep::ptx {
 
 /// Three lines, so that what follows starts on line 4.
-inline const std::string kHeader = ".version 8.0\n.target sm_80\n.address_size 64\n";
+inline std::string header() { return ".version 8.0\n.target sm_80\n.address_size 64\n"; }
 
 /// `body` starts on line 5.
 inline std::string kernelWith(const std::string& body) {
-  return kHeader + ".entry k() { .reg .b32 %r<4>; .reg .b64 %rd<4>; .reg .pred %p<2>;\n" + body +
+  return header() + ".entry k() { .reg .b32 %r<4>; .reg .b64 %rd<4>; .reg .pred %p<2>;\n" + body +
          "\n}\n";
 }
 
 /// A little of everything that compilers and people write.
-inline const std::string kVariety = R"(// A comment.
+constexpr const char* kVariety = R"(// A comment.
 .version 8.0
 .target sm_80, debug
 .address_size 64

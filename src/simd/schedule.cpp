@@ -3,6 +3,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "simd/regions/lane_choice.h"
+#include "simd/regions/order_chains.h"
 #include "simd/regions/thread_numbering.h"
 #include "simd/thread/passes.h"
 #include "simd/vector/vectorise.h"
@@ -123,6 +124,8 @@ class VectorSchedule {
         inWarps ? LaneLayout::warps(block.volume()) : chooseLayout(region, compilation_);
     guardEdges(region, layout);
     canonicalise(region);
+    if (compilation_.settings.allows(Optimisation::OrderChains))
+      orderChains(region, compilation_.target.vectorRegisters());
     compilation_.explain("from " + place + ": " + std::to_string(layout.lanes) +
                          (layout.lanes == 1 ? " lane" : " lanes") + (inWarps ? ", as warps" : ""));
     return layout;
@@ -134,7 +137,7 @@ class VectorSchedule {
       if (access && access->space < kFrame && access->space != Space::Parameter)
         return placeOf(instruction);
     }
-    return placeOf(region.getEntryBlock().front());
+    return placeOf(region.back().back());
   }
 
   void runOnAllChunks(Function& region, bool isFirst) {

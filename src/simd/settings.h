@@ -11,6 +11,7 @@ namespace lockstep::simd {
   X(SplitInductions, "split-inductions")   \
   X(Recompute, "recompute")                \
   X(ShareSlots, "share-slots")             \
+  X(OrderChains, "order-chains")           \
   X(AllLanesCopies, "all-lanes-copies")    \
   X(ScalarConditions, "scalar-conditions") \
   X(Bundles, "bundles")                    \

@@ -13,8 +13,10 @@ constexpr double kChunkOverhead = 2;
 constexpr double kScalarOperation = 0.3;
 constexpr double kVectorOperation = 0.45;
 constexpr double kDivision = 4.5;
-constexpr double kGatheredLane = 1.5;
+constexpr double kGatheredLane = 2.5;
 constexpr double kMisprediction = 5;
+constexpr double kSpill = 0.5;
+constexpr double kOverlappedCycles = 30;
 
 bool isSlow(const Instruction& instruction) {
   const auto* call = dyn_cast<IntrinsicInst>(&instruction);
@@ -67,6 +69,13 @@ class Model {
     return std::max(1.0, double(lanes_) * bits / 32 / target_.nativeLanes());
   }
 
+  /// Rows often read the same elements.
+  double distinctShare(const Shape& shape) const {
+    SmallDenseSet<std::pair<unsigned, int64_t>, kMaxLanes> places;
+    for (const unsigned lane : seq(lanes_)) places.insert({shape.group(lane), shape.offset(lane)});
+    return double(places.size()) / lanes_;
+  }
+
   double accessCycles(const Access& access) {
     const Shape shape = shapes_.of(access.address);
     const bool isLoad = isa<LoadInst>(access.instruction);
@@ -83,9 +92,9 @@ class Model {
     int64_t stride = INT32_MAX;
     if (!shape.isVarying()) stride = std::abs(shape.offset(1)) / access.bytes();
     cost_.instructions += stride <= 1 ? registers : stride <= 16 ? 4 * registers : 3.0 * lanes_;
-    if (stride <= 1) return each * registers;
-    return stride <= 16 ? registers * (each + std::min<double>(stride, 8) / 2)
-                        : lanes_ * kGatheredLane;
+    if (stride <= 1) return each * std::max(1.0, registers * distinctShare(shape));
+    if (stride <= 16) return registers * (each + 1.5);
+    return lanes_ * (shape.isVarying() ? kGatheredLane : 1);
   }
 
   double instructionCycles(Instruction& instruction) {
@@ -155,8 +164,7 @@ class Model {
     for (const PHINode& phi : loop.getHeader()->phis()) {
       if (shapes_.of(&phi).isVarying()) carried += registersFor(phi.getType());
     }
-    // What an iteration computes needs about as many registers again as what it hands on.
-    const double spills = std::max(0.0, 2 * carried - target_.vectorRegisters());
+    const double spills = std::max(0.0, 1.5 * carried - target_.vectorRegisters());
     const double iteration = std::max(cyclesOf(&loop) + spills, recurrence(loop));
 
     SmallVector<BasicBlock*> exits;
@@ -164,7 +172,41 @@ class Model {
     const bool waitsForSlowest = any_of(exits, [&](BasicBlock* exit) {
       return shapes_.divergenceAt(exit) && data_.contains(conditionOf(exit));
     });
-    return kTypicalTrips * iteration * (waitsForSlowest ? 1 + 0.3 * std::log2(lanes_) : 1);
+    return kTypicalTrips * iteration * (waitsForSlowest ? 1 + 0.4 * std::log2(lanes_) : 1);
+  }
+
+  /// What the block loses because its values do not all fit in registers.
+  double spillCycles(const BasicBlock& block) const {
+    SmallPtrSet<const Value*, 32> live;
+    double registers = 0, cycles = 0;
+    for (const Instruction& instruction : reverse(block)) {
+      if (live.erase(&instruction)) registers -= registersFor(instruction.getType());
+      if (!isArithmetic(instruction) || !shapes_.of(&instruction).isVarying()) continue;
+      for (const Value* operand : instruction.operand_values()) {
+        const bool folds = isa<LoadInst>(operand) && operand->hasOneUse();
+        if (!folds && shapes_.of(operand).isVarying() && live.insert(operand).second) {
+          registers += registersFor(operand->getType());
+        }
+      }
+      const double share = std::max(0.0, 1 - target_.vectorRegisters() / std::max(registers, 1.0));
+      cycles += share * registersFor(instruction.getType()) * kSpill;
+    }
+    return cycles;
+  }
+
+  double blockCycles(BasicBlock& block) {
+    double cycles = 0, longest = 0;
+    DenseMap<const Value*, double> ready;
+    for (Instruction& instruction : block) {
+      cycles += instructionCycles(instruction);
+      double start = 0;
+      for (const Value* operand : instruction.operand_values())
+        start = std::max(start, ready.lookup_or(operand, 0));
+      if (instruction.getType()->isFloatingPointTy()) start += latencyOf(instruction);
+      longest = std::max(longest, ready[&instruction] = start);
+    }
+    // The CPU overlaps a long chain only a little with the next chunk's.
+    return std::max(cycles + spillCycles(block), longest - kOverlappedCycles);
   }
 
   double cyclesOf(const Loop* scope) {
@@ -172,7 +214,7 @@ class Model {
     for (BasicBlock* block : scope ? scope->getBlocks() : flow_.blocks()) {
       const Loop* loop = flow_.loopOf(block);
       if (loop == scope) {
-        for (Instruction& instruction : *block) cycles += instructionCycles(instruction);
+        cycles += blockCycles(*block);
       } else if (loop->getHeader() == block && loop->getParentLoop() == scope) {
         cycles += loopCycles(*loop);
       }

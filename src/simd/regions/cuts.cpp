@@ -20,15 +20,18 @@ Heads separate(Function& kernel, Waits waits, function_ref<bool(BasicBlock*)> ma
   auto order = to_vector(ReversePostOrderTraversal<Function*>(&kernel));
   if (isReducible(kernel)) order.assign(Flow(kernel).blocks());
 
-  for (size_t known = 0; known != waits.size();) {
-    known = waits.size();
+  constexpr BasicBlock* kSeveral = nullptr;
+  for (size_t count = 0; count != waits.size();) {
+    count = waits.size();
     DenseMap<BasicBlock*, BasicBlock*> headOf;
     for (BasicBlock* block : order) {
       if (waits.contains(block)) headOf[block] = block;
       BasicBlock* head = headOf.lookup(block);
       for (BasicBlock* to : successors(block)) {
-        if (waits.contains(to) || mayBeCopied(to)) continue;
-        if (headOf.try_emplace(to, head).first->second != head) waits[to] = Wait::Nothing;
+        if (waits.contains(to)) continue;
+        BasicBlock*& known = headOf.try_emplace(to, head).first->second;
+        if (known != head) known = kSeveral;
+        if (known == kSeveral && !mayBeCopied(to)) waits[to] = Wait::Nothing;
       }
     }
   }
@@ -110,18 +113,27 @@ Cuts cutAtBarriers(Function& kernel) {
   for (CallInst* barrier : barriers) barrier->eraseFromParent();
 
   Cuts cuts{.inStep = true};
+  // Only some threads come to these blocks, so no region may begin at one.
+  SmallPtrSet<BasicBlock*, 16> forSome;
   if (!barriers.empty()) {
     const Flow flow(kernel);
     const auto shapes = ShapeAnalysis::acrossBlock(flow);
-    cuts.exitsEarly = any_of(before, [&](BasicBlock* block) {
+    const auto isBefore = [&](BasicBlock* block) { return before.contains(block); };
+    for (BasicBlock* block : flow.blocks()) {
       const Divergence* divergence = shapes.divergenceAt(block);
-      return divergence &&
-             any_of(divergence->blocks, [&](BasicBlock* b) { return waits.contains(b); });
-    });
+      if (divergence == nullptr) continue;
+      if (any_of(divergence->blocks, [&](BasicBlock* other) { return waits.contains(other); })) {
+        cuts.exitsEarly = true;
+        forSome.insert_range(followBranch(flow, block, isBefore).blocks);
+      } else {
+        forSome.insert_range(divergence->blocks);
+      }
+    }
   }
   // A thread that leaves early cannot wait for the others, so it takes its own copy of the way out.
   cuts.heads = separate(kernel, waits, [&](BasicBlock* block) {
-    return succ_empty(block) || (cuts.exitsEarly && !before.contains(block));
+    return succ_empty(block) || forSome.contains(block) ||
+           (cuts.exitsEarly && !before.contains(block));
   });
   return cuts;
 }

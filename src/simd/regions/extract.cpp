@@ -1,4 +1,5 @@
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "simd/regions/regions.h"
 #include "simd/regions/slots.h"
@@ -27,6 +28,8 @@ class Extractor {
     builder_.SetInsertPoint(entry_);
     builder_.CreateBr(cast<BasicBlock>(copies_[head_]));
     entry_->eraseFromParent();
+    for (BasicBlock& block : make_early_inc_range(*region_.function))
+      MergeBlockIntoPredecessor(&block);
     return region_;
   }
 
@@ -104,9 +107,8 @@ class Extractor {
     builder_.SetCurrentDebugLocation(from->getTerminator()->getDebugLoc());
     for (Instruction* value : slots_.storedAt(to)) {
       Value* contents = value->DoPHITranslation(to, from);
-      const bool isThere =
-          slots_.share(contents, value) && is_contained(slots_.storedAt(head_), contents);
-      if (!isThere && !isa<UndefValue>(contents)) slots_.store(builder_, value, valueOf(contents));
+      if (isa<UndefValue>(contents) || slots_.holds(value, contents, head_)) continue;
+      slots_.store(builder_, value, valueOf(contents));
     }
     const uint32_t next = cuts_.heads.find(to) - cuts_.heads.begin();
     if (!is_contained(region_.successors, next)) region_.successors.push_back(next);

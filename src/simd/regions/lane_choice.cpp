@@ -7,7 +7,7 @@ namespace lockstep::simd {
 namespace {
 
 /// Beyond this many machine instructions, a region gets no more lanes than one register has.
-constexpr double kWideInstructions = 1000;
+constexpr double kWideInstructions = 1200;
 
 /// The tile of up to `lanes` lanes that covers the block with the fewest lanes to spare.
 LaneLayout tile(abi::Dim3 block, unsigned lanes) {

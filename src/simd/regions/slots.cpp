@@ -11,6 +11,11 @@ namespace {
 /// The most instructions that recomputing one value may take, counting shared ones each time.
 constexpr unsigned kRecomputeBudget = 64;
 
+/// PTX keeps floats in integer registers, so one value often has both types.
+const Value* withoutBitcast(const Value* value) {
+  return isa<BitCastInst>(value) ? cast<User>(value)->getOperand(0) : value;
+}
+
 bool isCheap(Instruction& instruction) {
   if (markerOf(&instruction)) return !instruction.mayReadOrWriteMemory();
   if (isa<LoadInst>(instruction)) {
@@ -65,6 +70,7 @@ Slots::Slots(Function& kernel, const Cuts& cuts, Compilation& compilation) {
 void Slots::findRecomputed(Function& kernel, function_ref<bool(const Value*)> isScalar) {
   for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&kernel)) {
     for (Instruction& instruction : *block) {
+      if (isa<BitCastInst>(instruction)) recomputeCosts_[&instruction] = kRecomputeBudget;
       if (!isCheap(instruction)) continue;
       unsigned cost = 1;
       for (const Value* operand : instruction.operand_values()) {
@@ -104,6 +110,7 @@ void Slots::shareSlots() {
     const auto* phi = dyn_cast<PHINode>(value);
     if (phi == nullptr) continue;
     for (const Value* input : phi->incoming_values()) {
+      input = withoutBitcast(input);
       if (slotOf_.contains(input)) merge(slotOf_[phi], slotOf_[input]);
     }
   }
@@ -115,8 +122,10 @@ void Slots::shareSlots() {
   }
 }
 
-bool Slots::share(const Value* a, const Value* b) const {
-  return slotOf_.contains(a) && slotOf_.contains(b) && slotOf_.lookup(a) == slotOf_.lookup(b);
+bool Slots::holds(const Instruction* value, const Value* contents, const BasicBlock* head) const {
+  contents = withoutBitcast(contents);
+  return is_contained(storedAt(head), contents) &&
+         slotOf_.lookup(contents) == slotOf_.lookup(value);
 }
 
 Value* Slots::pointer(IRBuilderBase& builder, const Instruction* value) const {

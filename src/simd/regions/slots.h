@@ -20,7 +20,8 @@ class Slots {
   /// The values that are in their slots when a thread enters `head`, its phis included.
   ArrayRef<Instruction*> storedAt(const BasicBlock* head) const { return stored_.at(head); }
 
-  bool share(const Value* a, const Value* b) const;
+  /// Whether the slot of `value` holds `contents` when a thread enters `head`.
+  bool holds(const Instruction* value, const Value* contents, const BasicBlock* head) const;
 
   Value* load(IRBuilderBase& builder, const Instruction* value) const;
   void store(IRBuilderBase& builder, const Instruction* value, Value* contents) const;

@@ -116,6 +116,13 @@ Value* leaderAddress(Chunk& chunk, Value* address, unsigned leader, Mask mask) {
 Value* hostPointer(Chunk& chunk, const Access& access, Value* address) {
   LaneBuilder& builder = chunk.builder;
   Value* base = baseOf(chunk, access);
+  // Added after the extension to 64 bits, a constant becomes part of the machine instruction.
+  Value* variable = nullptr;
+  const APInt* constant = nullptr;
+  if (access.isPrivate() && match(address, m_Add(m_Value(variable), m_APInt(constant)))) {
+    return builder.CreatePtrAdd(hostPointer(chunk, access, variable),
+                                builder.getInt64(constant->getSExtValue()));
+  }
   if (!access.isPrivate() && chunk.compilation.variant.registeredMemory) {
     const auto field = [&](size_t offset) {
       Value* value = chunk.contextField(builder.getInt64Ty(), offset);

@@ -67,7 +67,7 @@ class Bundler {
     Bundle& bundle = bundles_[open.place];
     const Access first = bundle.accesses[0];
     if (base != open.base || first.instruction->getOpcode() != access.instruction->getOpcode() ||
-        first.space != access.space || first.type != access.type ||
+        first.space != access.space || first.bytes() != access.bytes() ||
         is_contained(bundle.distances, distance - open.firstDistance) ||
         std::max(open.greatest, distance) - std::min(open.least, distance) >= stride) {
       return false;

@@ -2,6 +2,7 @@
 // form is an improvement on it.
 #include "simd/analysis/shape_rules.h"
 #include "simd/vector/addresses.h"
+#include "simd/vector/quads.h"
 #include "simd/vector/windows.h"
 
 namespace lockstep::simd {
@@ -61,9 +62,17 @@ Value* emitScattered(Chunk& chunk, const Access& access, const Scattered& places
 /// Returns the vectors of loads.
 SmallVector<Value*> emitWindows(Chunk& chunk, Windows& windows, const Bundle& bundle,
                                 ArrayRef<Value*> leaders) {
-  if (isLoad(bundle.accesses[0])) return windows.load(leaders);
+  const auto as = [&](const Access& access, Value* vector) {
+    return chunk.builder.CreateBitCast(vector, chunk.builder.wide(access.type));
+  };
+  const Access& first = bundle.accesses[0];
+  if (isLoad(first)) {
+    auto vectors = windows.load(leaders);
+    for (const auto [access, vector] : zip(bundle.accesses, vectors)) vector = as(access, vector);
+    return vectors;
+  }
   windows.store(leaders, map_to_vector(bundle.accesses, [&](const Access& access) {
-                  return chunk.values.vector(storedValue(access));
+                  return as(first, chunk.values.vector(storedValue(access)));
                 }));
   return {};
 }
@@ -104,8 +113,11 @@ Value* emitUnshaped(Chunk& chunk, const Access& access, Mask mask) {
   const Bundle single{{access}, {0}};
   auto windows = isIndexable ? Windows::plan(chunk, single, likely, mask) : std::nullopt;
   if (!windows) {
-    chunk.compilation.explain((isLoad(access) ? "gather at " : "scatter at ") +
-                              placeOf(*access.instruction));
+    // A shaped address comes here only in a block's masked copy, which seldom runs.
+    if (mask == nullptr || chunk.shapes.of(access.address).isVarying()) {
+      chunk.compilation.explain((isLoad(access) ? "gather at " : "scatter at ") +
+                                placeOf(*access.instruction));
+    }
     return gather();
   }
 
@@ -132,13 +144,16 @@ bool canRelyOn(const Chunk& chunk, const Access& access, const Shape& shape, Mas
 SmallVector<Value*> emitVectors(Chunk& chunk, const Bundle& bundle, Mask mask) {
   const Access& first = bundle.accesses[0];
   const Shape shape = chunk.shapes.of(first.address);
+  const auto leaders = [&] {
+    return map_to_vector(shape.leaders(), [&](unsigned leader) {
+      return hostPointer(chunk, first, leaderAddress(chunk, first.address, leader, mask));
+    });
+  };
   if (canRelyOn(chunk, first, shape, mask)) {
-    if (auto windows = Windows::plan(chunk, bundle, shape, mask)) {
-      return emitWindows(
-          chunk, *windows, bundle, map_to_vector(shape.leaders(), [&](unsigned leader) {
-            return hostPointer(chunk, first, leaderAddress(chunk, first.address, leader, mask));
-          }));
-    }
+    if (mask == nullptr && consistsOfQuads(chunk, bundle))
+      return emitQuads(chunk, bundle, shape, leaders());
+    if (auto windows = Windows::plan(chunk, bundle, shape, mask))
+      return emitWindows(chunk, *windows, bundle, leaders());
   }
   SmallVector<Value*> vectors;
   for (const Access& access : bundle.accesses) {

@@ -1,0 +1,54 @@
+"""Running lanes together changes neither a result nor a fault."""
+
+from functools import reduce
+from pathlib import Path
+
+import pytest
+from harness import execute, lockstep, output_of
+
+TURNS = reduce(lambda total, thread: total * 3 % 1000003 + thread, range(63, -1, -1), 0)
+CASES = [
+    ("readsBeforeStart 64 8", "cudaErrorIllegalAddress 0 0 0 0"),
+    ("readsBeforeStart 3 8", "cudaErrorIllegalAddress 0 0 0 0"),
+    ("skipsFirstLane 64 0", "cudaSuccess 1 2 3 4"),
+    ("copiesQuads 0 0", "cudaSuccess 1 2 3 4"),
+    ("copiesQuads 0 1", "cudaErrorMisalignedAddress 0 0 0 0"),
+    ("dividesWhereItCan 5 0", "cudaSuccess -5 0 5 -5"),
+    ("shufflesAcrossBranch 0 0", "cudaSuccess -2 0 -6 2"),
+    ("sharesItsEnding 4 0", "cudaSuccess 5 5 5 5"),
+    ("sharesItsEnding 3 0", "cudaSuccess -6 -6 -6 0"),
+    ("sumsWithoutBarriers 0 0", "cudaSuccess 2016 0 0 0"),
+    ("handsOverBetweenWarps 0 0", "cudaSuccess 32 33 34 35"),
+    ("takesTurns 0 0", f"cudaSuccess {TURNS} 0 0 0"),
+    ("wrapsAround 2 0", "cudaSuccess 4 5 6 7"),
+]
+
+
+@pytest.fixture(scope="module")
+def executable(tmp_path_factory):
+    path = tmp_path_factory.mktemp("lanes") / "lanes"
+    output_of(lockstep("cc", Path(__file__).with_name("lanes.cu"), "-o", path))
+    return path
+
+
+@pytest.mark.parametrize(("arguments", "expected"), CASES)
+@pytest.mark.parametrize("schedule", ["auto", "general"])
+def test_prints_what_a_gpu_prints(executable, arguments, expected, schedule):
+    env = {"LOCKSTEP_SCHEDULE": schedule, "LOCKSTEP_THREADS": "1"}
+    assert output_of(execute(executable, *arguments.split(), env=env)) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "complaint"),
+    [
+        ("LANES", "12", "must be a power of two"),
+        ("LANES", "128", "from 1 to 64"),
+        ("SCHEDULE", "fast", "must be 'auto' or 'general'"),
+        ("CPU", "mmx", "must be 'sse4', 'avx2' or 'avx512'"),
+        ("DISABLE", "bundles,luck", "names 'luck'"),
+    ],
+)
+def test_meaningless_setting_is_refused(executable, name, value, complaint):
+    done = execute(executable, "copiesQuads", 0, 0, env={f"LOCKSTEP_{name}": value})
+    assert complaint in done.stderr
+    assert "cudaSuccess" not in done.stdout

@@ -11,6 +11,7 @@ ROOT = Path(__file__).resolve().parent.parent
 INCLUDE = ROOT / "include"
 PAGE = ROOT / "docs/compatibility.md"
 MARKER = "<!-- The rest is written by scripts/compatibility.py. -->\n"
+PRIVATE_FOLDERS = ("lockstep", "cuda")
 
 Groups = dict[str, list[str]]
 
@@ -53,7 +54,7 @@ def removed_calls() -> Groups:
 
 def headers() -> str:
     names = sorted(path.relative_to(INCLUDE) for path in INCLUDE.rglob("*") if path.is_file())
-    return " ".join(f"`{name}`" for name in names if name.parts[0] != "lockstep") + "\n"
+    return " ".join(f"`{name}`" for name in names if name.parts[0] not in PRIVATE_FOLDERS) + "\n"
 
 
 def instructions() -> Groups:
@@ -71,6 +72,7 @@ def instructions() -> Groups:
 def generated() -> str:
     runtime = {"Errors": ["GetLastError", "PeekAtLastError", "GetErrorName", "GetErrorString"]}
     runtime |= calls(INCLUDE / "lockstep/runtime/calls.def", "cuda")
+    runtime["Arrays"].insert(0, "CreateChannelDesc")
     driver = calls(INCLUDE / "lockstep/driver/calls.def", "cu")
     sections = [
         "## Headers\n",

@@ -40,6 +40,8 @@ std::string standardFlag(const Options& options) {
 Strings dialectFlags(Pass pass) {
   // Real programs rely on these, and without them clang silently computes something else.
   Strings flags = {"-fno-strict-aliasing", "-fno-finite-loops", "-fno-strict-return"};
+  // Host code checks results such as `out[i] == i * i` that overflow, and gcc lets them wrap.
+  if (pass != Pass::Device) flags.emplace_back("-fwrapv");
   // Errors in clang, but not in nvcc or gcc.
   append(flags, {"-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal",
                  "-Wno-vla-cxx-extension", "-Wno-cuda-compat", "-Wno-error=return-mismatch",

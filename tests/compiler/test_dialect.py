@@ -178,3 +178,14 @@ def test_says_why_it_rejects(tmp_path, source, message):
     assert done.returncode == 1
     assert message in done.stderr
     assert not (tmp_path / "a.o").exists()
+
+
+def test_signed_overflow_in_host_code_wraps(tmp_path):
+    text = r"""
+    unsigned squares[70000];
+    int main(int count, char**) {
+      for (unsigned i = 0; i < 70000; i++) ((volatile unsigned*)squares)[i] = i * i;
+      for (int i = 0; i < 70000 * count; i++)
+        if ((int)squares[i] != i * i || (i * i < 0) != squares[i] >> 31) return 1;
+    }"""
+    output_of(lockstep("run", "-O3", write(tmp_path, text)))

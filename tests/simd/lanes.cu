@@ -26,7 +26,7 @@ __global__ void dividesWhereItCan(int* out, int n) {
 __global__ void shufflesAcrossBranch(int* out, int) {
   int value = threadIdx.x;
   if (threadIdx.x % 2) {
-    out[threadIdx.x] = __shfl_xor_sync(~0u, value * 2, 1);
+    out[threadIdx.x] = __shfl_sync(~0u, value * 2, threadIdx.x - 1);
   } else {
     out[threadIdx.x] = -__shfl_sync(~0u, value, threadIdx.x + 1);
   }

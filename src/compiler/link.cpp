@@ -76,7 +76,8 @@ Strings staticLibraries(const Options& options) {
 void link(Session& session, const Strings& files, const fs::path& output) {
   const Options& options = session.options;
   const fs::path inputList = session.scratchFile(".d");
-  Strings command = {hostCompiler(options), "-B" LOCKSTEP_LLVM_TOOLS, "-fuse-ld=lld", "-o", output};
+  Strings command = {hostCompiler(options), "-B", LOCKSTEP_LLVM_TOOLS,
+                     "-fuse-ld=lld",        "-o", output};
   if (options.shared) command.emplace_back("-shared");
   append(command, options.hostFlags);
   append(command, options.linkerFlags);

@@ -189,3 +189,18 @@ def test_signed_overflow_in_host_code_wraps(tmp_path):
         if ((int)squares[i] != i * i || (i * i < 0) != squares[i] >> 31) return 1;
     }"""
     output_of(lockstep("run", "-O3", write(tmp_path, text)))
+
+
+def test_a_retry_loop_may_follow_a_first_try(tmp_path):
+    source = """
+    #include <stdio.h>
+    __managed__ int total;
+    __global__ void count() {
+      int guess = total, seen = atomicCAS(&total, guess, guess + 1);
+      while (seen != guess) {
+        guess = seen;
+        seen = atomicCAS(&total, guess, guess + 1);
+      }
+    }
+    int main() { count<<<4, 128>>>(); cudaDeviceSynchronize(); printf("%d", total); }"""
+    assert output_of(lockstep("run", write(tmp_path, source))) == "512"

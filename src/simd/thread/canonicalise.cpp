@@ -1,3 +1,4 @@
+#include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
@@ -154,7 +155,44 @@ std::pair<Value*, Value*> fieldsOf(Instruction& aggregate) {
   return {result, builder.CreateICmpNE(exact, widen(result))};
 }
 
+ExtractValueInst* asField(User* user) {
+  auto* field = dyn_cast<ExtractValueInst>(user);
+  if (field == nullptr) throw InternalError("thread IR passes an aggregate on");
+  return field;
+}
+
+/// LLVM merges the results of two compare-and-swaps, as of a retry loop and its first try, in one
+/// phi. This gives each field a phi of its own.
+void splitAggregatePhis(Function& function) {
+  MapVector<PHINode*, SmallVector<Value*, 2>> fields;
+  for (BasicBlock& block : function) {
+    for (PHINode& phi : block.phis()) {
+      auto* type = dyn_cast<StructType>(phi.getType());
+      for (unsigned i = 0; type != nullptr && i < type->getNumElements(); ++i) {
+        PHINode* field = IRBuilder<>(&phi).CreatePHI(type->getElementType(i), 2);
+        for (BasicBlock* from : phi.blocks()) {
+          Value* whole = phi.getIncomingValueForBlock(from);
+          field->addIncoming(field->getBasicBlockIndex(from) >= 0
+                                 ? field->getIncomingValueForBlock(from)
+                                 : IRBuilder<>(from->getTerminator()).CreateExtractValue(whole, i),
+                             from);
+        }
+        fields[&phi].push_back(field);
+      }
+    }
+  }
+  for (auto& [phi, parts] : fields) phi->dropAllReferences();
+  for (auto& [phi, parts] : fields) {
+    for (User* user : to_vector(phi->users())) {
+      ExtractValueInst* field = asField(user);
+      replace(field, parts[field->getIndices()[0]]);
+    }
+    phi->eraseFromParent();
+  }
+}
+
 void removeAggregates(Function& function) {
+  splitAggregatePhis(function);
   SmallVector<Instruction*> aggregates;
   for (Instruction& instruction : instructions(function)) {
     if (isa<AtomicCmpXchgInst, WithOverflowInst>(instruction)) aggregates.push_back(&instruction);
@@ -163,8 +201,7 @@ void removeAggregates(Function& function) {
     const auto users = to_vector(aggregate->users());
     const auto [first, second] = fieldsOf(*aggregate);
     for (User* user : users) {
-      auto* field = dyn_cast<ExtractValueInst>(user);
-      if (field == nullptr) throw InternalError("thread IR passes an aggregate on");
+      ExtractValueInst* field = asField(user);
       replace(field, field->getIndices()[0] == 0 ? first : second);
     }
   }

@@ -56,9 +56,11 @@ void registerBackEnds() {
     REGISTER(AArch64)
 #undef REGISTER
     // The instruction schedulers take quadratic time, and out-of-order CPUs hardly need them.
-    for (const char* name : {"enable-misched", "enable-post-misched"}) {
+    for (const auto& [name, value] : {std::pair{"enable-misched", "false"},
+                                      {"enable-post-misched", "false"},
+                                      {"disable-post-ra", "true"}}) {
       if (cl::Option* option = cl::getRegisteredOptions().lookup(name))
-        option->addOccurrence(0, name, "false");
+        option->addOccurrence(0, name, value);
     }
   });
 }

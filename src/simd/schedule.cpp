@@ -127,7 +127,10 @@ class VectorSchedule {
     if (compilation_.settings.allows(Optimisation::OrderChains))
       orderChains(region, compilation_.target.vectorRegisters());
     compilation_.explain("from " + place + ": " + std::to_string(layout.lanes) +
-                         (layout.lanes == 1 ? " lane" : " lanes") + (inWarps ? ", as warps" : ""));
+                         (layout.lanes == 1 ? " lane" : " lanes") +
+                         (inWarps             ? ", as warps"
+                          : layout.transposed ? ", along y"
+                                              : ""));
     return layout;
   }
 

@@ -104,7 +104,18 @@ class Kernel:
         """A small expression, valid in both languages, that mostly has a regular shape."""
         pick = self.rng.choice
         thread = pick(
-            ["g", "t", "x", "y", "(t / 4)", "(t % 16)", "(t ^ 5)", "(127 - t)", "(x + y * p)"]
+            [
+                "g",
+                "t",
+                "x",
+                "y",
+                "(t / 4)",
+                "(t % 16)",
+                "(t ^ 5)",
+                "(127 - t)",
+                "(x + y * p)",
+                "(y + x * p)",
+            ]
         )
         other = pick([*scope.uniforms, *scope.counters, "0", "3"])
         return f"({thread} * {pick([1, 1, 1, 2, 3, 4, 33])} + {other})"

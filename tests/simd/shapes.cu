@@ -16,6 +16,10 @@ __global__ void multiply(const float* a, float* b, int n) {
   b[row * n + column] = sum;
 }
 
+__global__ void rowsFromX(const float* a, float* b, int n) {
+  b[threadIdx.x * n + threadIdx.y] = a[threadIdx.x * n + threadIdx.y];
+}
+
 __global__ void tiles(const float* a, float* b, int n) {
   __shared__ float tile[256];
   const float* mine = a + threadIdx.x;
@@ -92,6 +96,7 @@ int main(int, char** argv) {
   if (strcmp(argv[1], #kernel) == 0) kernel<<<1, block>>>(a, b, 16)
   LAUNCH(add, 256);
   LAUNCH(multiply, dim3(16, 16));
+  LAUNCH(rowsFromX, dim3(16, 16));
   LAUNCH(tiles, 256);
   LAUNCH(fields, 256);
   LAUNCH(clamped, 256);

@@ -27,7 +27,7 @@ def line_of(comment):
     return f"shapes.cu:{next(n for n, text in enumerate(lines, 1) if comment in text)}"
 
 
-@pytest.mark.parametrize("kernel", ["add", "multiply", "tiles", "fields", "ownArray"])
+@pytest.mark.parametrize("kernel", ["add", "multiply", "rowsFromX", "tiles", "fields", "ownArray"])
 def test_regular_accesses_need_no_gather(compile_kernel, kernel):
     report = compile_kernel(kernel)
     assert "vector schedule" in report

@@ -76,6 +76,15 @@ class Model {
     return double(places.size()) / lanes_;
   }
 
+  /// How many runs of neighbouring elements the first register's lanes need.
+  double windowsPerRegister(const Shape& shape, int64_t bytes) const {
+    const unsigned lanes = std::min(lanes_, target_.nativeLanes());
+    SmallDenseSet<std::pair<unsigned, int64_t>, 16> windows;
+    for (const unsigned lane : seq(lanes))
+      windows.insert({shape.group(lane), shape.offset(lane) / (bytes * lanes)});
+    return windows.size();
+  }
+
   double accessCycles(const Access& access) {
     const Shape shape = shapes_.of(access.address);
     const bool isLoad = isa<LoadInst>(access.instruction);
@@ -88,13 +97,18 @@ class Model {
       cost_.instructions += shape.leaders().size();
       return each * shape.leaders().size();
     }
+    if (shape.isVarying()) {
+      cost_.instructions += 3.0 * lanes_;
+      return lanes_ * kGatheredLane;
+    }
     const double registers = registersFor(access.type);
-    int64_t stride = INT32_MAX;
-    if (!shape.isVarying()) stride = std::abs(shape.offset(1)) / access.bytes();
-    cost_.instructions += stride <= 1 ? registers : stride <= 16 ? 4 * registers : 3.0 * lanes_;
-    if (stride <= 1) return each * std::max(1.0, registers * distinctShare(shape));
-    if (stride <= 16) return registers * (each + 1.5);
-    return lanes_ * (shape.isVarying() ? kGatheredLane : 1);
+    const int64_t stride = std::abs(shape.offset(1)) / access.bytes();
+    // The other fields of the same elements are likely to share the cost.
+    double windows = windowsPerRegister(shape, access.bytes());
+    if (stride > 1 && stride <= 16) windows = std::min(windows, 2.5);
+    const double steps = windows * registers * distinctShare(shape);
+    cost_.instructions += (2 * windows - 1) * registers;
+    return std::max(1.0, steps) * (windows > 1 ? each + kVectorOperation : each);
   }
 
   double instructionCycles(Instruction& instruction) {

@@ -18,14 +18,17 @@ struct LaneLayout {
   abi::Dim3 block;
   unsigned lanes;
   unsigned width;
+  bool transposed = false;  ///< Neighbouring lanes differ in y, and `width` counts in y.
 
   unsigned rows() const { return lanes / width; }
+  /// The axis along a row.
+  unsigned across() const { return transposed ? 1 : 0; }
 
   /// How far a chunk reaches along an axis.
-  unsigned step(unsigned axis) const { return axis == 0 ? width : axis == 1 ? rows() : 1; }
+  unsigned step(unsigned axis) const { return axis == 2 ? 1 : axis == across() ? width : rows(); }
   /// A lane's distance from the chunk's first thread along an axis.
   unsigned coordinate(unsigned lane, unsigned axis) const {
-    return axis == 0 ? lane % width : axis == 1 ? lane / width : 0;
+    return axis == 2 ? 0 : axis == across() ? lane % width : lane / width;
   }
   unsigned chunks(unsigned axis) const { return (block[axis] + step(axis) - 1) / step(axis); }
   unsigned chunks() const { return chunks(0) * chunks(1) * chunks(2); }

@@ -10,12 +10,13 @@ namespace {
 constexpr double kWideInstructions = 1200;
 
 /// The tile of up to `lanes` lanes that covers the block with the fewest lanes to spare.
-LaneLayout tile(abi::Dim3 block, unsigned lanes) {
+LaneLayout tile(abi::Dim3 block, unsigned lanes, bool transposed = false) {
   lanes = std::min(lanes, bit_ceil(block.x) * bit_ceil(block.y));
-  LaneLayout best{block, lanes, lanes};
+  LaneLayout best{block, lanes, lanes, transposed};
   for (unsigned width = lanes / 2; width >= 1; width /= 2) {
-    const LaneLayout narrower{block, lanes, width};
-    if (narrower.chunks() < best.chunks() && (width >= 8 || width >= block.x)) best = narrower;
+    const LaneLayout narrower{block, lanes, width, transposed};
+    if (narrower.chunks() < best.chunks() && (width >= 8 || width >= block[best.across()]))
+      best = narrower;
   }
   return best;
 }
@@ -39,13 +40,20 @@ LaneLayout chooseLayout(Function& region, const Compilation& compilation) {
   const Target& target = compilation.target;
   LaneLayout best = tile(block, 1);
   double leastCycles = std::numeric_limits<double>::infinity();
-  for (unsigned lanes = 1; lanes <= kMaxLanes; lanes = std::max(2 * lanes, target.nativeLanes())) {
-    const LaneLayout layout = tile(block, lanes);
+  const auto consider = [&](const LaneLayout& layout) {
     const Cost cost = estimateCost(flow, ShapeAnalysis(flow, layout), layout, target);
-    if (lanes > target.nativeLanes() && cost.instructions > kWideInstructions) break;
+    if (layout.lanes > target.nativeLanes() && cost.instructions > kWideInstructions) return false;
     // More lanes take longer to compile, so they must be clearly better.
     const double cycles = cost.cycles * layout.chunks();
     if (cycles < 0.93 * leastCycles) std::tie(best, leastCycles) = std::tie(layout, cycles);
+    return true;
+  };
+  consider(best);
+  // Many kernels take their row from x, so that neighbours in memory are neighbours in y.
+  for (const bool transposed : {false, true}) {
+    if (transposed && (block.x == 1 || block.y == 1)) break;
+    unsigned lanes = target.nativeLanes();
+    while (lanes <= kMaxLanes && consider(tile(block, lanes, transposed))) lanes *= 2;
   }
   return best;
 }

@@ -3,6 +3,7 @@
 #include "cpu/graph/branch.h"
 #include "cpu/kernel/grid.h"
 #include "cpu/memory/copy_plan.h"
+#include "cpu/observer.h"
 #include "cpu/shared_event.h"
 #include "cpu/system.h"
 
@@ -52,6 +53,15 @@ struct Executor {
     seat != nullptr ? system.scheduler.runNested(task, *seat) : system.enqueue(stream, task);
   }
 
+  void perform(Command command) const {
+    Observer* const watcher = observer();
+    if (watcher == nullptr) return std::visit(*this, std::move(command));
+    const Observer::AddTask addTask = [this](const TaskPtr& task) { add(task); };
+    watcher->beforeCommand(stream, command, addTask);
+    std::visit(*this, command);
+    watcher->afterCommand(stream, command, addTask);
+  }
+
   void operator()(Nothing) const {}
 
   void operator()(Launch launch) const {
@@ -85,7 +95,7 @@ struct Executor {
   /// CUDA does not promise that a graph's branches overlap, and each node has all the cores.
   void operator()(const RunGraph& run) const {
     for (const auto& node : run.graph->inOrder()) {
-      if (node->enabled) std::visit(Executor{system, stream, true, seat}, node->command);
+      if (node->enabled) Executor{system, stream, true, seat}.perform(node->command);
     }
   }
 
@@ -163,6 +173,7 @@ void release(Memory& memory, Allocation& allocation) {
 }
 
 void validate(System& system, const Command& command) {
+  if (observer() != nullptr) observer()->requested(command);
   std::visit(Match{[&](const Launch& launch) { launch.validate(system.scheduler.seatCount()); },
                    [&](const CUDA_MEMCPY3D& copy) { planCopy(system, copy); },
                    [&](const CUDA_MEMSET_NODE_PARAMS& fill) { planFill(system, fill); },
@@ -184,11 +195,11 @@ void issue(System& system, Stream& stream, Command command) {
 
 void execute(System& system, Stream& stream, Command command) {
   refuseImplicitCapture(stream);
-  std::visit(Executor{system, stream}, std::move(command));
+  Executor{system, stream}.perform(std::move(command));
 }
 
 void executeNow(System& system, Stream& stream, Command command, Seat& seat) {
-  std::visit(Executor{system, stream, true, &seat}, std::move(command));
+  Executor{system, stream, true, &seat}.perform(std::move(command));
 }
 
 std::span<std::shared_ptr<Graph>> childrenOf(Command& command) {

@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "cpu/kernel/trap.h"
+#include "cpu/observer.h"
 #include "support/environment.h"
 
 namespace lockstep::cpu {
@@ -51,6 +52,13 @@ void forEachPredecessor(const Stream& stream, Visit visit) {
   }
 }
 
+uint32_t seatsFor(System& system) {
+  startObserver(system);
+  const uint32_t wanted =
+      environmentNumber("LOCKSTEP_THREADS", 1, kMaxThreads).value_or(usableCpus());
+  return observer() != nullptr ? observer()->seats(wanted) : wanted;
+}
+
 bool hasPendingWork(const Context& context) {
   return isPending(context.legacyStream->last) ||
          std::ranges::any_of(context.streams,
@@ -68,8 +76,7 @@ void flushOutput(Context& context) {
 }
 
 System::System()
-    : launchesBlock(environmentText("CUDA_LAUNCH_BLOCKING") == "1"),
-      scheduler(environmentNumber("LOCKSTEP_THREADS", 1, kMaxThreads).value_or(usableCpus())) {
+    : launchesBlock(environmentText("CUDA_LAUNCH_BLOCKING") == "1"), scheduler(seatsFor(*this)) {
   const int count = environmentNumber("LOCKSTEP_DEVICES", 1, kMaxDevices).value_or(1);
   for (const int index : visibleDevices(count)) {
     Device& device = devices.emplace_back();
@@ -108,6 +115,7 @@ void System::deactivate(Context& context) {
   while (context.active && hasPendingWork(context)) drain(context);
   if (!context.active) return;
   flushOutput(context);
+  if (observer() != nullptr) observer()->resetting(context);
   const auto isOwned = [&](const auto& object) { return object.context == &context; };
   for (const auto& capture : std::vector(captures)) {
     if (capture->origin->context == &context) endCapture(*this, *capture);
@@ -157,6 +165,7 @@ void System::drain(Stream& stream) {
     enqueue(stream, std::make_shared<Task>());
   }
   scheduler.wait(stream.last);
+  if (observer() != nullptr) observer()->waited(stream);
 }
 
 void System::drain(Context& context) {
@@ -166,6 +175,7 @@ void System::drain(Context& context) {
   }
   scheduler.wait(context.legacyStream->last);
   for (TaskPtr& task : pending) scheduler.wait(std::move(task));
+  if (observer() != nullptr) observer()->waited(context);
 }
 
 void System::observe(Context& context) {
@@ -175,6 +185,7 @@ void System::observe(Context& context) {
 }
 
 void System::shutDown() {
+  if (observer() != nullptr) observer()->exiting();
   scheduler.stop();
   if (!scheduler.mutex().tryLockBriefly()) return;
   const std::lock_guard lock(scheduler.mutex(), std::adopt_lock);

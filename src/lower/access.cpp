@@ -1,5 +1,6 @@
 // The Emitter's addresses and memory accesses. No other file makes a load, store or atomic.
 #include "lower/emitter.h"
+#include "lower/hooks.h"
 #include "lower/thread_ir.h"
 
 namespace lockstep::lower {
@@ -45,6 +46,16 @@ llvm::AtomicRMWInst::BinOp atomicOperation(Update operation, const Expr& value) 
   }
   throw InternalError("unknown update");
 }
+
+void observe(Emitter& e, Hooks::Direction direction, const Access& access,
+             const std::vector<Expr>& values = {}) {
+  Hooks* hooks = e.program().hooks;
+  if (hooks != nullptr && access.address.parameter == nullptr) {
+    hooks->access(e, direction, access, values);
+  }
+}
+
+Type bitsLike(const Expr& value) { return *ptx::typeNamed("b" + std::to_string(value.bits())); }
 
 }  // namespace
 
@@ -140,6 +151,11 @@ llvm::Value* Emitter::pointerTo(const Address& address) {
 }
 
 std::vector<Expr> Emitter::load(const Access& access) {
+  observe(*this, Hooks::Direction::Load, access);
+  return loadUnobserved(access);
+}
+
+std::vector<Expr> Emitter::loadUnobserved(const Access& access) {
   const ptx::Space space = access.address.space;
   const bool isInvariant =
       access.isInvariant || space == ptx::Space::Const || space == ptx::Space::Param;
@@ -161,6 +177,7 @@ std::vector<Expr> Emitter::load(const Access& access) {
 void Emitter::store(const Access& access, const std::vector<Expr>& values) {
   const ptx::Space space = access.address.space;
   if (space == ptx::Space::Const || space == ptx::Space::Param) reject("writes read-only memory");
+  observe(*this, Hooks::Direction::Store, access, values);
   for (unsigned i = 0; i < access.count; ++i) {
     const Address at = i == 0 ? access.address : access.address + i * ptx::bytesOf(access.type);
     builder_.CreateAlignedStore(values[i].value(), pointerTo(at), alignmentOf(access, i),
@@ -169,6 +186,7 @@ void Emitter::store(const Access& access, const std::vector<Expr>& values) {
 }
 
 Expr Emitter::update(const Address& address, Update operation, const Expr& value) {
+  observe(*this, Hooks::Direction::Update, {address, bitsLike(value)});
   return {builder_,
           builder_.CreateAtomicRMW(atomicOperation(operation, value), pointerTo(address),
                                    value.value(), llvm::Align(value.bits() / 8), kRelaxed),
@@ -176,6 +194,11 @@ Expr Emitter::update(const Address& address, Update operation, const Expr& value
 }
 
 Expr Emitter::compareAndSwap(const Address& address, const Expr& expected, const Expr& value) {
+  observe(*this, Hooks::Direction::Update, {address, bitsLike(value)});
+  return swapUnobserved(address, expected, value);
+}
+
+Expr Emitter::swapUnobserved(const Address& address, const Expr& expected, const Expr& value) {
   llvm::Value* outcome =
       builder_.CreateAtomicCmpXchg(pointerTo(address), expected.value(), value.value(),
                                    llvm::Align(value.bits() / 8), kRelaxed, kRelaxed);
@@ -184,10 +207,11 @@ Expr Emitter::compareAndSwap(const Address& address, const Expr& expected, const
 
 Expr Emitter::update(const Address& address, Type type,
                      const std::function<Expr(const Expr&)>& change) {
-  const Slot old(load({address, type})[0]);
+  observe(*this, Hooks::Direction::Update, {address, type});
+  const Slot old(loadUnobserved({address, type})[0]);
   repeat([&] {
     const Expr expected = old.get();
-    const Expr found = compareAndSwap(address, expected, change(expected));
+    const Expr found = swapUnobserved(address, expected, change(expected));
     old.set(found);
     return found != expected;
   });

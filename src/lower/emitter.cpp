@@ -1,7 +1,9 @@
 #include "lower/emitter.h"
 
 #include "lower/calls.h"
+#include "lower/hooks.h"
 #include "lower/thread_ir.h"
+#include "lower/warp_service.h"
 #include "ptx/constants.h"
 
 namespace lockstep::lower {
@@ -20,6 +22,11 @@ llvm::SmallVector<llvm::Value*> valuesOf(const Emitter& e, const std::vector<Exp
   llvm::SmallVector<llvm::Value*> values;
   for (const Expr& argument : arguments) values.push_back(e.word(0).like(argument).value());
   return values;
+}
+
+bool hasMembers(Marker marker) {
+  return marker == Marker::WarpSync || marker == Marker::Shuffle || marker == Marker::Ballot ||
+         marker == Marker::Match || marker == Marker::Reduce;
 }
 
 llvm::AllocaInst* allocateAtEntry(llvm::IRBuilderBase& builder, llvm::Type* type,
@@ -60,12 +67,20 @@ Emitter::Emitter(const Program& program, const ptx::Function& function,
 
 void Emitter::emit(const ptx::Instruction& instruction) {
   instruction_ = &instruction;
-  if (!instruction.guard) return dispatch();
+  if (program_.hooks != nullptr) program_.hooks->reach(*this);
+  if (!instruction.guard) return execute();
   const Expr guard = read(*instruction.guard, Type::Pred);
-  if (opcode() != Opcode::Bra) return when(guard, [this] { dispatch(); });
+  if (opcode() != Opcode::Bra || program_.hooks != nullptr) {
+    return when(guard, [this] { execute(); });
+  }
   llvm::BasicBlock* next = newBlock();
   builder_.CreateCondBr(guard.value(), blockOf(operand(0)), next);
   builder_.SetInsertPoint(next);
+}
+
+void Emitter::execute() {
+  if (program_.hooks == nullptr) return dispatch();
+  program_.hooks->execute(*this, [this] { dispatch(); });
 }
 
 void Emitter::dispatch() {
@@ -187,13 +202,29 @@ void Emitter::setResult(const Expr& value, const std::optional<Expr>& predicate)
 const Slot& Emitter::carry() { return *carry_; }
 
 Expr Emitter::marker(Marker marker, const std::vector<Expr>& arguments) {
-  return {builder_, createMarker(builder_, marker, valuesOf(*this, arguments))};
+  const bool isObserved = program_.hooks != nullptr && hasMembers(marker);
+  if (isObserved) program_.hooks->arrive(*this, arguments[0]);
+  const Expr result(builder_, createMarker(builder_, marker, valuesOf(*this, arguments)));
+  if (isObserved) {
+    program_.hooks->leave(*this, arguments[0],
+                          marker == Marker::Shuffle ? std::optional(arguments[2]) : std::nullopt);
+  }
+  return result;
 }
 
 Expr Emitter::service(std::string_view name, std::optional<Type> result,
                       const std::vector<Expr>& arguments) {
   llvm::Type* type = result ? constant(*result, 0).value()->getType() : builder_.getVoidTy();
   return {builder_, createService(builder_, name, type, valuesOf(*this, arguments))};
+}
+
+Expr Emitter::warpService(std::string_view name, std::optional<Type> result,
+                          const std::vector<uint32_t>& constants,
+                          const std::vector<Expr>& operands) {
+  llvm::Type* type = result ? constant(*result, 0).value()->getType() : builder_.getVoidTy();
+  llvm::SmallVector<llvm::Constant*> words;
+  for (const uint32_t value : constants) words.push_back(builder_.getInt32(value));
+  return {builder_, createWarpService(builder_, name, type, words, valuesOf(*this, operands))};
 }
 
 Expr Emitter::lane() { return marker(Marker::LinearThread) & 31; }

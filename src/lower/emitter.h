@@ -25,6 +25,7 @@ using ptx::Opcode;
 using ptx::Operand;
 using ptx::Type;
 
+class Hooks;
 enum class Marker;
 
 /// What the functions of one kernel share.
@@ -33,6 +34,7 @@ struct Program {
   const ptx::Function& kernel;
   ptx::KernelLayout layout;
   uint32_t stackBytes;
+  Hooks* hooks;                                   ///< Null in a plain run.
   std::map<uint32_t, llvm::Function*> functions;  ///< Those that have a body.
 };
 
@@ -78,6 +80,7 @@ class Emitter {
   void finish();
 
   // The instruction at hand.
+  const ptx::Instruction& instruction() const { return *instruction_; }
   const ptx::Mnemonic& mnemonic() const { return *instruction_->mnemonic; }
   Opcode opcode() const { return mnemonic().opcode; }
   bool has(std::string_view word) const { return mnemonic().has(word); }
@@ -122,6 +125,9 @@ class Emitter {
   Expr marker(Marker marker, const std::vector<Expr>& arguments = {});
   Expr service(std::string_view name, std::optional<Type> result,
                const std::vector<Expr>& arguments);
+  /// For hooks: see createWarpService. The constants have 32 bits, and the operands 32 or 64.
+  Expr warpService(std::string_view name, std::optional<Type> result,
+                   const std::vector<uint32_t>& constants, const std::vector<Expr>& operands);
   Expr lane();
   Expr sharedBytes();
   void fault(abi::Fault fault);
@@ -145,12 +151,15 @@ class Emitter {
     bool isCleared = false;
   };
 
+  void execute();
   void dispatch();
   Expr readScalar(const Operand& operand, Type type);
   Register& registerAt(uint32_t index);
   void clearAtEntry(Register& target);
   llvm::AllocaInst* storageOf(uint32_t variable);
   llvm::AllocaInst* allocateLocal(uint64_t bytes, uint32_t alignment, const std::string& name);
+  std::vector<Expr> loadUnobserved(const Access& access);
+  Expr swapUnobserved(const Address& address, const Expr& expected, const Expr& value);
   llvm::Value* pointerTo(const Address& address);
   llvm::BasicBlock* newBlock(const std::string& name = "");
   Expr window(ptx::Space space);

@@ -5,6 +5,7 @@
 
 #include "lower/calls.h"
 #include "lower/emitter.h"
+#include "lower/hooks.h"
 #include "lower/thread_ir.h"
 #include "ptx/parser.h"
 #include "ptx/unsupported.h"
@@ -116,6 +117,7 @@ void define(const Program& program, const ptx::Function& function, llvm::Functio
   if (!function.isDefined) return defineSystemCall(builder, function);
   builder.SetCurrentDebugLocation(sources.enter(function, body));
   Emitter emitter(program, function, builder);
+  if (program.hooks != nullptr) program.hooks->enter(emitter);
   for (const ptx::Statement& statement : function.body) {
     if (const auto* label = std::get_if<ptx::LabelDefinition>(&statement)) {
       emitter.enterLabel(label->index);
@@ -130,12 +132,12 @@ void define(const Program& program, const ptx::Function& function, llvm::Functio
 }  // namespace
 
 llvm::Function* lowerKernel(const ptx::Module& module, std::string_view name, llvm::Module& target,
-                            uint32_t stackBytes) {
+                            uint32_t stackBytes, Hooks* hooks) {
   const ptx::Function* kernel = module.findKernel(name);
   if (kernel == nullptr) throw UserError("the module has no kernel " + ptx::inQuotes(name));
   target.setDataLayout(kThreadDataLayout);
 
-  Program program{module, *kernel, ptx::layOut(module, *kernel), stackBytes};
+  Program program{module, *kernel, ptx::layOut(module, *kernel), stackBytes, hooks};
   for (const uint32_t index : program.layout.functions) {
     const ptx::Function& function = module.functions[index];
     requireSupport(module, function);

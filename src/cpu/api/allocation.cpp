@@ -3,6 +3,7 @@
 
 #include "cpu/api/api.h"
 #include "cpu/h100.h"
+#include "cpu/observer.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -96,6 +97,7 @@ void Api::free(uint64_t address, std::initializer_list<Kind> kinds) {
   Context& context = current();
   if (address == 0) return;
   refuseDuringCapture();
+  if (observer() != nullptr) observer()->freeRequested(address, *kinds.begin());
   const auto find = [&]() -> Allocation& {
     Allocation* allocation = system_.memory.find(address);
     require(allocation != nullptr && allocation->range.begin == address && !allocation->internal &&

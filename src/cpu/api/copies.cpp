@@ -1,6 +1,7 @@
 // Copies and fills. Each call is a special case of a box.
 #include "cpu/api/api.h"
 #include "cpu/memory/copy_plan.h"
+#include "cpu/observer.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -57,6 +58,7 @@ CUDA_MEMSET_NODE_PARAMS fill(CUdeviceptr to, Element value, size_t width, size_t
 /// As on a GPU, the call waits only if the host could see the difference.
 void Api::transferNow(const Command& command) {
   const auto stream = streamAt(CU_STREAM_LEGACY);
+  if (observer() != nullptr) observer()->requested(command);
   const auto* copy = std::get_if<CUDA_MEMCPY3D>(&command);
   const CopyPlan plan = copy != nullptr
                             ? planCopy(system_, *copy)

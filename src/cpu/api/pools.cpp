@@ -1,5 +1,6 @@
 // Stream-ordered allocation. All pools draw on the device's heap, which keeps freed pages for them.
 #include "cpu/api/api.h"
+#include "cpu/observer.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -46,6 +47,7 @@ void Api::cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPo
 void Api::cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
   const auto queue = streamAt(stream);
   if (address == 0) return;
+  if (observer() != nullptr) observer()->freeRequested(address, Allocation::Kind::Device);
   const Allocation& allocation = at(system_.memory.find(address));
   const uint64_t bytes = allocation.range.bytes;
   require(!queue->point.capture || allocation.heldByGraph);

@@ -3,6 +3,7 @@
 
 #include "cpu/api/api.h"
 #include "cpu/h100.h"
+#include "cpu/observer.h"
 #include "cpu/shared_event.h"
 
 namespace lockstep::cpu {
@@ -95,6 +96,7 @@ void Api::cuStreamQuery(CUstream stream) {
   if (queue->point.capture) queue->point.capture->invalidate(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
   const bool isLegacy = queue == queue->context->legacyStream;
   answerQuery(*queue->context, isLegacy ? system_.isIdle(*queue) : !isPending(queue->last));
+  if (observer() != nullptr) observer()->waited(*queue);
 }
 
 void Api::cuStreamSynchronize(CUstream stream) { finish(*streamAt(stream)); }
@@ -156,12 +158,14 @@ void Api::cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags)
 void Api::cuEventQuery(CUevent event) {
   const Event& asked = outsideCapture(system_.events[event]);
   answerQuery(*asked.context, !isPending(latestMoment(system_, asked)));
+  if (observer() != nullptr) observer()->waited(asked);
 }
 
 void Api::cuEventSynchronize(CUevent event) {
   require(!Scheduler::isInHostFunction(), CUDA_ERROR_NOT_PERMITTED);
   const Event awaited = outsideCapture(system_.events[event]);
   system_.scheduler.wait(latestMoment(system_, awaited));
+  if (observer() != nullptr) observer()->waited(awaited);
   system_.observe(*awaited.context);
 }
 

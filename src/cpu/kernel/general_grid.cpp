@@ -2,6 +2,8 @@
 
 #include <sched.h>
 
+#include "cpu/observer.h"
+
 namespace lockstep::cpu {
 namespace {
 
@@ -70,6 +72,7 @@ void GeneralGrid::startBlocks(Seat& seat, uint64_t mostToSuspend) {
     block->owner = {this};
     block->context.blockIndex = blockAt(index);
     block->state.emplace(*code_->kernel, block->context, launch_.block.volume());
+    if (observer() != nullptr) observer()->blockBegins(block->context, *code_->kernel);
     if (advance(*block, seat)) continue;
     suspend(std::exchange(block, nullptr));
     --mostToSuspend;
@@ -90,7 +93,9 @@ bool GeneralGrid::advance(Block& block, const Seat& seat) {
             "the expected threads can reach"};
   }
   if (trap) fail(*trap, block.context, *block.workspace);
-  return status != GeneralBlock::Status::Waiting;
+  if (status == GeneralBlock::Status::Waiting) return false;
+  if (observer() != nullptr) observer()->blockEnds(block.context);
+  return true;
 }
 
 void GeneralGrid::suspend(BlockPtr block) {
@@ -142,6 +147,7 @@ void GeneralGrid::giveUp() {
                 " blocks wait for something, but a GPU starts no more until one ends; is there a "
                 "grid-wide barrier in too large a grid?"
           : "its threads wait for memory to change, but nothing that could change it is running";
+  if (observer() != nullptr && observer()->deadlocked(*this, cause)) return;
   report("kernel " + launch_.function->displayName() + " is deadlocked: " + cause);
 }
 

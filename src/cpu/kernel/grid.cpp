@@ -5,6 +5,7 @@
 
 #include "cpu/kernel/diagnosis.h"
 #include "cpu/kernel/general_grid.h"
+#include "cpu/observer.h"
 #include "cpu/schedule/pieces.h"
 
 namespace lockstep::cpu {
@@ -38,10 +39,13 @@ class VectorGrid final : public Grid {
 
   void runInOrder(Range run, abi::BlockContext& block, BlockOwner& owner) const {
     const auto runBlock = code_->kernel->runBlock;
+    Observer* const watcher = observer();
     abi::Dim3& index = block.blockIndex = blockAt(run.begin);
     for (uint64_t left = run.bytes; left > 0 && !isCancelled(); --left) {
       owner.lastLaunchError = 0;
+      if (watcher != nullptr) watcher->blockBegins(block, *code_->kernel);
       runBlock(&block);
+      if (watcher != nullptr) watcher->blockEnds(block);
       if (++index.x < block.grid.x) continue;
       index.x = 0;
       if (++index.y < block.grid.y) continue;
@@ -91,7 +95,9 @@ Grid::Grid(System& system, Launch launch, std::shared_ptr<const LinkedKernel> co
       launch_(std::move(launch)),
       code_(std::move(code)),
       registered_(registered),
-      id_(++system.lastId) {}
+      id_(++system.lastId) {
+  if (observer() != nullptr) observer()->launched(*this);
+}
 
 void Grid::addSequel(TaskPtr child, bool isTail) {
   if (!sequels_) sequels_ = std::make_unique<Sequels>();
@@ -145,6 +151,7 @@ void Grid::fail(const Trap& trap, const abi::BlockContext& block, const Workspac
   const std::lock_guard lock(system_.scheduler.mutex());
   if (isCancelled()) return;
   context_.fault = trap.result;
+  if (observer() != nullptr && observer()->trapped(block, trap)) return;
   if (trap.what != nullptr)
     report(diagnose({trap, launch_, *code_, block, workspace, system_.memory}));
 }

@@ -8,6 +8,7 @@
 
 #include "cpu/failure.h"
 #include "cpu/kernel/services.h"
+#include "cpu/observer.h"
 #include "lower/lower.h"
 #include "support/environment.h"
 
@@ -34,7 +35,8 @@ std::string buildNotes() {
 }
 
 void* resolveSymbol(const std::string& name) {
-  void* service = findService(name);
+  void* service = observer() != nullptr ? observer()->findSymbol(name) : nullptr;
+  if (service == nullptr) service = findService(name);
   return service != nullptr ? service : dlsym(RTLD_DEFAULT, name.c_str());
 }
 
@@ -74,18 +76,24 @@ std::shared_ptr<const LinkedKernel> KernelLoader::codeFor(Function& function,
 std::shared_ptr<const LinkedKernel> KernelLoader::load(const Function& function,
                                                        const abi::Variant& variant) {
   std::call_once(prepared_, [this] {
-    compilerKey_ = buildNotes() + settings_.cacheKey();
+    compilerKey_ = buildNotes() + settings_.cacheKey() + std::string(observerName());
     linker_.emplace(resolveSymbol);
   });
   const Digest key = keyOf(function, variant);
   if (settings_.dump.empty()) {
     if (auto cached = cache_.load(key)) return linker_->link(std::move(*cached));
   }
+  simd::Settings settings = settings_;
+  std::shared_ptr<lower::Hooks> hooks;
+  if (observer() != nullptr) {
+    observer()->adjust(settings);
+    hooks = observer()->hooksFor(function);
+  }
   const auto lowerKernel = [&](llvm::Module& target) {
     return lower::lowerKernel(function.module->source, function.source->name, target,
-                              variant.stackBytes);
+                              variant.stackBytes, hooks.get());
   };
-  auto code = linker_->link(simd::compileKernel(lowerKernel, variant, settings_));
+  auto code = linker_->link(simd::compileKernel(lowerKernel, variant, settings));
   cache_.store(key, code->object);
   return code;
 }

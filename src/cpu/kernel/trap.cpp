@@ -10,6 +10,8 @@
 #include <csignal>
 #include <cstdio>
 
+#include "cpu/observer.h"
+
 namespace lockstep::cpu {
 namespace {
 
@@ -86,6 +88,7 @@ void handleSignal(int signal, siginfo_t* info, void* machineState) {
   }
   const auto address = reinterpret_cast<uint64_t>(info->si_addr);
   if (fromProcessor && signal == SIGSEGV && guardedDeviceRange.contains(address)) {
+    if (observer() != nullptr) observer()->hostFaulted(address);
     explainHostFault(address);
   }
   const struct sigaction& previous = previousHandlers[signal];

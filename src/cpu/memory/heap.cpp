@@ -1,10 +1,13 @@
 #include "cpu/memory/heap.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstring>
 #include <new>
 
 #include "cpu/h100.h"
+#include "cpu/observer.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -22,9 +25,20 @@ constexpr uint64_t kStaggerSteps = 8;
 constexpr uint64_t kStaggerRoom = 128 * kKiB;
 static_assert(kStaggerStep * kStaggerSteps <= kStaggerRoom);
 
+bool avoidHugePages(Range range) {
+  madvise(reinterpret_cast<void*>(range.begin), range.bytes, MADV_NOHUGEPAGE);
+  return true;
+}
+
 }  // namespace
 
 Heap::Block Heap::allocate(uint64_t bytes, bool zeroed) {
+  if (const uint64_t gap = observer() != nullptr ? observer()->gapAfter(bytes) : 0; gap != 0) {
+    const Range span = mapSpan(roundUp(bytes + 1, kHugePageBytes));
+    if (bytes < kLargeBytes) applyToViews(avoidHugePages, span);
+    space_.reserve(gap);
+    return {span.begin, span};
+  }
   if (bytes >= kLargeBytes) return allocateLarge(bytes, zeroed);
   const Block block = allocateSmall(bytes);
   if (zeroed)
@@ -62,6 +76,10 @@ Heap::Block Heap::allocateLarge(uint64_t bytes, bool zeroed) {
 
 void Heap::free(const Block& block) {
   if (block.extent.bytes < kHugePageBytes) return small_.give(block.extent);
+  if (observer() != nullptr && observer()->retiresAddresses()) {
+    applyToViews([](Range view) { return discardPages(view), true; }, block.extent);
+    return;
+  }
   if (block.extent.bytes > spareLimit_) return unmapSpan(block.extent);
   applyToViews(closePages, block.extent);
   spares_.push_back(block.extent);

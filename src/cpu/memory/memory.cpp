@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "abi/kernel.h"
+#include "cpu/observer.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -64,6 +65,7 @@ Allocation& Memory::adopt(Allocation allocation) {
   countIfHuge(range, 1);
   if (allocation.kind == Kind::Registered) registeredEnds_[range.begin] = range.end();
   allocation.id = ++lastId_;
+  if (observer() != nullptr) observer()->allocated(allocation);
   return allocations_.emplace(range.begin, std::move(allocation)).first->second;
 }
 
@@ -71,6 +73,7 @@ void Memory::free(uint64_t address) {
   const auto node = allocations_.extract(address);
   if (node.empty()) return;
   const Allocation& allocation = node.mapped();
+  if (observer() != nullptr) observer()->freed(allocation);
   forEachBudget(allocation, [&](Budget& budget) { budget.used -= allocation.range.bytes; });
   countIfHuge(allocation.range, -1);
   if (allocation.kind == Kind::Registered) {

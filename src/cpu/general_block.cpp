@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include <span>
 #include <utility>
@@ -21,14 +22,21 @@ using abi::Wait;
 constexpr int kPollsBeforePausing = 64;
 
 template <class Action>
-void forEachLane(uint32_t lanes, Action action) {
-  for (; lanes != 0; lanes &= lanes - 1) action(static_cast<uint32_t>(std::countr_zero(lanes)));
+void forEachBit(uint32_t bits, Action action) {
+  for (; bits != 0; bits &= bits - 1) action(static_cast<uint32_t>(std::countr_zero(bits)));
 }
 
+/// The scheduler spends most of its time here.
 uint32_t lanesWith(const uint32_t* words, uint32_t value) {
-  uint32_t lanes = 0;
-  for (uint32_t lane = 0; lane < kWarpSize; ++lane) lanes |= uint32_t{words[lane] == value} << lane;
-  return lanes;
+  using Four = uint32_t __attribute__((vector_size(16)));
+  Four lanes = {};
+#pragma unroll
+  for (uint32_t first = 0; first < kWarpSize; first += 4) {
+    Four some;
+    std::memcpy(&some, words + first, sizeof some);
+    lanes |= std::bit_cast<Four>(some == value) & Four{1, 2, 4, 8} << first;
+  }
+  return lanes[0] | lanes[1] | lanes[2] | lanes[3];
 }
 
 uint32_t combine(Reduction reduction, uint32_t a, uint32_t b) {
@@ -50,7 +58,7 @@ void exchange(GeneralFrame& frame, uint32_t firstThread, uint32_t lanes, Wait op
   const uint32_t* values = frame.operands[1] + firstThread;
   const uint32_t* choices = frame.operands[2] + firstThread;
   const auto give = [&](auto resultOf) {
-    forEachLane(lanes, [&](uint32_t lane) { frame.result[firstThread + lane] = resultOf(lane); });
+    forEachBit(lanes, [&](uint32_t lane) { frame.result[firstThread + lane] = resultOf(lane); });
   };
   if (operation == Wait::Shuffle) {
     give([&](uint32_t lane) { return values[choices[lane] % kWarpSize]; });
@@ -60,7 +68,7 @@ void exchange(GeneralFrame& frame, uint32_t firstThread, uint32_t lanes, Wait op
     give([votes = lanes & lanesWith(values, 1)](uint32_t) { return votes; });
   } else if (operation == Wait::Reduce) {
     uint32_t total = values[std::countr_zero(lanes)];
-    forEachLane(lanes & (lanes - 1), [&](uint32_t lane) {
+    forEachBit(lanes & (lanes - 1), [&](uint32_t lane) {
       total = combine(static_cast<Reduction>(choices[lane]), total, values[lane]);
     });
     give([&](uint32_t) { return total; });
@@ -115,7 +123,7 @@ void GeneralBlock::runEarliestRegion(uint32_t warp) {
   uint32_t region = next[std::countr_zero(state.ready)];
   uint32_t lanes = state.ready & lanesWith(next, region);
   if (lanes != state.ready) {
-    forEachLane(state.ready, [&](uint32_t lane) { region = std::min(region, next[lane]); });
+    forEachBit(state.ready, [&](uint32_t lane) { region = std::min(region, next[lane]); });
     lanes = state.ready & lanesWith(next, region);
   }
 
@@ -134,7 +142,7 @@ void GeneralBlock::park(uint32_t warp, uint32_t lanes, uint32_t region) {
   GeneralFrame::Warp& state = frame_.warps[warp];
   if (region == abi::kExited) {
     state.alive &= ~lanes;
-    for (uint32_t barrier = 0; barrier < abi::kBarriers; ++barrier) openIfComplete(barrier);
+    forEachBit(frame_.barriersInUse, [&](uint32_t barrier) { openIfComplete(barrier); });
     return;
   }
   switch (kernel_.regions[region].wait) {
@@ -165,17 +173,19 @@ void GeneralBlock::arrive(uint32_t warp, uint32_t lanes, bool waits) {
 
 /// As on a GPU, a warp counts as 32 threads once all its lanes have arrived or exited.
 void GeneralBlock::openIfComplete(uint32_t barrier) {
-  if ((frame_.barriersInUse >> barrier & 1) == 0) return;
   const std::span warps(frame_.warps, warps_);
+  const uint32_t expected = frame_.barrierThreads[barrier];
   uint32_t arrived = 0;
   bool someAreMissing = false;
-  for (const auto& warp : warps) {
+  // The last warp comes last, so looking at it first ends most searches at once.
+  for (size_t index = warps_; index-- > 0;) {
+    const auto& warp = warps[index];
     const bool isMissing = (warp.alive & ~warp.arrived[barrier]) != 0;
+    if (isMissing && expected == 0) return;
     someAreMissing |= isMissing;
     if (!isMissing && warp.arrived[barrier] != 0) arrived += kWarpSize;
   }
-  const uint32_t expected = frame_.barrierThreads[barrier];
-  if (someAreMissing && (expected == 0 || arrived < expected)) return;
+  if (someAreMissing && arrived < expected) return;
 
   frame_.barriersInUse &= ~(1U << barrier);
   for (auto& warp : warps) {
@@ -194,7 +204,7 @@ bool GeneralBlock::releaseMeetings(uint32_t warp, bool withoutAbsentees) {
     const uint32_t first = std::countr_zero(open);
     const Wait operation = kernel_.regions[next[first]].wait;
     uint32_t present = open & lanesWith(members, members[first]);
-    forEachLane(present & ~lanesWith(next, next[first]), [&](uint32_t lane) {
+    forEachBit(present & ~lanesWith(next, next[first]), [&](uint32_t lane) {
       if (kernel_.regions[next[lane]].wait != operation) present &= ~(1U << lane);
     });
     open &= ~present;

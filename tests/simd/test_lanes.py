@@ -10,6 +10,7 @@ TURNS = reduce(lambda total, thread: total * 3 % 1000003 + thread, range(63, -1,
 CASES = [
     ("readsBeforeStart 64 8", "cudaErrorIllegalAddress 0 0 0 0"),
     ("readsBeforeStart 3 8", "cudaErrorIllegalAddress 0 0 0 0"),
+    ("dividesWhereItCan 5 -2048", "cudaSuccess 0 0 0 0"),  # A slight underrun passes.
     ("skipsFirstLane 64 0", "cudaSuccess 1 2 3 4"),
     ("copiesQuads 0 0", "cudaSuccess 1 2 3 4"),
     ("copiesQuads 0 1", "cudaErrorMisalignedAddress 0 0 0 0"),

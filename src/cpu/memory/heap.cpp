@@ -23,7 +23,10 @@ constexpr uint64_t kAliasingBytes = 4 * kKiB;
 constexpr uint64_t kStaggerStep = 2 * kAliasingBytes + 3 * h100::kAllocationAlignment;
 constexpr uint64_t kStaggerSteps = 8;
 constexpr uint64_t kStaggerRoom = 128 * kKiB;
-static_assert(kStaggerStep * kStaggerSteps <= kStaggerRoom);
+
+// Programs that read a row before their first array run on a GPU, where its neighbours are mapped.
+constexpr uint64_t kLeadBytes = 32 * kKiB;
+static_assert(kLeadBytes + kStaggerStep * kStaggerSteps <= kStaggerRoom);
 
 bool avoidHugePages(Range range) {
   madvise(reinterpret_cast<void*>(range.begin), range.bytes, MADV_NOHUGEPAGE);
@@ -51,7 +54,8 @@ Heap::Block Heap::allocateSmall(uint64_t bytes) {
   if (bytes % kAliasingBytes == 0) bytes += h100::kAllocationAlignment;
   auto address = small_.take(bytes);
   if (!address) {
-    small_.give(mapSpan(kSmallSpanBytes));
+    const Range span = mapSpan(kSmallSpanBytes);
+    small_.give({span.begin + kLeadBytes, span.bytes - kLeadBytes});
     address = small_.take(bytes);
   }
   return {*address, {*address, bytes}};
@@ -59,7 +63,7 @@ Heap::Block Heap::allocateSmall(uint64_t bytes) {
 
 Heap::Block Heap::allocateLarge(uint64_t bytes, bool zeroed) {
   const uint64_t spanBytes = roundUp(bytes, kHugePageBytes) + kStaggerRoom;
-  const uint64_t stagger = largeCount_++ % kStaggerSteps * kStaggerStep;
+  const uint64_t stagger = kLeadBytes + largeCount_++ % kStaggerSteps * kStaggerStep;
   const auto spare = zeroed ? spares_.end() : std::ranges::find(spares_, spanBytes, &Range::bytes);
   Range span;
   if (spare != spares_.end() && applyToViews(openPages, *spare)) {

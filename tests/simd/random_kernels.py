@@ -28,7 +28,9 @@ PRELUDE = f"""#include <cstdio>
 #include <vector>
 typedef unsigned u;
 __device__ __noinline__ u mix(u x, u y) {{ return x & 1 ? x * 3 + y : x / 2 ^ y; }}
-__device__ u tree(u x, u depth) {{ return depth ? tree(x + 1, depth - 1) * tree(x ^ 5, depth / 2) + x : x; }}
+__device__ u tree(u x, u depth) {{
+  return depth ? tree(x + 1, depth - 1) * tree(x ^ 5, depth / 2) + x : x;
+}}
 template <class Kernel> void run(const char* name, Kernel kernel, dim3 block) {{
   std::vector<u> in({INPUTS}), out({BLOCKS} * block.x * block.y * block.z * {ROW + 1} + 8);
   for (u i = 0; i < in.size(); i++) in[i] = i * 2654435761u ^ i * i >> 3;
@@ -38,7 +40,8 @@ template <class Kernel> void run(const char* name, Kernel kernel, dim3 block) {{
   cudaMemcpy(deviceIn, in.data(), in.size() * 4, cudaMemcpyHostToDevice);
   cudaMemset(deviceOut, 0, out.size() * 4);
   u* rows = deviceOut + 8;
-  kernel<<<{BLOCKS}, block>>>(deviceIn, deviceOut, rows, rows + (out.size() - 8) / {ROW + 1} * {ROW}, 7);
+  u* flat = rows + (out.size() - 8) / {ROW + 1} * {ROW};
+  kernel<<<{BLOCKS}, block>>>(deviceIn, deviceOut, rows, flat, 7);
   cudaError_t error = cudaMemcpy(out.data(), deviceOut, out.size() * 4, cudaMemcpyDeviceToHost);
   for (u word : out) sum = sum * 31 + word;
   printf("%s %s %08x\\n", name, cudaGetErrorName(error), sum);
@@ -143,12 +146,24 @@ class Kernel:
             (f"in[{index} % (p * 9)]", f"inputs[{where} % (p * 9)]"),
             (f"in[min({index}, p * 11)]", f"inputs[min({where}, p * 11)]"),
             (f"in[{c1} % {INPUTS}]", f"inputs[{p1} % {INPUTS}]"),
-            (f"g >= {constant} ? in[g - {constant}] : 9", f"inputs[g - {constant}] if g >= {constant} else 9"),
-            (f"u(((const unsigned char*)in)[{index}])", f"inputs[{where} // 4] >> {where} % 4 * 8 & 255"),
-            (f"u(((const size_t*)in)[g] >> {constant})", f"(inputs[2 * g] | inputs[2 * g + 1] << 32) >> {constant}"),
-            (f"((const uint4*)in)[g].x + ((const uint4*)in)[g].z", "inputs[4 * g] + inputs[4 * g + 2]"),
+            (
+                f"g >= {constant} ? in[g - {constant}] : 9",
+                f"inputs[g - {constant}] if g >= {constant} else 9",
+            ),
+            (
+                f"u(((const unsigned char*)in)[{index}])",
+                f"inputs[{where} // 4] >> {where} % 4 * 8 & 255",
+            ),
+            (
+                f"u(((const size_t*)in)[g] >> {constant})",
+                f"(inputs[2 * g] | inputs[2 * g + 1] << 32) >> {constant}",
+            ),
+            (
+                "((const uint4*)in)[g].x + ((const uint4*)in)[g].z",
+                "inputs[4 * g] + inputs[4 * g + 2]",
+            ),
             (f"own[{c1} % 6]", f"own[{p1} % 6]"),
-        ]  # fmt: skip
+        ]
         if self.recurses:
             choices += [(f"tree({c1}, {c2} % 4)", f"tree({p1}, {p2} % 4)")] * 2
         cuda, python = pick(choices)

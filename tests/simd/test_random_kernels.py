@@ -1,4 +1,4 @@
-"""Generated kernels print what plain thread-by-thread execution gives, however they are compiled."""
+"""However they are compiled, generated kernels print what thread-by-thread execution does."""
 
 import re
 

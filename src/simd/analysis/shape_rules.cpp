@@ -108,7 +108,7 @@ class Rules {
   Shape product(const Shape& a, const Shape& b) const {
     const bool scales = b.isConstant() && b.isUniform();
     if (!scales && (a.assumesNoWrap || b.assumesNoWrap)) return Shape::varying();
-    const Shape equal = scales ? a : opaque();
+    Shape equal = scales ? a : opaque();
     if (equal.isVarying()) return equal;
     return assuming(
         a.assumesNoWrap,
@@ -184,8 +184,7 @@ class Rules {
     if (!count || *count >= bits_) return opaque();
     const Shape& a = operands_[0];
     const unsigned known = a.knownBits() - std::min<unsigned>(a.knownBits(), *count);
-    const Shape exact =
-        actOnLowBits(a.knownBits(), [&](uint64_t low) { return low >> *count; }, known);
+    Shape exact = actOnLowBits(a.knownBits(), [&](uint64_t low) { return low >> *count; }, known);
     // `x << 32 >> 30` is LLVM's spelling of a signed 32-bit index that is extended and scaled.
     const bool isExtension = bits_ == 64 && instruction_.getOpcode() == Instruction::AShr &&
                              *count <= 32 && trailingZeros(a) >= 32 && !a.assumesNoWrap;

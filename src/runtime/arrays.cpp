@@ -1,7 +1,6 @@
 #include "runtime/arrays.h"
 
 #include <algorithm>
-#include <bit>
 #include <iterator>
 
 namespace lockstep::runtime {
@@ -55,7 +54,9 @@ cudaChannelFormatDesc toChannels(Element element) {
 
 size_t elementBytes(Element element) { return toChannels(element).x / 8 * element.channels; }
 
-CUarray toDriver(cudaArray_const_t array) { return std::bit_cast<CUarray>(array); }
+CUarray toDriver(cudaArray_const_t array) {
+  return reinterpret_cast<CUarray>(const_cast<cudaArray_t>(array));
+}
 
 ArrayShape shapeOf(cudaArray_const_t array) {
   ArrayShape shape{};

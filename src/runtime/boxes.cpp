@@ -1,7 +1,6 @@
 #include "runtime/boxes.h"
 
 #include <algorithm>
-#include <bit>
 #include <iterator>
 #include <tuple>
 
@@ -119,7 +118,7 @@ cudaMemcpy3DParms describeBox(const Box& box) {
   cudaMemcpy3DParms copy = {.kind = kindOf(box)};
 #define LOCKSTEP_GET_SIDE(prefix)                                                              \
   if (box.prefix##MemoryType == CU_MEMORYTYPE_ARRAY) {                                         \
-    copy.prefix##Array = std::bit_cast<cudaArray_t>(box.prefix##Array);                        \
+    copy.prefix##Array = reinterpret_cast<cudaArray_t>(box.prefix##Array);                     \
   }                                                                                            \
   copy.prefix##Ptr = {pointerIn(box.prefix##MemoryType, box.prefix##Host, box.prefix##Device), \
                       box.prefix##Pitch, 0, box.prefix##Height};                               \

@@ -28,6 +28,7 @@ struct PendingLaunches {
   std::array<LaunchShape, 32> shapes;
   size_t depth = 0;
 };
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): it is initialised at compile time.
 constinit thread_local PendingLaunches pending;
 
 /// Host code asks for a managed variable's address at every access.

@@ -34,9 +34,11 @@ To convert(const From& value, CUstream defaultStream) {
     return &value;
   } else if constexpr (std::is_enum_v<From>) {
     return static_cast<To>(value);
-  } else {
+  } else if constexpr (std::is_pointer_v<From>) {
     static_assert(!kSizesDiffer<Pointee, std::remove_pointer_t<From>> ||
                   std::is_same_v<To, CUdeviceptr>);
+    return (To)value;  // The driver takes some handles without their const.
+  } else {
     return std::bit_cast<To>(value);
   }
 }

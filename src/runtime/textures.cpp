@@ -1,7 +1,6 @@
 #include "runtime/textures.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 
 #include "runtime/arrays.h"
@@ -39,11 +38,11 @@ cudaResourceDesc runtimeResource(const CUDA_RESOURCE_DESC& resource) {
   cudaResourceDesc result = {.resType = static_cast<cudaResourceType>(resource.resType)};
   switch (resource.resType) {
     case CU_RESOURCE_TYPE_ARRAY:
-      result.res.array = {std::bit_cast<cudaArray_t>(resource.res.array.hArray)};
+      result.res.array = {reinterpret_cast<cudaArray_t>(resource.res.array.hArray)};
       break;
     case CU_RESOURCE_TYPE_MIPMAPPED_ARRAY:
       result.res.mipmap = {
-          std::bit_cast<cudaMipmappedArray_t>(resource.res.mipmap.hMipmappedArray)};
+          reinterpret_cast<cudaMipmappedArray_t>(resource.res.mipmap.hMipmappedArray)};
       break;
     case CU_RESOURCE_TYPE_LINEAR: {
       const auto& [address, format, channels, bytes] = resource.res.linear;
@@ -68,9 +67,9 @@ cudaChannelFormatDesc channelsOf(const cudaResourceDesc& resource) {
     array = toDriver(resource.res.array.array);
   } else {
     check(driverInContext().cuMipmappedArrayGetLevel(
-        &array, std::bit_cast<CUmipmappedArray>(resource.res.mipmap.mipmap), 0));
+        &array, reinterpret_cast<CUmipmappedArray>(resource.res.mipmap.mipmap), 0));
   }
-  return toChannels(elementOf(std::bit_cast<cudaArray_t>(array)));
+  return toChannels(elementOf(reinterpret_cast<cudaArray_t>(array)));
 }
 
 /// Only 8- and 16-bit integers can be read as fractions.
@@ -88,7 +87,7 @@ CUDA_RESOURCE_DESC driverResource(const cudaResourceDesc* resource) {
       result.res.array = {toDriver(resource->res.array.array)};
       return result;
     case cudaResourceTypeMipmappedArray:
-      result.res.mipmap = {std::bit_cast<CUmipmappedArray>(resource->res.mipmap.mipmap)};
+      result.res.mipmap = {reinterpret_cast<CUmipmappedArray>(resource->res.mipmap.mipmap)};
       return result;
     case cudaResourceTypeLinear: {
       const auto& [pointer, channels, bytes] = resource->res.linear;

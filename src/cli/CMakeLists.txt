@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(lockstep ${sources})
-target_link_libraries(lockstep PRIVATE lockstep_compiler)
+target_link_libraries(lockstep PRIVATE lockstep_compiler lockstep_profile)
 target_compile_definitions(lockstep PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
 set_target_properties(lockstep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${LOCKSTEP_BIN_DIR})
 add_dependencies(lockstep lockstep-clang)

@@ -10,4 +10,6 @@ int cc(const Strings& arguments);
 
 int run(const Strings& arguments);
 
+int profile(const Strings& arguments);
+
 }  // namespace lockstep::cli

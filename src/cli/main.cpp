@@ -22,6 +22,9 @@ constexpr Command kCommands[] = {
      "      --explain tells how each kernel was compiled for the CPU."},
     {"cc", cc, "[nvcc flags] FILE...",
      "Builds as nvcc does. `lockstep cc --help` lists the flags."},
+    {"profile", profile, "[--gpu NAME] [--json|--html|--trace FILE] [nvcc flags] FILE... [-- ...]",
+     "Runs a program and shows why it would be slow on a GPU: h100, a100, t4 or rtx4090.\n"
+     "      `lockstep profile --compare BEFORE.json AFTER.json` shows what an edit changed."},
 };
 
 void showHelp(std::FILE* stream) {

@@ -107,6 +107,16 @@ void bind(Function*& entry, void* library, const char* symbol, Fallback fallback
   if (entry == nullptr) entry = fallback;
 }
 
+/// `lockstep profile` names a library that puts its own functions in the table.
+void recordTimeline() {
+  const char* path = environmentValue("LOCKSTEP_TIMELINE_LIBRARY");
+  if (path == nullptr) return;
+  void* library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+  void* wrap = library != nullptr ? dlsym(library, "lockstepRecordTimeline") : nullptr;
+  if (wrap != nullptr) return reinterpret_cast<void (*)(Driver*)>(wrap)(&theDriver);
+  std::fprintf(stderr, "lockstep: the timeline cannot be recorded (%s)\n", dlerror());
+}
+
 void fillDriver() {
   void* library = openChosenLibrary();
   if (library != nullptr) {
@@ -117,6 +127,7 @@ void fillDriver() {
        [](auto...) { return missingCall(#name #version); });
 #include <lockstep/driver/calls.def>
 #undef LOCKSTEP_DRIVER_CALL
+  if (library != nullptr && theDriver.status == CUDA_SUCCESS) recordTimeline();
 
   // Programs print the failure with these two, so they must work without a library.
   if (library != nullptr) return;

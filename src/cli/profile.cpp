@@ -1,0 +1,120 @@
+#include <cstdio>
+#include <cstdlib>
+#include <set>
+
+#include "cli/commands.h"
+#include "compiler/toolkit.h"
+#include "profile/advice.h"
+#include "profile/json.h"
+#include "profile/model/gpu.h"
+#include "profile/show/views.h"
+#include "support/environment.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/process.h"
+
+namespace lockstep::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace lockstep::profile;
+
+struct Output {
+  const char* flag;
+  std::string (*contents)(const Report&);
+};
+
+constexpr Output kOutputs[] = {{"--json", toJson}, {"--html", page}, {"--trace", toChromeTrace}};
+
+/// Removes `flag VALUE` or `flag=VALUE` from the words before any "--".
+std::optional<std::string> takeValue(Strings& words, const std::string& flag) {
+  std::optional<std::string> value;
+  for (auto word = words.begin(); word != words.end() && *word != "--";) {
+    if (word->starts_with(flag + "=")) {
+      value = word->substr(flag.size() + 1);
+      word = words.erase(word);
+    } else if (*word == flag) {
+      if (word + 1 == words.end() || word[1] == "--") throw UserError(flag + " needs a value");
+      value = word[1];
+      word = words.erase(word, word + 2);
+    } else {
+      ++word;
+    }
+  }
+  return value;
+}
+
+bool isSource(const fs::path& file) {
+  return isOneOf(file.extension().string(), {".cu", ".cuh", ".cpp", ".cc", ".cxx", ".c", ".h"});
+}
+
+/// A mistake should show before a long run, and `--json program.cu` must not overwrite the program.
+void checkOutput(const std::string& flag, const fs::path& file) {
+  if (isSource(file)) {
+    throw UserError(flag + " needs a file to write, but '" + file.string() + "' is a source file");
+  }
+  if (file.empty() || is_directory(file) || !is_directory(absolute(file).parent_path())) {
+    throw UserError("cannot write '" + file.string() + "': it is not a file in an existing folder");
+  }
+}
+
+std::string programName(const Strings& words) {
+  const auto source = std::ranges::find_if(words, isSource);
+  return fs::path(source < std::ranges::find(words, "--") ? *source : words[0]).filename();
+}
+
+int runRecording(const Strings& words, const fs::path& folder) {
+  if (!environmentText("LOCKSTEP_DEVICE")) setenv("LOCKSTEP_DEVICE", "cpu", true);
+  setenv("LOCKSTEP_OBSERVER", "profile", true);
+  setenv(kFolderVariable, absolute(folder).c_str(), true);
+  const fs::path timeline = compiler::Toolkit::ours().root / "lib64/liblockstep-timeline.so";
+  setenv("LOCKSTEP_TIMELINE_LIBRARY", timeline.c_str(), true);
+  Strings command = {fs::canonical("/proc/self/exe"), "run"};
+  append(command, words);
+  return Process(command).wait();
+}
+
+int compare(const Strings& arguments) {
+  if (arguments.size() != 3 || arguments[0] != "--compare") {
+    throw UserError("usage: lockstep profile --compare BEFORE.json AFTER.json");
+  }
+  const Report before = readReport(arguments[1]), after = readReport(arguments[2]);
+  std::fputs(comparison(before, after).c_str(), stdout);
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+int profile(const Strings& arguments) {
+  if (std::ranges::find(arguments, "--compare") < std::ranges::find(arguments, "--")) {
+    return compare(arguments);
+  }
+  Strings words = arguments;
+  Report result{.gpu = gpuNamed(takeValue(words, "--gpu").value_or("h100")).name};
+  std::vector<std::pair<const Output*, fs::path>> outputs;
+  for (const Output& output : kOutputs) {
+    if (const auto file = takeValue(words, output.flag)) {
+      checkOutput(output.flag, *file);
+      outputs.emplace_back(&output, *file);
+    }
+  }
+  if (words.empty()) throw UserError("there is no program to profile; name a .cu file");
+  result.program = programName(words);
+
+  const TemporaryFolder folder;
+  const int status = runRecording(words, folder.path());
+  const std::set<fs::path> parts{fs::directory_iterator(folder.path()), fs::directory_iterator()};
+  if (parts.empty() && status != EXIT_SUCCESS) {
+    if (status > 128) report("there is no profile, because a signal ended the program");
+    return status;
+  }
+  if (parts.empty())
+    report("nothing was recorded: the program did not use CUDA, or skipped exit()");
+  for (const fs::path& part : parts) merge(result, readReport(part));
+  conclude(result);
+  std::fputs(summary(result).c_str(), stderr);
+  for (const auto& [output, file] : outputs) writeFile(file, output->contents(result));
+  return status;
+}
+
+}  // namespace lockstep::cli

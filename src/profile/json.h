@@ -1,0 +1,26 @@
+// The report's file format, and the Chrome trace.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "profile/report.h"
+
+namespace lockstep::profile {
+
+/// Raise this when a key changes its meaning or goes. A new key needs no new version.
+constexpr int kFormatVersion = 1;
+
+std::string toJson(const Report& report);
+
+/// Throws UserError for a file that is no report, or one of a later format.
+Report readReport(const std::filesystem::path& file);
+
+/// The report with the text of its sources and the GPU's peak rates, as the page's script reads it.
+std::string toPageJson(const Report& report, const std::map<std::string, std::string>& sources);
+
+/// The timeline in the Trace Event Format, which Perfetto opens.
+std::string toChromeTrace(const Report& report);
+
+}  // namespace lockstep::profile

@@ -1,0 +1,162 @@
+#include "profile/kernels/plan.h"
+
+#include <utility>
+
+#include "profile/model/merging.h"
+#include "profile/model/operands.h"
+
+namespace lockstep::profile {
+namespace {
+
+using ptx::Instruction;
+using ptx::Kind;
+using ptx::Opcode;
+
+/// Gives each instruction a line that the user wrote: code from a header counts where it is called,
+/// or else, since clang does not tell that, on the user's line before it.
+class Locator {
+ public:
+  explicit Locator(const ptx::Module& module) : module_(module) {
+    for (const auto& [number, path] : module.files) isUsers_[number] = isUsersFile(path);
+  }
+
+  void enter(const ptx::Function& function) {
+    lines_.clear();
+    for (const ptx::SourceLine& line : function.sourceLines) {
+      // A function from a library has only the library's lines.
+      const bool isOwn =
+          line.line != 0 && (isUsers_[line.file] || !isUsers_[function.sourceLines[0].file]);
+      const ptx::SourceLine* caller = line.inlinedAt >= 0 ? lines_[line.inlinedAt] : nullptr;
+      const ptx::SourceLine* previous = lines_.empty() ? &line : lines_.back();
+      lines_.push_back(isOwn ? &line : caller != nullptr ? caller : previous);
+    }
+  }
+
+  /// With its column.
+  std::pair<Place, uint32_t> at(int32_t sourceLine) const {
+    if (lines_.empty()) return {};
+    const ptx::SourceLine& line = *lines_[std::max(sourceLine, 0)];
+    const auto file = module_.files.find(line.file);
+    return {{file != module_.files.end() ? file->second : "", line.line}, line.column};
+  }
+
+ private:
+  const ptx::Module& module_;
+  std::map<uint32_t, bool> isUsers_;
+  std::vector<const ptx::SourceLine*> lines_;
+};
+
+bool isArithmeticOnFloats(const ptx::Mnemonic& mnemonic) {
+  return !mnemonic.types.empty() && ptx::isFloat(mnemonic.types.back());
+}
+
+Counter classOf(const ptx::Mnemonic& mnemonic) {
+  switch (mnemonic.form->kind) {
+    case Kind::Integer:
+    case Kind::Bitwise:
+    case Kind::Video: return Counter::IntegerInstructions;
+    case Kind::Float: return Counter::FloatInstructions;
+    case Kind::Compare:
+      return isArithmeticOnFloats(mnemonic) ? Counter::FloatInstructions
+                                            : Counter::IntegerInstructions;
+    case Kind::Approximate: return Counter::SpecialInstructions;
+    case Kind::Matrix: return Counter::MatrixInstructions;
+    case Kind::Memory:
+      return mnemonic.space == ptx::Space::Param ? Counter::MoveInstructions
+                                                 : Counter::MemoryInstructions;
+    case Kind::Atomic:
+    case Kind::Hint:
+    case Kind::Texture: return Counter::MemoryInstructions;
+    case Kind::Control: return Counter::ControlInstructions;
+    case Kind::Barrier:
+    case Kind::MemoryBarrier:
+    case Kind::Warp: return Counter::SyncInstructions;
+    case Kind::Convert:
+    case Kind::Move: break;
+  }
+  return Counter::MoveInstructions;
+}
+
+void addOperations(Counts& counts, const ptx::Mnemonic& mnemonic) {
+  if (!isArithmeticOnFloats(mnemonic)) return;
+  uint32_t operations = 0;
+  switch (mnemonic.opcode) {
+    case Opcode::Fma:
+    case Opcode::Mad: operations = 2; break;
+    case Opcode::Add:
+    case Opcode::Sub:
+    case Opcode::Mul:
+    case Opcode::Div:
+    case Opcode::Rcp:
+    case Opcode::Sqrt: operations = 1; break;
+    default: operations = mnemonic.form->kind == Kind::Approximate;
+  }
+  const ptx::Type type = mnemonic.types.back();
+  const unsigned bits = ptx::bitsOf(ptx::elementOf(type));
+  counts[bits == 64   ? Counter::DoubleOperations
+         : bits == 32 ? Counter::FloatOperations
+                      : Counter::HalfOperations] += operations * ptx::bitsOf(type) / bits;
+}
+
+void addInstruction(Counts& counts, const Instruction& instruction) {
+  const ptx::Mnemonic& mnemonic = *instruction.mnemonic;
+  ++counts[Counter::Instructions];
+  ++counts[Counter::ThreadInstructions];
+  ++counts[classOf(mnemonic)];
+  counts[Counter::Branches] += mnemonic.opcode == Opcode::Bra && instruction.guard.has_value();
+  addOperations(counts, mnemonic);
+}
+
+bool makesRequests(const ptx::Mnemonic& mnemonic) {
+  const Kind kind = mnemonic.form->kind;
+  return (kind == Kind::Memory || kind == Kind::Atomic) && mnemonic.space != ptx::Space::Param &&
+         mnemonic.space != ptx::Space::Const;
+}
+
+void addFunction(Plan& plan, const ptx::Function& function, const ptx::KernelLayout& layout,
+                 const Locator& locator) {
+  const MergedAccesses merged = findMergedAccesses(function, layout);
+  const BranchTargets targets(function);
+  Plan::Run run;
+  const Instruction* last = nullptr;
+  const auto endRun = [&] {
+    if (last == nullptr) return;
+    plan.runEndingAt[std::exchange(last, nullptr)] = plan.runs.size();
+    plan.runs.push_back(std::exchange(run, {}));
+  };
+
+  for (const ptx::Statement& statement : function.body) {
+    if (targets.contains(statement)) endRun();
+    const auto* instruction = std::get_if<Instruction>(&statement);
+    if (instruction == nullptr || instruction->mnemonic->form == nullptr) continue;
+    const auto merge = merged.find(instruction);
+    if (merge != merged.end() && merge->second.bytes == 0) continue;
+
+    const ptx::Mnemonic& mnemonic = *instruction->mnemonic;
+    const auto [place, column] = locator.at(instruction->sourceLine);
+    addInstruction(run.counts[place], *instruction);
+    run.end = place;
+    last = instruction;
+    if (makesRequests(mnemonic)) {
+      plan.accessAt[instruction] = plan.accesses.size();
+      plan.accesses.push_back(
+          {place, column, merge != merged.end() ? merge->second.bytes : 0,
+           mnemonic.form->kind == Kind::Atomic && isArithmeticOnFloats(mnemonic)});
+    }
+    if (mnemonic.form->kind == Kind::Control) endRun();
+  }
+  endRun();
+}
+
+}  // namespace
+
+Plan::Plan(const ptx::Module& module, const ptx::KernelLayout& layout) {
+  Locator locator(module);
+  for (const uint32_t index : layout.functions) {
+    locator.enter(module.functions[index]);
+    if (index == layout.functions[0]) start = locator.at(0).first;
+    addFunction(*this, module.functions[index], layout, locator);
+  }
+}
+
+}  // namespace lockstep::profile

@@ -1,0 +1,66 @@
+#include "profile/model/gpu.h"
+
+#include <algorithm>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace lockstep::profile {
+namespace {
+
+constexpr Gpu kGpus[] = {
+    {"h100", "H100 SXM", 132, 64, 32, 228 * 1024, 1024, 128, 1.98e9, 66.9e12, 3.35e12, 64e9},
+    {"a100", "A100 40 GB", 108, 64, 32, 164 * 1024, 1024, 128, 1.41e9, 19.5e12, 1.555e12, 32e9},
+    {"t4", "T4", 40, 32, 16, 64 * 1024, 0, 256, 1.59e9, 8.1e12, 0.32e12, 16e9},
+    {"rtx4090", "RTX 4090", 128, 48, 24, 100 * 1024, 1024, 128, 2.52e9, 82.6e12, 1.008e12, 32e9},
+};
+
+// A multiprocessor has four partitions, each with its own registers and whole warps.
+constexpr uint32_t kPartitions = 4;
+constexpr uint32_t kRegistersPerPartition = 16384;
+constexpr uint32_t kRegisterGranule = 256;
+
+constexpr double kSecondsToStartCopy = 5e-6;
+
+constexpr uint64_t roundUp(uint64_t value, uint64_t unit) {
+  return (value + unit - 1) / unit * unit;
+}
+
+}  // namespace
+
+Occupancy Gpu::occupancy(const Shape& shape, uint32_t registers, uint64_t staticSharedBytes) const {
+  const uint32_t warps = std::max(shape.warpsPerBlock(), 1U);
+  const uint64_t warpRegisters = roundUp(std::max(registers, 1U) * 32, kRegisterGranule);
+  const uint64_t blockBytes =
+      roundUp(staticSharedBytes + shape.dynamicSharedBytes + reservedSharedBytes, sharedGranule);
+  const std::pair<uint64_t, const char*> limits[] = {
+      {maxWarps / warps, "warps"},
+      {maxBlocks, "blocks"},
+      {sharedBytes / std::max<uint64_t>(blockBytes, 1), "shared memory"},
+      {kRegistersPerPartition / warpRegisters * kPartitions / warps, "registers (estimated)"},
+  };
+  const auto [blocks, limit] = std::ranges::min(limits, {}, [](auto each) { return each.first; });
+  return {100.0 * blocks * warps / maxWarps, static_cast<uint32_t>(blocks), limit};
+}
+
+double Gpu::costOfCopies(double count, double bytes) const {
+  return count * kSecondsToStartCopy + bytes / busBytesPerSecond;
+}
+
+double Gpu::costOf(const Counts& counts) const {
+  const uint64_t atomicSteps = counts[Counter::AtomicRequests] + counts[Counter::AtomicCollisions];
+  return costOfInstructions(counts[Counter::Instructions]) +
+         costOfWavefronts(counts.sharedWavefronts() + atomicSteps) +
+         costOfSectors(counts.globalSectors() + counts.localSectors());
+}
+
+const Gpu& gpuNamed(std::string_view name) {
+  Strings names;
+  for (const Gpu& gpu : kGpus) {
+    if (name == gpu.name) return gpu;
+    names.emplace_back(gpu.name);
+  }
+  throw UserError("unknown GPU '" + std::string(name) + "'; choose from " + join(names, ", "));
+}
+
+}  // namespace lockstep::profile

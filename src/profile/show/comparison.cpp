@@ -1,0 +1,101 @@
+#include <cmath>
+
+#include "profile/show/views.h"
+#include "profile/show/words.h"
+
+namespace lockstep::profile {
+namespace {
+
+constexpr size_t kNameWidth = 60;
+
+using Figures = std::vector<std::pair<std::string, double>>;
+
+Figures figuresOf(const Kernel& kernel) {
+  Figures figures = {{"launches", kernel.launches()},
+                     {"theoretical_occupancy_percent", kernel.occupancy.percent},
+                     {"estimated_registers", kernel.estimatedRegisters}};
+  for (size_t i = 0; i < kernel.counts.values.size(); ++i) {
+    figures.emplace_back(kCounterKeys[i], kernel.counts.values[i]);
+  }
+  return figures;
+}
+
+Figures figuresOf(const Timeline& timeline) {
+  const auto total = [&](Action action, auto member) {
+    double sum = 0;
+    for (const Call& call : timeline.calls) sum += call.action == action ? call.*member : 0;
+    return sum;
+  };
+  return {{"copies to the device", total(Action::ToDevice, &Call::count)},
+          {"bytes to the device", total(Action::ToDevice, &Call::bytes)},
+          {"copies to the host", total(Action::ToHost, &Call::count)},
+          {"bytes to the host", total(Action::ToHost, &Call::bytes)},
+          {"launches", total(Action::Launch, &Call::count)},
+          {"waits", total(Action::Wait, &Call::count)},
+          {"measured microseconds in kernels", total(Action::Launch, &Call::microseconds)}};
+}
+
+std::string section(const std::string& title, const Figures& before, const Figures& after) {
+  std::vector<Strings> rows;
+  for (size_t i = 0; i < before.size(); ++i) {
+    const double was = before[i].second, is = after[i].second;
+    if (was == is) continue;
+    const std::string change =
+        was == 0 ? "" : (is > was ? "+" : "-") + decimal(std::abs(is - was) / was * 100) + "%";
+    rows.push_back({before[i].first, decimal(was), "->", decimal(is), change});
+  }
+  return rows.empty() ? "" : title + "\n" + table(rows);
+}
+
+std::vector<const Kernel*> kernelsOnlyIn(const Report& report, const Report& other) {
+  std::vector<const Kernel*> only;
+  for (const Kernel& kernel : report.kernels) {
+    if (std::ranges::count(other.kernels, kernel.name, &Kernel::name) == 0) only.push_back(&kernel);
+  }
+  return only;
+}
+
+std::string titleOf(const Kernel& kernel) { return printable(kernel.name, kNameWidth); }
+
+std::string compareKernels(const Report& before, const Report& after) {
+  std::string text;
+  for (const Kernel& kernel : before.kernels) {
+    const auto twin = std::ranges::find(after.kernels, kernel.name, &Kernel::name);
+    if (twin == after.kernels.end()) continue;
+    text += section(titleOf(kernel), figuresOf(kernel), figuresOf(*twin));
+  }
+  const auto gone = kernelsOnlyIn(before, after), added = kernelsOnlyIn(after, before);
+  if (gone.size() == 1 && added.size() == 1) {
+    return text + titleOf(*gone[0]) + " became " + titleOf(*added[0]) +
+           section("", figuresOf(*gone[0]), figuresOf(*added[0])) + "\n";
+  }
+  for (const Kernel* kernel : gone) text += "kernel gone: " + titleOf(*kernel) + "\n";
+  for (const Kernel* kernel : added) text += "new kernel: " + titleOf(*kernel) + "\n";
+  return text;
+}
+
+/// An edit moves lines, so advice is matched by its kind and kernel.
+std::string adviceOnlyIn(const Report& report, const Report& other, const std::string& label) {
+  std::map<std::pair<std::string, std::string>, int> unmatched;
+  for (const Advice& advice : other.advice) ++unmatched[{advice.kind, advice.kernel}];
+  std::string text;
+  for (const Advice& advice : report.advice) {
+    if (unmatched[{advice.kind, advice.kernel}]-- > 0) continue;
+    text += label + printable(advice.kind, kNameWidth) + " at " + toText(advice.place) + "\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string comparison(const Report& before, const Report& after) {
+  const std::string text =
+      compareKernels(before, after) +
+      section("timeline", figuresOf(before.timeline), figuresOf(after.timeline)) +
+      adviceOnlyIn(before, after, "advice gone: ") + adviceOnlyIn(after, before, "new advice: ");
+  const std::string note =
+      before.gpu == after.gpu ? "" : "These profiles are for different GPUs.\n";
+  return note + (text.empty() ? "Nothing changed.\n" : text);
+}
+
+}  // namespace lockstep::profile

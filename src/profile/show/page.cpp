@@ -1,0 +1,50 @@
+#include "profile/json.h"
+#include "profile/show/views.h"
+#include "support/error.h"
+#include "support/files.h"
+
+namespace lockstep::profile {
+namespace {
+
+constexpr uintmax_t kMaxSourceBytes = 4 << 20;
+
+// The build joins page.html, page.css and page.js into one string.
+constexpr std::string_view kPage =
+#include "page.inc"
+    ;
+constexpr std::string_view kPlaceOfData = "\"the report\"";
+
+std::map<std::string, std::string> readSources(const Report& report) {
+  std::map<std::string, std::string> sources;
+  const auto add = [&](const Place& place) {
+    std::error_code unreadable;
+    if (sources.contains(place.file) ||
+        std::filesystem::file_size(place.file, unreadable) > kMaxSourceBytes) {
+      return;
+    }
+    try {
+      sources[place.file] = readFile(place.file);
+    } catch (const UserError&) {
+      sources[place.file] = "";
+    }
+  };
+  for (const Kernel& kernel : report.kernels) {
+    for (const Line& line : kernel.lines) add(line.place);
+  }
+  for (const Advice& advice : report.advice) add(advice.place);
+  return sources;
+}
+
+}  // namespace
+
+std::string page(const Report& report) {
+  const size_t at = kPage.find(kPlaceOfData);
+  std::string text(kPage.substr(0, at));
+  // Without a "<", nothing in the data can end its script element or start a comment.
+  for (const char c : toPageJson(report, readSources(report))) {
+    c == '<' ? text += "\\u003c" : text += c;
+  }
+  return text.append(kPage.substr(at + kPlaceOfData.size()));
+}
+
+}  // namespace lockstep::profile

@@ -1,0 +1,23 @@
+// Numbers and tables for people.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "profile/report.h"
+#include "support/text.h"
+
+namespace lockstep::profile {
+
+std::string grouped(uint64_t number);  ///< 1,234,567
+std::string decimal(double number);    ///< 4 or 4.5
+std::string byteSize(uint64_t bytes);  ///< 512 bytes or 1.5 MiB
+std::string toText(const Place& place);
+
+/// At most `width` bytes of whole characters, and none that a terminal would obey.
+std::string printable(std::string_view text, size_t width);
+
+/// The first `textColumns` are aligned left, and the rest right.
+std::string table(const std::vector<Strings>& rows, size_t textColumns = 1);
+
+}  // namespace lockstep::profile

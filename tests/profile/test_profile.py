@@ -1,0 +1,188 @@
+"""`lockstep profile`: its counts, its advice, and the forms in which it shows them."""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from harness import execute, lockstep, output_of, write
+
+HERE = Path(__file__).parent
+TWINS = HERE / "twins.cu"
+COUNTED = HERE / "counted.cu"
+
+
+class Profile:
+    def __init__(self, folder, *arguments, status=0):
+        self.json, self.html, self.trace = (
+            folder / name for name in ("r.json", "r.html", "t.json")
+        )
+        outputs = ("--json", self.json, f"--html={self.html}", "--trace", self.trace)
+        done = lockstep("profile", *outputs, *arguments)
+        assert done.returncode == status, done.stderr
+        self.summary = done.stderr
+        self.report = json.loads(self.json.read_text())
+        self.kernels = {kernel["name"]: kernel for kernel in self.report["kernels"]}
+
+
+def line_of(source, text):
+    lines = source.read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if text in line)
+
+
+@pytest.fixture(scope="module")
+def twins(tmp_path_factory):
+    return Profile(tmp_path_factory.mktemp("twins"), TWINS)
+
+
+@pytest.fixture(scope="module")
+def counted(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("counted")
+    return Profile(folder, "--gpu", "t4", COUNTED, "--", "100000", status=3)
+
+
+def test_counts_equal_nsight_computes(tmp_path):
+    kernels = Profile(tmp_path, HERE / "recorded/kernels.cu").kernels
+    differing = set()
+    for row in csv.DictReader((HERE / "recorded/kernels.tsv").open(), delimiter="\t"):
+        kernel = kernels[row.pop("name")]
+        if any(abs(kernel[key] - float(value)) > 0.01 for key, value in row.items()):
+            differing.add(kernel["name"])
+    # For these, clang and nvcc write different PTX. docs/profiling.md says how.
+    assert differing <= {"loop_to_n", "ragged_loop", "two_arms", "same_target", "part_of_a_quad"}
+
+
+ADVICE = {
+    "strided-access": "strided",
+    "partial-warp": "hundred",
+    "bank-conflict": "transpose<0>",
+    "divergent-branch": "branching<1>",
+    "small-grid": "spread<1>",
+    "local-array": "table<true>",
+    "register-spill": "hoard<120>",
+    "repeated-reads": "allPairs",
+    "unchanged-copy": "",
+    "copy-in-loop": "",
+}
+
+
+def test_each_mistake_earns_its_advice_and_no_fixed_twin_gets_any(twins):
+    given = [(each["kind"], each["kernel"], each["line"]) for each in twins.report["advice"]]
+    earned = [(kind, kernel, line_of(TWINS, f"// {kind}")) for kind, kernel in ADVICE.items()]
+    assert sorted(given) == sorted(earned)
+
+
+def test_advice_is_ranked_and_has_evidence(twins):
+    gains = [each["gain"] for each in twins.report["advice"]]
+    assert gains == sorted(gains, reverse=True)
+    evidence = {each["kind"]: each["evidence"] for each in twins.report["advice"]}
+    assert (
+        "32 sectors where 4 would do: neighbouring lanes are 32 bytes" in evidence["strided-access"]
+    )
+    assert "32 wavefronts where 1 would do" in evidence["bank-conflict"]
+    assert "runs 10 times and moves 40 KiB" in evidence["copy-in-loop"]
+
+
+def test_the_summary_fits_one_screen(twins):
+    lines = twins.summary.splitlines()
+    assert len(lines) <= 40 and max(map(len, lines)) <= 100, twins.summary
+    assert "1. twins.cu:" in twins.summary
+
+
+def test_atomics_operations_and_branches_are_counted_on_their_lines(counted):
+    (line,) = counted.kernels["collide"]["lines"]
+    assert line["line"] == line_of(COUNTED, "atomicAdd")
+    assert (line["atomic_requests"], line["atomic_collisions"]) == (2, 48)
+    kernel = counted.kernels["arithmetic"]
+    assert (kernel["fp32_operations"], kernel["fp64_operations"]) == (80, 64)
+    assert (kernel["branches"], kernel["divergent_branches"]) == (2, 1)
+    assert kernel["global_load_bytes"] == 40 * 4 + 64 * 8
+    assert (kernel["theoretical_occupancy_percent"], kernel["occupancy_limit"]) == (100, "warps")
+
+
+def test_a_generic_address_counts_for_the_memory_that_it_reaches(counted):
+    kernel = counted.kernels["generic"]
+    assert (kernel["global_load_sectors"], kernel["shared_load_wavefronts"]) == (4, 2)
+
+
+def test_the_timeline_has_streams_bytes_and_lines_but_no_cpu_times(counted):
+    timeline = counted.report["timeline"]
+    calls = [timeline["calls"][event[0]] for event in timeline["events"][:4]]
+    assert [(call["action"], call["stream"], call["bytes"]) for call in calls] == [
+        ("fill", 0, 1024),
+        ("launch", 1, 0),
+        ("copy_to_host", 1, 256),
+        ("wait", 1, 0),
+    ]
+    assert calls[1]["callers"][0]["line"] == line_of(COUNTED, "collide<<<")
+    assert timeline["measured_on"] == "" and all(len(event) == 2 for event in timeline["events"])
+    assert counted.kernels["idle"]["launches"] == 100000
+
+    trace = json.loads(counted.trace.read_text())["traceEvents"]
+    assert sum(event["ph"] == "X" for event in trace) == len(timeline["events"]) == 100006
+    assert trace[0]["args"]["name"] == "order of calls, not time"
+
+
+def rendered(page):
+    """The page after its script has run, without the data and the script."""
+    if shutil.which("chromium") is None:
+        pytest.skip("Chromium is not installed")
+    flags = ("--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking")
+    done = execute(
+        "chromium", *flags, f"--user-data-dir={page.parent}/c", "--dump-dom", page.as_uri()
+    )
+    return output_of(done).partition('<script type="application/json"')[0]
+
+
+def test_the_page_keeps_source_as_text_and_stays_small(counted):
+    assert counted.html.stat().st_size < 1_000_000
+    text = rendered(counted.html)
+    assert "<title>Profile of counted.cu</title>" in text
+    assert "// &lt;/script&gt;&lt;script&gt;" in text
+    assert "100,006 events" in text and 'class="roof"' in text
+
+
+def test_compare_shows_what_an_edit_changed(tmp_path):
+    source = """__global__ void copy(float* a) { a[threadIdx.x] = a[4096 + threadIdx.x * STEP]; }
+        int main() { float* a; cudaMalloc(&a, 1 << 16); copy<<<1, 64>>>(a); }"""
+    program = write(tmp_path, source)
+    before = Profile(tmp_path, "-DSTEP=8", program).json.rename(tmp_path / "before.json")
+    after = Profile(tmp_path, "-DSTEP=1", program).json
+    text = " ".join(output_of(lockstep("profile", "--compare", before, after)).split())
+    assert "global_load_sectors 64 -> 8 -87.5%" in text
+    assert "advice gone: strided-access at program.cu:1" in text
+    assert output_of(lockstep("profile", "--compare", after, after)) == "Nothing changed.\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("{", "parse error"),
+        ("[" * 100000 + "]" * 100000, "did not write it"),
+        ('{"format": "lockstep-profile", "version": 2}', "version 2, which needs a later Lockstep"),
+        ('{"format": "lockstep-profile", "version": 1, "kernels": [1]}', "lacks an object"),
+    ],
+    ids=["cut short", "deep", "later", "misshapen"],
+)
+def test_compare_refuses_what_is_no_report(tmp_path, text, complaint):
+    file = write(tmp_path, text, "bad.json")
+    done = lockstep("profile", "--compare", file, file)
+    assert done.returncode == 1 and "bad.json" in done.stderr and complaint in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["--gpu", "v100", "program.cu"], "choose from h100, a100, t4, rtx4090"),
+        (["--json", "program.cu"], "'program.cu' is a source file"),
+        (["--html", "absent/page.html", "program.cu"], "not a file in an existing folder"),
+        (["program.cu", "--json"], "--json needs a value"),
+        ([], "no program to profile"),
+    ],
+)
+def test_bad_arguments_are_refused_before_the_run(tmp_path, arguments, complaint):
+    program = write(tmp_path, "int main() {}")
+    done = lockstep("profile", *arguments, cwd=tmp_path)
+    assert done.returncode == 1 and complaint in done.stderr
+    assert program.read_text() == "int main() {}"

@@ -234,9 +234,7 @@ const std::byte* plainWord(const Texture& texture, uint32_t mode,
                        type == CU_AD_FORMAT_UNSIGNED_INT32);
   const bool isFlat =
       (mode & ~abi::kIntegerCoordinates) <= static_cast<uint32_t>(abi::Geometry::Plane);
-  if (!isWord || !isFlat || texture.levels.size() != 1 ||
-      texture.sampling.filterMode != CU_TR_FILTER_MODE_POINT)
-    return nullptr;
+  if (!isWord || !isFlat || texture.levels.size() != 1) return nullptr;
   const Image& image = texture.levels.front();
   const auto inTexels = [&](uint32_t bits, uint32_t size) -> double {
     if ((mode & abi::kIntegerCoordinates) != 0) return bits;
@@ -246,8 +244,11 @@ const std::byte* plainWord(const Texture& texture, uint32_t mode,
   const double x = inTexels(coordinates[0], image.width),
                y = inTexels(coordinates[1], image.height);
   if (!(x >= 0 && x < image.width && y >= 0 && y < image.height)) return nullptr;
-  return image.placement.start + static_cast<uint32_t>(y) * image.placement.rowPitch +
-         static_cast<uint32_t>(x) * sizeof(uint32_t);
+  const auto column = static_cast<uint32_t>(x), row = static_cast<uint32_t>(y);
+  // At a texel's centre, a filter gives its neighbours no weight.
+  const bool isCentre = x - column == 0.5 && y - row == 0.5;
+  if (texture.sampling.filterMode != CU_TR_FILTER_MODE_POINT && !isCentre) return nullptr;
+  return image.placement.start + row * image.placement.rowPitch + column * sizeof(uint32_t);
 }
 
 Channels blend(Channels first, Channels second, float weight) {

@@ -18,6 +18,11 @@ __global__ void copiesQuads(int* out, int) {
   reinterpret_cast<int4*>(out)[threadIdx.x] = make_int4(1, 2, 3, 4);
 }
 
+__global__ void readsFieldsUnderMask(int* out, int n) {
+  const int* fields = out + 64 + threadIdx.x * 7;
+  if (threadIdx.x % 2 == n) out[threadIdx.x] = fields[0] + fields[2] + 1;
+}
+
 __global__ void dividesWhereItCan(int* out, int n) {
   long long divisor = int(threadIdx.x % 3) - 1;
   if (divisor != 0) out[threadIdx.x] = (1ll << 40) * n / divisor >> 40;
@@ -100,6 +105,7 @@ int main(int, char** argv) {
   LAUNCH(readsBeforeStart);
   LAUNCH(skipsFirstLane);
   LAUNCH(copiesQuads);
+  LAUNCH(readsFieldsUnderMask);
   LAUNCH(dividesWhereItCan);
   LAUNCH(shufflesAcrossBranch);
   LAUNCH(sharesItsEnding);

@@ -99,9 +99,10 @@ Value* hasShape(LaneBuilder& builder, const Scattered& places, ArrayRef<Value*> 
 }
 
 /// For addresses without a shape that can be relied on. If they are likely to have one, tests that.
-Value* emitUnshaped(Chunk& chunk, const Access& access, Mask mask) {
+Value* emitUnshaped(Chunk& chunk, const Access& access, int64_t distance, Mask mask) {
   LaneBuilder& builder = chunk.builder;
   Scattered places = scatter(chunk, access);
+  if (distance != 0) places.base = builder.CreatePtrAdd(places.base, builder.getInt64(distance));
   const auto gather = [&] { return emitScattered(chunk, access, places, mask); };
 
   Shape likely = Shape::varying();
@@ -156,8 +157,11 @@ SmallVector<Value*> emitVectors(Chunk& chunk, const Bundle& bundle, Mask mask) {
       return emitWindows(chunk, *windows, bundle, leaders());
   }
   SmallVector<Value*> vectors;
-  for (const Access& access : bundle.accesses) {
-    if (Value* vector = emitUnshaped(chunk, access, mask)) vectors.push_back(vector);
+  for (const auto [member, distance] : zip(bundle.accesses, bundle.distances)) {
+    // A later load's own address has not been computed yet.
+    Access access = member;
+    access.address = first.address;
+    if (Value* vector = emitUnshaped(chunk, access, distance, mask)) vectors.push_back(vector);
   }
   return vectors;
 }

@@ -43,7 +43,7 @@ void schedule(Function& kernel, Compilation& compilation, PassLog& log) {
   const auto reason = reasonForGeneralSchedule(kernel, compilation);
   auto& explanation = compilation.explanation;
   explanation.insert(explanation.begin(),
-                     reason ? "general schedule, 32 lanes: " + *reason : "vector schedule");
+                     reason ? "general schedule: " + *reason : "vector schedule");
 
   if (!reason && compilation.settings.allows(Optimisation::SplitInductions))
     splitInductions(kernel);

@@ -49,6 +49,23 @@ Function* createEntryPoint(Module& module, const Twine& name, ArrayRef<Type*> pa
       Function::InternalLinkage, name, module);
 }
 
+/// Emits `body` for 0, `step`, 2 * `step` and so on below `end`.
+void countUp(IRBuilder<>& builder, unsigned step, unsigned end, function_ref<void(Value*)> body) {
+  if (step >= end) return body(builder.getInt32(0));
+  BasicBlock* before = builder.GetInsertBlock();
+  auto* top = BasicBlock::Create(builder.getContext(), "chunk", before->getParent());
+  builder.CreateBr(top);
+  builder.SetInsertPoint(top);
+  PHINode* index = builder.CreatePHI(builder.getInt32Ty(), 2);
+  body(index);
+  Value* next = builder.CreateAdd(index, builder.getInt32(step), "", true, true);
+  index->addIncoming(builder.getInt32(0), before);
+  index->addIncoming(next, builder.GetInsertBlock());
+  auto* after = BasicBlock::Create(builder.getContext(), "", before->getParent());
+  builder.CreateCondBr(builder.CreateICmpULT(next, builder.getInt32(end)), top, after);
+  builder.SetInsertPoint(after);
+}
+
 void absorb(CallInst* call) {
   Function* callee = call->getCalledFunction();
   InlineFunctionInfo info;
@@ -140,35 +157,27 @@ class VectorSchedule {
       if (access && access->space < kFrame && access->space != Space::Parameter)
         return placeOf(instruction);
     }
-    return placeOf(region.back().back());
+    const auto hasLine = [](Instruction& instruction) {
+      return instruction.getDebugLoc() && instruction.getDebugLoc().getLine() != 0;
+    };
+    const auto first = find_if(instructions(region), hasLine);
+    return placeOf(first == inst_end(region) ? region.back().back() : *first);
   }
 
   void runOnAllChunks(Function& region, bool isFirst) {
     const LaneLayout layout = layOut(region, isFirst);
     Function* chunk = vectorise(region, layout, compilation_);
-    Value* first[3] = {};
-    const auto loop = [&](unsigned axis, function_ref<void()> body) {
-      BasicBlock *before = builder_.GetInsertBlock(), *top = createBlock("chunk");
-      builder_.CreateBr(top);
-      builder_.SetInsertPoint(top);
-      PHINode* index = builder_.CreatePHI(builder_.getInt32Ty(), 2);
-      first[axis] = layout.chunks(axis) == 1 ? builder_.getInt32(0) : cast<Value>(index);
-      body();
-      Value* next =
-          builder_.CreateAdd(first[axis], builder_.getInt32(layout.step(axis)), "", true, true);
-      index->addIncoming(builder_.getInt32(0), before);
-      index->addIncoming(next, builder_.GetInsertBlock());
-      BasicBlock* after = createBlock("");
-      builder_.CreateCondBr(builder_.CreateICmpULT(next, builder_.getInt32(layout.block[axis])),
-                            top, after);
-      builder_.SetInsertPoint(after);
+    const auto along = [&](unsigned axis, function_ref<void(Value*)> body) {
+      countUp(builder_, layout.step(axis), layout.block[axis], body);
     };
-    const auto call = [&] {
-      calls_.push_back(
-          builder_.CreateCall(chunk, {block_->getArg(0), scalarsIn_, scalarsOut_, first[0],
-                                      first[1], first[2], builder_.getInt32(0)}));
-    };
-    loop(2, [&] { loop(1, [&] { loop(0, call); }); });
+    along(2, [&](Value* z) {
+      along(1, [&](Value* y) {
+        along(0, [&](Value* x) {
+          calls_.push_back(builder_.CreateCall(
+              chunk, {block_->getArg(0), scalarsIn_, scalarsOut_, x, y, z, builder_.getInt32(0)}));
+        });
+      });
+    });
   }
 
   const Regions& regions_;
@@ -197,11 +206,16 @@ Function* buildWarpRegion(Function& region, Compilation& compilation) {
   Function* run =
       createEntryPoint(module, module.getName() + "." + region.getName(),
                        {builder.getPtrTy(), builder.getInt32Ty(), builder.getInt32Ty()});
-  Function* warp = vectorise(region, LaneLayout::warps(compilation.threads()), compilation);
+  const LaneLayout layout = chooseLayoutWithinWarp(region, compilation);
+  Function* chunk = vectorise(region, layout, compilation);
   builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "entry", run));
   Value *none = ConstantPointerNull::get(builder.getPtrTy()), *zero = builder.getInt32(0);
-  CallInst* call = builder.CreateCall(
-      warp, {run->getArg(0), none, none, run->getArg(1), zero, zero, run->getArg(2)});
+  CallInst* call = nullptr;
+  countUp(builder, layout.lanes, abi::kWarpSize, [&](Value* lane) {
+    Value* first = builder.CreateAdd(run->getArg(1), lane);
+    call =
+        builder.CreateCall(chunk, {run->getArg(0), none, none, first, zero, zero, run->getArg(2)});
+  });
   builder.CreateRetVoid();
   absorb(call);
   return run;

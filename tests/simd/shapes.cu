@@ -17,7 +17,7 @@ __global__ void multiply(const float* a, float* b, int n) {
 }
 
 __global__ void rowsFromX(const float* a, float* b, int n) {
-  b[threadIdx.x * n + threadIdx.y] = a[threadIdx.x * n + threadIdx.y];
+  b[threadIdx.x * n + threadIdx.y] = 2 * a[threadIdx.x * n + threadIdx.y];
 }
 
 __global__ void tiles(const float* a, float* b, int n) {

@@ -10,7 +10,14 @@ COUNT = 10
 OPTIMISATIONS = re.findall(r'X\(\w+, "([\w-]+)"\)', (ROOT / "src/simd/settings.h").read_text())
 SETTINGS = [
     *(f"LANES={lanes}" for lanes in (1, 4, 8, 16, 32, 64)),
-    *("SCHEDULE=auto", "SCHEDULE=general", "CPU=sse4", "CPU=avx2", "CPU=avx512"),
+    *(
+        "SCHEDULE=auto",
+        "SCHEDULE=general",
+        "SCHEDULE=general LANES=4",
+        "CPU=sse4",
+        "CPU=avx2",
+        "CPU=avx512",
+    ),
     *(f"DISABLE={name}" for name in ["all", *OPTIMISATIONS]),
 ]
 
@@ -25,9 +32,8 @@ def program(tmp_path_factory):
 
 @pytest.mark.parametrize("setting", SETTINGS)
 def test_matches_plain_execution(program, setting):
-    name, value = setting.split("=")
     executable, expected = program
-    done = execute(executable, env={f"LOCKSTEP_{name}": value})
+    done = execute(executable, env=dict(f"LOCKSTEP_{one}".split("=") for one in setting.split()))
     if "this machine cannot run" in done.stderr:
-        pytest.skip(f"this CPU has no {value}")
+        pytest.skip(f"this CPU cannot run {setting}")
     assert output_of(done) == expected

@@ -58,4 +58,16 @@ LaneLayout chooseLayout(Function& region, const Compilation& compilation) {
   return best;
 }
 
+LaneLayout chooseLayoutWithinWarp(Function& region, const Compilation& compilation) {
+  const LaneLayout warp = LaneLayout::warps(alignTo(compilation.threads(), abi::kWarpSize));
+  if (needsWholeWarps(region)) return warp;
+  const auto part = [&](unsigned lanes) { return LaneLayout{warp.block, lanes, lanes}; };
+  if (compilation.settings.lanes != 0)
+    return part(std::min(compilation.settings.lanes, warp.lanes));
+
+  const Flow flow(region);
+  const Cost cost = estimateCost(flow, ShapeAnalysis(flow, warp), warp, compilation.target);
+  return cost.instructions <= kWideInstructions / 4 ? warp : part(compilation.target.nativeLanes());
+}
+
 }  // namespace lockstep::simd

@@ -13,4 +13,8 @@ bool needsWholeWarps(Function& region);
 /// `region` must be in canonical form, with its threads numbered in tiles.
 LaneLayout chooseLayout(Function& region, const Compilation& compilation);
 
+/// For the general schedule: a whole warp, or a part of one if that would be much code. The
+/// threads must be numbered in one dimension.
+LaneLayout chooseLayoutWithinWarp(Function& region, const Compilation& compilation);
+
 }  // namespace lockstep::simd

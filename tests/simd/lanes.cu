@@ -54,6 +54,16 @@ __global__ void sharesItsEnding(int* out, int n) {
   for (int i = 0; i < n; i++) out[i] = value + out[i];
 }
 
+// Whether a thread sees the flag is a race, but one that leaves must stay away.
+__global__ void leavesOnFlag(int* out, int) {
+  if (out[8] != 0) return;
+  int* mine = out + 16 + threadIdx.x;
+  const int ticket = atomicAdd(mine, 1);
+  out[8] = 1;
+  __syncthreads();
+  if (ticket != 0 || *mine != 1) out[0] = -1;
+}
+
 __global__ void sumsWithoutBarriers(int* out, int) {
   __shared__ volatile int partial[64];
   partial[threadIdx.x] = threadIdx.x;
@@ -109,6 +119,7 @@ int main(int, char** argv) {
   LAUNCH(dividesWhereItCan);
   LAUNCH(shufflesAcrossBranch);
   LAUNCH(sharesItsEnding);
+  LAUNCH(leavesOnFlag);
   LAUNCH(sumsWithoutBarriers);
   LAUNCH(handsOverBetweenWarps);
   LAUNCH(takesTurns);

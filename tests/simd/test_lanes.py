@@ -19,6 +19,7 @@ CASES = [
     ("shufflesAcrossBranch 0 0", "cudaSuccess -2 0 -6 2"),
     ("sharesItsEnding 4 0", "cudaSuccess 5 5 5 5"),
     ("sharesItsEnding 3 0", "cudaSuccess -6 -6 -6 0"),
+    ("leavesOnFlag 0 0", "cudaSuccess 0 0 0 0"),
     ("sumsWithoutBarriers 0 0", "cudaSuccess 2016 0 0 0"),
     ("handsOverBetweenWarps 0 0", "cudaSuccess 32 33 34 35"),
     ("takesTurns 0 0", f"cudaSuccess {TURNS} 0 0 0"),
@@ -34,9 +35,9 @@ def executable(tmp_path_factory):
 
 
 @pytest.mark.parametrize(("arguments", "expected"), CASES)
-@pytest.mark.parametrize("schedule", ["auto", "general"])
-def test_prints_what_a_gpu_prints(executable, arguments, expected, schedule):
-    env = {"LOCKSTEP_SCHEDULE": schedule, "LOCKSTEP_THREADS": "1"}
+@pytest.mark.parametrize(("schedule", "lanes"), [("auto", ""), ("auto", "8"), ("general", "")])
+def test_prints_what_a_gpu_prints(executable, arguments, expected, schedule, lanes):
+    env = {"LOCKSTEP_SCHEDULE": schedule, "LOCKSTEP_LANES": lanes, "LOCKSTEP_THREADS": "1"}
     assert output_of(execute(executable, *arguments.split(), env=env)) == expected
 
 

@@ -6,6 +6,20 @@
 
 namespace lockstep::simd {
 
+namespace {
+
+/// Whether two chunks may read different values, as from a flag that any block can set.
+bool otherBlocksMayWrite(const Access& load) {
+  if (load.isPrivate()) return false;
+  if (load.instruction->isVolatile()) return true;
+  return isa<Instruction>(load.address) && any_of(load.address->users(), [](const User* user) {
+           return isa<IntToPtrInst>(user) &&
+                  any_of(user->users(), [](const User* access) { return !isa<LoadInst>(access); });
+         });
+}
+
+}  // namespace
+
 ShapeAnalysis::ShapeAnalysis(const Flow& flow, const LaneLayout& layout, Mode mode)
     : flow_(flow), layout_(layout), mode_(mode) {
   // Phis start from what their first edge brings and only ever weaken, so this ends.
@@ -73,10 +87,9 @@ Shape ShapeAnalysis::shapeOfInstruction(Instruction& instruction) const {
     const Shape shape = arithmeticShape(instruction, operands, layout_);
     return mode_ == Mode::Guess && shape.isVarying() ? guess(instruction, operands) : shape;
   }
-  if (const auto* load = dyn_cast<LoadInst>(&instruction)) {
-    // Another block may write between the times at which two chunks read.
-    const bool mayChange = load->isVolatile() && !Access::of(instruction)->isPrivate();
-    return mode_ == Mode::Block && mayChange ? Shape::varying() : opaqueShape(operands, layout_);
+  if (isa<LoadInst>(instruction)) {
+    const bool differs = mode_ == Mode::Block && otherBlocksMayWrite(*Access::of(instruction));
+    return differs ? Shape::varying() : opaqueShape(operands, layout_);
   }
   if (const auto marker = markerOf(&instruction)) {
     return shapeOfMarker(*marker, instruction, operands);

@@ -2,14 +2,13 @@
 
 #include <clang/Frontend/CompilerInvocation.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "compiler/frontend/protocol.h"
+#include "compiler/frontend/wide_copies.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -131,40 +130,6 @@ struct CudaPass : PassInfoMixin<CudaPass> {
   }
 };
 
-/// The back end copies a structure 64 bits at a time, so a warp that copies float4s would touch
-/// each sector twice.
-struct WidenCopies : PassInfoMixin<WidenCopies> {
-  static constexpr uint64_t kWidth = 16;
-  static constexpr uint64_t kMostBytes = 128;
-
-  static bool isWide(const MemCpyInst& copy) {
-    const auto* bytes = dyn_cast<ConstantInt>(copy.getLength());
-    return bytes != nullptr && bytes->getZExtValue() % kWidth == 0 &&
-           bytes->getZExtValue() <= kMostBytes && !copy.isVolatile() &&
-           copy.getDestAlign().valueOrOne() >= kWidth &&
-           copy.getSourceAlign().valueOrOne() >= kWidth;
-  }
-
-  PreservedAnalyses run(Function& function, FunctionAnalysisManager&) const {
-    for (Instruction& instruction : make_early_inc_range(instructions(function))) {
-      auto* copy = dyn_cast<MemCpyInst>(&instruction);
-      if (copy == nullptr || !isWide(*copy)) continue;
-      IRBuilder<> builder(copy);
-      Type* quad = FixedVectorType::get(builder.getInt32Ty(), 4);
-      const uint64_t bytes = cast<ConstantInt>(copy->getLength())->getZExtValue();
-      for (uint64_t at = 0; at < bytes; at += kWidth) {
-        const auto part = [&](Value* base) {
-          return builder.CreateInBoundsPtrAdd(base, builder.getInt64(at));
-        };
-        Value* value = builder.CreateAlignedLoad(quad, part(copy->getRawSource()), Align(kWidth));
-        builder.CreateAlignedStore(value, part(copy->getRawDest()), Align(kWidth));
-      }
-      copy->eraseFromParent();
-    }
-    return PreservedAnalyses::none();
-  }
-};
-
 }  // namespace
 
 void addPasses(clang::CompilerInvocation& settings) {
@@ -174,10 +139,7 @@ void addPasses(clang::CompilerInvocation& settings) {
     builder.registerPipelineStartEPCallback([&](ModulePassManager& passes, OptimizationLevel) {
       passes.addPass(CudaPass{{}, language});
     });
-    if (!language.CUDAIsDevice) return;
-    builder.registerOptimizerLastEPCallback([](ModulePassManager& passes, auto, auto) {
-      passes.addPass(createModuleToFunctionPassAdaptor(WidenCopies()));
-    });
+    if (language.CUDAIsDevice) keepCopiesWide(builder);
   });
 }
 

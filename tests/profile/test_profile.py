@@ -42,15 +42,22 @@ def counted(tmp_path_factory):
     return Profile(folder, "--gpu", "t4", COUNTED, "--", "100000", status=3)
 
 
-def test_counts_equal_nsight_computes(tmp_path):
-    kernels = Profile(tmp_path, HERE / "recorded/kernels.cu").kernels
+# docs/profiling.md says why nvcc's build of these differs from ours.
+COMPILED_DIFFERENTLY = {
+    "kernels": {"loop_to_n", "ragged_loop", "two_arms", "same_target", "part_of_a_quad"},
+    "textbook": {"mixed_sizes", "transposed_product"},
+}
+
+
+@pytest.mark.parametrize("name", COMPILED_DIFFERENTLY)
+def test_counts_equal_nsight_computes(tmp_path, name):
+    kernels = Profile(tmp_path, HERE / f"recorded/{name}.cu").kernels
     differing = set()
-    for row in csv.DictReader((HERE / "recorded/kernels.tsv").open(), delimiter="\t"):
+    for row in csv.DictReader((HERE / f"recorded/{name}.tsv").open(), delimiter="\t"):
         kernel = kernels[row.pop("name")]
         if any(abs(kernel[key] - float(value)) > 0.01 for key, value in row.items()):
             differing.add(kernel["name"])
-    # For these, clang and nvcc write different PTX. docs/profiling.md says how.
-    assert differing <= {"loop_to_n", "ragged_loop", "two_arms", "same_target", "part_of_a_quad"}
+    assert differing <= COMPILED_DIFFERENTLY[name]
 
 
 ADVICE = {

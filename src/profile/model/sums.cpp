@@ -48,6 +48,13 @@ void Sums::set(uint32_t index, const std::optional<Sum>& sum) {
 void Sums::step(const ptx::Instruction& instruction) {
   const std::optional<Sum> result = instruction.guard ? std::nullopt : evaluate(instruction);
   forEachResult(instruction, [&](uint32_t index) { set(index, result); });
+
+  const std::vector<Operand>& operands = instruction.operands;
+  if (instruction.mnemonic->opcode == Opcode::And && operands[1].kind == Operand::Kind::Register &&
+      operands[2].kind == Operand::Kind::Integer && registers_[operands[1].index].writers == 1) {
+    const uint64_t mask = operands[2].value;
+    roundedDown_[{operands[1].index, ~mask & (mask - 1)}] = of(operands[0]);
+  }
 }
 
 Sum Sums::of(const Operand& operand) {
@@ -80,6 +87,15 @@ LowBits Sums::lowBitsOf(const Operand& operand) {
   return std::ranges::max(low, alignments_.of(operand), {}, &LowBits::known);
 }
 
+/// LLVM writes an addition that cannot carry as an `or`, and shortens (x & 0xfc) + 3 to x | 3 where
+/// it knows that x is small.
+std::optional<Sum> Sums::evaluateOr(const Operand& source, uint64_t bits) {
+  if (lowBitsOf(source).lacks(bits)) return addMultiple({{}, bits}, of(source));
+  const auto rounded = roundedDown_.find({source.index, bits});
+  if (source.kind != Operand::Kind::Register || rounded == roundedDown_.end()) return std::nullopt;
+  return addMultiple({{}, bits}, rounded->second);
+}
+
 std::optional<Sum> Sums::evaluate(const ptx::Instruction& instruction) {
   if (!isIntegerArithmetic(instruction)) return std::nullopt;
   const std::vector<Operand>& operands = instruction.operands;
@@ -94,10 +110,7 @@ std::optional<Sum> Sums::evaluate(const ptx::Instruction& instruction) {
     case Opcode::Shl:
       if (!b.terms.empty() || b.constant >= 32) return std::nullopt;
       return addMultiple({}, a, uint64_t{1} << b.constant);
-    case Opcode::Or:
-      // Compilers write an addition that cannot carry this way.
-      if (!b.terms.empty() || !lowBitsOf(operands[1]).lacks(b.constant)) return std::nullopt;
-      return addMultiple(a, b);
+    case Opcode::Or: return b.terms.empty() ? evaluateOr(operands[1], b.constant) : std::nullopt;
     default: return std::nullopt;
   }
 }

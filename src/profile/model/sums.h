@@ -37,10 +37,13 @@ class Sums {
   Sum unknown(LowBits low);
   void set(uint32_t index, const std::optional<Sum>& sum);
   std::optional<Sum> evaluate(const ptx::Instruction& instruction);
+  std::optional<Sum> evaluateOr(const ptx::Operand& source, uint64_t bits);
 
   const Alignments alignments_;
   std::vector<Known> registers_;
   std::map<uint32_t, Sum> variables_;
+  /// By a register and a mask such as 3, what an `and` left of it after clearing those bits.
+  std::map<std::pair<uint32_t, uint64_t>, Sum> roundedDown_;
   std::vector<LowBits> unknowns_;
   uint32_t block_ = 1;
 };

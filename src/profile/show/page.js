@@ -245,7 +245,8 @@ function showTimeline({ calls, events, measured_on: measured }) {
       pen.fillStyle = kColours[calls[call].action] ?? "#2f9e77";
       pen.fillRect(left, track * height + 4, Math.max(1, width - 2), height - 8);
       pen.fillStyle = "#fff";
-      if (width > 60) pen.fillText(calls[call].name.slice(0, width / 12), left + 5, track * height + 29, width - 10);
+      const name = calls[call].name.replace(/^copy | (for )?(the|an?)(?= )/g, "");
+      if (width > 60) pen.fillText(name.slice(0, width / 8), left + 5, track * height + 29, width - 10);
     });
     pen.fillStyle = "#667085";
     tracks.forEach((name, track) => pen.fillText(name, 0, track * height + 29));

@@ -102,6 +102,7 @@ void accessSurface(Emitter& e) {
   }
   const Expr data = e.service("surfaceLoad", Type::B128, arguments);
   std::vector<Expr> values;
+  values.reserve(count);
   for (unsigned i = 0; i < count; ++i) values.push_back(data.field(i * bits, bits));
   e.writeVector(e.operand(0), values);
 }

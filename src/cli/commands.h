@@ -10,6 +10,11 @@ int cc(const Strings& arguments);
 
 int run(const Strings& arguments);
 
+int check(const Strings& arguments);
+
+/// What runs under the names `compute-sanitizer` and `cuda-memcheck`.
+int sanitize(const Strings& arguments);
+
 int profile(const Strings& arguments);
 
 }  // namespace lockstep::cli

@@ -20,6 +20,10 @@ constexpr Command kCommands[] = {
     {"run", run, "[--explain] [nvcc flags] FILE... [-- program arguments]",
      "Builds a program in the cache and runs it. FILE may also be a built executable.\n"
      "      --explain tells how each kernel was compiled for the CPU."},
+    {"check", check, "[options] [nvcc flags] FILE... [-- program arguments]",
+     "Runs a program on the CPU, and explains its memory faults, races and other CUDA bugs.\n"
+     "      Options: --json FILE, --sarif FILE, --strict, --only KINDS, --ignore KINDS,\n"
+     "      --suppressions FILE."},
     {"cc", cc, "[nvcc flags] FILE...",
      "Builds as nvcc does. `lockstep cc --help` lists the flags."},
     {"profile", profile, "[--gpu NAME] [--json|--html|--trace FILE] [nvcc flags] FILE... [-- ...]",
@@ -40,8 +44,10 @@ void showHelp(std::FILE* stream) {
 }
 
 int dispatch(const Strings& words) {
-  if (std::filesystem::path(words[0]).filename() == "nvcc") {
-    return cc({words.begin() + 1, words.end()});
+  const std::string name = std::filesystem::path(words[0]).filename();
+  if (name == "nvcc") return cc({words.begin() + 1, words.end()});
+  if (isOneOf(name, {"compute-sanitizer", "cuda-memcheck"})) {
+    return sanitize({words.begin() + 1, words.end()});
   }
   if (words.size() == 1) {
     showHelp(stderr);

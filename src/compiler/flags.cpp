@@ -1,5 +1,6 @@
 #include "compiler/flags.h"
 
+#include "abi/checked_build.h"
 #include "compiler/words.h"
 #include "support/error.h"
 
@@ -75,6 +76,12 @@ void chooseContraction(CommandLine& line, Text value) {
   line.deviceFlags.emplace_back(value == "true" ? "-ffp-contract=fast" : "-ffp-contract=off");
 }
 
+/// The optimiser would delete faults, and the checker's messages need the variables' names.
+void buildForChecking(CommandLine& line, Text) {
+  line.preprocessorFlags.push_back("-D" + std::string(abi::kCheckedBuildMacro));
+  append(line.deviceFlags, {"-O0", "-Xclang", "-disable-O0-optnone", "-fno-discard-value-names"});
+}
+
 void makeErrors(CommandLine& line, Text kind) {
   if (kind == "all-warnings") line.warningFlags.emplace_back("-Werror");
   if (isOneOf(kind, {"reorder", "deprecated-declarations"})) {
@@ -136,6 +143,8 @@ std::vector<Flag> makeFlags() {
     {"x", "x", Value, "the language of the sources", chooseLanguage, {"c", "c++", "cu"}},
     {"source-encoding", "source-encoding", Value, "of sources not in Unicode, such as BIG5",
      stores(&Options::encoding)},
+    {"check", "check", Nothing, "make a program that checks itself, as `lockstep check` does",
+     buildForChecking},
     {"options-file", "optf", List, "read more flags from a file", adds(&O::optionFiles)},
 
     {"generate-dependencies", "M", Nothing, "only list headers, for make",

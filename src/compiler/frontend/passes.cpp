@@ -1,12 +1,18 @@
 #include "compiler/frontend/passes.h"
 
 #include <clang/Frontend/CompilerInvocation.h>
+#include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
+#include <llvm/Transforms/Scalar/DCE.h>
+#include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
+#include "abi/checked_build.h"
+#include "compiler/frontend/checked_build.h"
 #include "compiler/frontend/protocol.h"
 #include "compiler/frontend/wide_copies.h"
 
@@ -130,15 +136,45 @@ struct CudaPass : PassInfoMixin<CudaPass> {
   }
 };
 
+struct PlainPass : PassInfoMixin<PlainPass> {
+  void (*change)(Module&);
+
+  static bool isRequired() { return true; }
+
+  PreservedAnalyses run(Module& module, ModuleAnalysisManager&) const {
+    change(module);
+    return PreservedAnalyses::none();
+  }
+};
+
+void addCheckingPasses(PassBuilder& builder, bool isDevice) {
+  builder.registerPipelineStartEPCallback([=](ModulePassManager& passes, OptimizationLevel) {
+    passes.addPass(PlainPass{{}, isDevice ? markDeviceCode : instrumentHostCode});
+  });
+  if (!isDevice) return;
+  builder.registerOptimizerLastEPCallback([](ModulePassManager& passes, auto...) {
+    passes.addPass(GlobalDCEPass());
+    passes.addPass(createModuleToFunctionPassAdaptor(SROAPass(SROAOptions::PreserveCFG)));
+    passes.addPass(createModuleToFunctionPassAdaptor(DCEPass()));
+    passes.addPass(PlainPass{{}, blameCallers});
+  });
+}
+
+bool isCheckedBuild(const clang::CompilerInvocation& settings) {
+  return any_of(settings.getPreprocessorOpts().Macros,
+                [](const auto& macro) { return macro.first == abi::kCheckedBuildMacro; });
+}
+
 }  // namespace
 
 void addPasses(clang::CompilerInvocation& settings) {
   const clang::LangOptions& language = settings.getLangOpts();
-  if (!language.CUDA) return;
-  settings.getCodeGenOpts().PassBuilderCallbacks.emplace_back([&](PassBuilder& builder) {
+  const bool checks = isCheckedBuild(settings);
+  settings.getCodeGenOpts().PassBuilderCallbacks.emplace_back([&, checks](PassBuilder& builder) {
     builder.registerPipelineStartEPCallback([&](ModulePassManager& passes, OptimizationLevel) {
-      passes.addPass(CudaPass{{}, language});
+      if (language.CUDA) passes.addPass(CudaPass{{}, language});
     });
+    if (checks) return addCheckingPasses(builder, language.CUDAIsDevice);
     if (language.CUDAIsDevice) keepCopiesWide(builder);
   });
 }

@@ -163,9 +163,10 @@ void Api::cuEventQuery(CUevent event) {
 
 void Api::cuEventSynchronize(CUevent event) {
   require(!Scheduler::isInHostFunction(), CUDA_ERROR_NOT_PERMITTED);
-  const Event awaited = outsideCapture(system_.events[event]);
+  const auto held = system_.events.share(event);
+  const Event awaited = outsideCapture(*held);
   system_.scheduler.wait(latestMoment(system_, awaited));
-  if (observer() != nullptr) observer()->waited(awaited);
+  if (observer() != nullptr) observer()->waited(*held);
   system_.observe(*awaited.context);
 }
 

@@ -1,0 +1,48 @@
+// What the compiler adds to a program under --check, and the checker reads. Plain data, no LLVM.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace lockstep::abi {
+
+constexpr std::string_view kCheckedBuildMacro = "__LOCKSTEP_CHECK__";
+
+// Device code stays valid PTX. It marks a value by moving it through a register whose name is one
+// of these, a number of bytes, an underscore and the name of a variable.
+constexpr std::string_view kLocalArrayMark = "__local_array_";  ///< The address of one.
+constexpr std::string_view kUnwrittenMark = "__unwritten_";     ///< A variable's first value.
+constexpr std::string_view kAlignedMark = "__aligned_";         ///< An address that must be.
+
+/// Whether a source file is part of the toolkit or of the system, and so not the user's.
+inline bool isLibraryFile(std::string_view path) {
+  for (const std::string_view part :
+       {"/include/lockstep/", "/include/cuda_", "/include/cooperative_groups", "/include/mma.h",
+        "/include/cuComplex.h", "/include/vector_", "/include/c++/", "/cccl/", "/lib/clang/",
+        "/usr/include/"}) {
+    if (path.find(part) != std::string_view::npos) return true;
+  }
+  return false;
+}
+
+enum class HostAccess : uint32_t {
+  Read,
+  Write,
+  Synchronise,  ///< Volatile or atomic.
+  Pass,         ///< To a function whose code is not checked.
+  Free,         ///< With free or delete.
+};
+
+/// How host code reaches the checker. The runtime passes its calls on.
+struct HostChecks {
+  uint64_t watchedBegin, watchedBytes;  ///< Accesses elsewhere do not matter.
+  /// Returns whether the address is one of CUDA's.
+  bool (*accessed)(uint64_t address, uint64_t bytes, HostAccess how);
+  /// After a runtime call that has given an error.
+  void (*failed)(const char* call, int error, const char* errorName, bool isRead);
+};
+
+/// The CPU device exports a function of this name, which returns a `const HostChecks*` or null.
+constexpr const char* kHostChecksSymbol = "lockstepHostChecks";
+
+}  // namespace lockstep::abi

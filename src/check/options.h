@@ -1,0 +1,74 @@
+// What the user asks of the checker. It runs within the program, so they come by the environment.
+#pragma once
+
+#include <bitset>
+#include <iterator>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lockstep::check {
+
+// X(name, the word for it, whether it is only a warning)
+#define LOCKSTEP_CHECK_KINDS(X)             \
+  X(OutOfBounds, "out-of-bounds", false)    \
+  X(Misaligned, "misaligned", false)        \
+  X(UseAfterFree, "use-after-free", false)  \
+  X(InvalidFree, "invalid-free", false)     \
+  X(HostPointer, "host-pointer", false)     \
+  X(DevicePointer, "device-pointer", false) \
+  X(Uninitialized, "uninitialized", false)  \
+  X(Race, "race", false)                    \
+  X(StreamRace, "stream-race", false)       \
+  X(Barrier, "barrier", false)              \
+  X(ApiError, "api-error", false)           \
+  X(Leak, "leak", true)                     \
+  X(LostResult, "lost-result", true)
+
+#define X(name, word, isWarning) name,
+enum class Kind { LOCKSTEP_CHECK_KINDS(X) };
+#undef X
+
+struct KindRow {
+  std::string_view word;
+  bool isWarning;
+};
+
+#define X(name, word, isWarning) {word, isWarning},
+inline constexpr KindRow kKinds[] = {LOCKSTEP_CHECK_KINDS(X)};
+#undef X
+
+inline const KindRow& rowOf(Kind kind) { return kKinds[static_cast<size_t>(kind)]; }
+
+using Kinds = std::bitset<std::size(kKinds)>;
+
+constexpr const char* kJsonVariable = "LOCKSTEP_CHECK_JSON";
+constexpr const char* kSarifVariable = "LOCKSTEP_CHECK_SARIF";
+constexpr const char* kLogVariable = "LOCKSTEP_CHECK_LOG";
+constexpr const char* kStrictVariable = "LOCKSTEP_CHECK_STRICT";
+constexpr const char* kOnlyVariable = "LOCKSTEP_CHECK_ONLY";
+constexpr const char* kIgnoreVariable = "LOCKSTEP_CHECK_IGNORE";
+constexpr const char* kSuppressionsVariable = "LOCKSTEP_CHECK_SUPPRESSIONS";
+constexpr const char* kStatusVariable = "LOCKSTEP_CHECK_STATUS";
+
+struct Suppression {
+  Kinds kinds;
+  std::string file;   ///< The end of a path.
+  unsigned line = 0;  ///< 0 for the whole file.
+};
+
+struct Options {
+  std::string json, sarif, log;
+  bool isStrict = false;
+  Kinds kinds;
+  std::vector<Suppression> suppressions;
+  int errorStatus = 1;  ///< 0 leaves the program's own.
+
+  /// Throws UserError.
+  static Options fromEnvironment();
+
+  bool wants(Kind kind) const { return kinds[static_cast<size_t>(kind)]; }
+  bool isError(Kind kind) const { return isStrict || !rowOf(kind).isWarning; }
+};
+
+}  // namespace lockstep::check

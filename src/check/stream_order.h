@@ -1,0 +1,115 @@
+// Happens-before among the host and the streams, by vector clocks. It follows what the program
+// asked for, so it does not matter in which order the work really ran.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "cpu/context.h"
+
+namespace lockstep::check {
+
+/// A step of the host, which has number 0, or of a stream.
+struct Stamp {
+  uint32_t stream = 0, step = 0;
+};
+
+/// The steps that are known to be over.
+class Past {
+ public:
+  bool includes(Stamp stamp) const {
+    return stamp.stream < steps_.size() && stamp.step <= steps_[stamp.stream];
+  }
+
+  void add(const Past& other) {
+    steps_.resize(std::max(steps_.size(), other.steps_.size()));
+    for (size_t i = 0; i < other.steps_.size(); ++i)
+      steps_[i] = std::max(steps_[i], other.steps_[i]);
+  }
+
+  Stamp advance(uint32_t stream) {
+    steps_.resize(std::max<size_t>(steps_.size(), stream + 1));
+    return {stream, ++steps_[stream]};
+  }
+
+ private:
+  std::vector<uint32_t> steps_;
+};
+
+class StreamOrder {
+ public:
+  /// All host threads count as one.
+  const Past& host() const { return host_; }
+  Stamp hostNow() const { return hostNow_; }
+
+  /// Adds a step to the stream.
+  Stamp issue(const cpu::Stream& stream) {
+    Lane& lane = joined(stream);
+    lane.past.add(host_);
+    hostNow_ = host_.advance(0);
+    return lane.past.advance(lane.number);
+  }
+
+  const Past& pastOf(const cpu::Stream& stream) { return laneOf(stream).past; }
+
+  void record(const cpu::Event& event, const cpu::Stream& stream) {
+    events_[&event] = pastOf(stream);
+  }
+  void await(const cpu::Event& event, const cpu::Stream& stream) {
+    if (event.moment) laneOf(stream).past.add(events_[&event]);
+  }
+
+  void hostAwaits(const cpu::Event& event) {
+    if (event.moment) host_.add(events_[&event]);
+  }
+  void hostAwaits(const cpu::Stream& stream) {
+    host_.add(isLegacy(stream) ? joined(stream).past : pastOf(stream));
+  }
+  void hostAwaits(const cpu::Context& context) {
+    for (const auto& [id, lane] : lanes_) {
+      if (lane.context == &context) host_.add(lane.past);
+    }
+  }
+
+ private:
+  struct Lane {
+    uint32_t number;
+    const cpu::Context* context;
+    bool isLegacy, ordersWithLegacy;
+    Past past;
+  };
+
+  static bool isLegacy(const cpu::Stream& stream) {
+    return &stream == stream.context->legacyStream.get();
+  }
+
+  Lane& laneOf(const cpu::Stream& stream) {
+    const auto number = static_cast<uint32_t>(lanes_.size() + 1);
+    return lanes_
+        .try_emplace(stream.id,
+                     Lane{number, stream.context, isLegacy(stream), stream.ordersWithLegacy()})
+        .first->second;
+  }
+
+  /// The legacy stream and the blocking streams wait for each other.
+  Lane& joined(const cpu::Stream& stream) {
+    Lane& lane = laneOf(stream);
+    if (lane.isLegacy) {
+      for (const auto& [id, other] : lanes_) {
+        if (other.context == lane.context && other.ordersWithLegacy) lane.past.add(other.past);
+      }
+    } else if (lane.ordersWithLegacy && stream.context->legacyStream) {
+      lane.past.add(pastOf(*stream.context->legacyStream));
+    }
+    return lane;
+  }
+
+  Past host_;
+  Stamp hostNow_ = host_.advance(0);
+  std::map<uint64_t, Lane> lanes_;  ///< By the stream's id.
+  std::map<const cpu::Event*, Past> events_;
+};
+
+}  // namespace lockstep::check

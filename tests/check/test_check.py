@@ -1,0 +1,161 @@
+"""`lockstep check` finds each kind of fault on its line, and is silent on correct programs."""
+
+import json
+import random
+import re
+from pathlib import Path
+
+import pytest
+from harness import BUILD, execute, lockstep, output_of, write
+
+HERE = Path(__file__).parent
+CASE = re.compile(r"^(?:CASE|KERNEL)\((\w+)")
+
+
+def faults():
+    name = None
+    for number, line in enumerate((HERE / "faulty.cu").read_text().splitlines(), 1):
+        if start := CASE.match(line):
+            name = start[1]
+        if kind := re.search(r"  // ([a-z-]+)$", line):
+            yield pytest.param(name, kind[1], number, id=name)
+
+
+def built(factory, source, *flags):
+    program = factory.mktemp("check") / "program"
+    output_of(lockstep("cc", "-w", *flags, source, "-o", program))
+    return program
+
+
+@pytest.fixture(scope="module")
+def faulty(tmp_path_factory):
+    return built(tmp_path_factory, HERE / "faulty.cu", "--check")
+
+
+@pytest.fixture(scope="module")
+def correct(tmp_path_factory):
+    return built(tmp_path_factory, HERE / "correct.cu", "--check")
+
+
+def check(folder, program, *cases, options=()):
+    report = folder / "report.json"
+    done = lockstep("check", "--json", report, *options, program, "--", *cases)
+    return done, json.loads(report.read_text())["findings"]
+
+
+def lines_of(findings, kind):
+    chosen = [finding for finding in findings if finding["kind"] == kind]
+    return {place["line"] for finding in chosen for place in [finding, *finding["related"]]}
+
+
+@pytest.mark.parametrize(("case", "kind", "line"), faults())
+def test_a_fault_is_found_on_its_line(faulty, tmp_path, case, kind, line):
+    done, findings = check(tmp_path, faulty, case)
+    assert line in lines_of(findings, kind), done.stderr
+    assert done.returncode == (0 if kind in ("leak", "lost-result") else 1)
+
+
+@pytest.mark.parametrize(
+    "case", re.findall(CASE.pattern, (HERE / "correct.cu").read_text(), re.MULTILINE)
+)
+def test_a_correct_program_has_no_finding(correct, tmp_path, case):
+    done, findings = check(tmp_path, correct, case)
+    assert (done.returncode, findings) == (0, []), done.stderr
+
+
+def test_a_finding_teaches(faulty):
+    text = execute(faulty, "missing_guard").stderr
+    for part in (
+        "error: out-of-bounds: thread 96 of block 1 of kernel missing_guard_kernel writes",
+        "element 256 of a device allocation, which has 256 elements of 4 bytes",
+        "| ",
+        "^",
+        "the allocation of 1024 bytes was made here",
+        "`if (i < n)`",
+    ):
+        assert part in text
+    assert "\033" not in text
+
+
+def test_many_threads_with_one_bug_give_one_finding(faulty, tmp_path):
+    _, findings = check(tmp_path, faulty, "heap_leak")
+    assert [(finding["severity"], finding["count"]) for finding in findings] == [("warning", 4)]
+
+
+@pytest.mark.parametrize("ending", ["then_abort", "then_exit"])
+def test_the_report_survives_any_ending(faulty, tmp_path, ending):
+    done, findings = check(tmp_path, faulty, "different_values", ending)
+    assert (done.returncode, [finding["kind"] for finding in findings]) == (1, ["race"])
+
+
+def test_warnings_fail_only_when_strict(faulty, tmp_path):
+    assert check(tmp_path, faulty, "heap_leak", "then_exit")[0].returncode == 7
+    assert check(tmp_path, faulty, "heap_leak", options=["--strict"])[0].returncode == 1
+
+
+def test_kinds_can_be_chosen_and_suppressed(faulty, tmp_path):
+    listed = write(tmp_path, "# intended\nrace faulty.cu\n", "suppressions")
+    for options in (["--only", "barrier"], ["--ignore=race"], ["--suppressions", listed]):
+        done, findings = check(tmp_path, faulty, "different_values", options=options)
+        assert (done.returncode, findings) == (0, [])
+    assert "'races' is no kind of finding" in lockstep("check", "--only", "races", faulty).stderr
+
+
+def test_sarif_names_the_rule_and_the_line(faulty, tmp_path):
+    sarif = tmp_path / "report.sarif"
+    _, [finding] = check(tmp_path, faulty, "different_values", options=["--sarif", sarif])
+    [result] = json.loads(sarif.read_text())["runs"][0]["results"]
+    assert (result["ruleId"], result["level"]) == ("race", "error")
+    assert result["locations"][0]["physicalLocation"]["region"]["startLine"] == finding["line"]
+
+
+def test_nvidias_commands_check_an_ordinary_executable(tmp_path_factory):
+    program = built(tmp_path_factory, HERE / "faulty.cu")
+    done = execute(BUILD / "bin/cuda-memcheck", program, "missing_guard")
+    assert done.returncode == 0
+    assert "out-of-bounds" in done.stderr
+    assert "not built with --check" in done.stderr
+    flags = ["--tool", "racecheck", "--error-exitcode=3"]
+    assert (
+        execute(BUILD / "bin/compute-sanitizer", *flags, program, "different_values").returncode
+        == 3
+    )
+
+
+def generated_kernel(name, seed, omitted):
+    """Rounds in which threads pass values along. Each barrier and the guard are needed."""
+    chance = random.Random(seed)
+    threads = chance.choice([48, 64, 96])
+    barriers = iter(range(1, 99))
+
+    def barrier():
+        return "" if next(barriers) == omitted else "__syncthreads();"
+
+    body = (
+        f"__shared__ int s[{threads}]; int t = threadIdx.x, i = blockIdx.x * {threads} + t, v = i;"
+    )
+    for _ in range(2):
+        other = f"(t + {chance.randrange(1, threads)}) % {threads}"
+        body += f"s[t] = v; {barrier()} v = 3 * s[{other}] + 1; {barrier()}"
+    guard = "" if omitted == 0 else "if (i < 256)"
+    body += f"s[t] = v; {guard} data[i] = s[t];"
+    return f"KERNEL({name}, {256 // threads + 1}, {threads}) {{ {body} }}\n"
+
+
+def test_a_removed_barrier_or_guard_is_found(tmp_path):
+    variants = {
+        f"k{seed}_{omitted}": (seed, omitted) for seed in range(2) for omitted in (None, *range(5))
+    }
+    text = "".join(generated_kernel(name, *variant) for name, variant in variants.items())
+    source = write(tmp_path, '#include "cases.h"\n' + text)
+    expected = [
+        (line, "race" if omitted else "out-of-bounds")
+        for line, (_, omitted) in enumerate(variants.values(), 2)
+        if omitted is not None
+    ]
+    # A kernel that overruns its array stops the device, so each runs alone.
+    found = set()
+    for name in variants:
+        _, findings = check(tmp_path, source, name, options=["-I", HERE])
+        found |= {(finding["line"], finding["kind"]) for finding in findings}
+    assert {entry for entry in found if entry[1] != "uninitialized"} == set(expected)

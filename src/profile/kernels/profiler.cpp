@@ -185,8 +185,8 @@ std::unique_ptr<cpu::Observer> create(cpu::System& system) {
   return std::make_unique<Profiler>(system);
 }
 
-const cpu::ObserverKind kKind("profile",
-                              create);  // NOLINT(bugprone-throwing-static-initialization)
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
+const cpu::ObserverKind kKind("profile", create);
 
 }  // namespace
 }  // namespace lockstep::profile

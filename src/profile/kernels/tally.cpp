@@ -11,13 +11,10 @@ constexpr uint64_t kLineBytes = 128;
 
 bool isOn(uint32_t lanes, uint32_t lane) { return (lanes >> lane & 1) != 0; }
 
-/// Moving all of a request's addresses by a multiple of this leaves its price as it is.
-uint64_t periodOf(Memory memory) { return memory == Memory::Global ? kSectorBytes : 4; }
-
-bool repeats(const std::array<uint64_t, kLanes>& pattern, const Request& request, uint64_t period) {
+bool repeats(const std::array<uint64_t, kLanes>& pattern, const Request& request) {
   const uint32_t first = std::countr_zero(request.lanes);
   const uint64_t shift = request.addresses[first] - pattern[first];
-  uint64_t differences = shift & (period - 1);
+  uint64_t differences = 0;
   if (request.lanes == UINT32_MAX) {
     for (uint32_t lane = 0; lane < kLanes; ++lane) {
       differences |= request.addresses[lane] - pattern[lane] - shift;
@@ -56,18 +53,26 @@ void Tally::countRun(uint32_t run, uint32_t lanes, bool diverges) {
   tally.divergent += diverges;
 }
 
-void Tally::reprice(AccessTally& tally, const Request& request) {
-  Access& access = tally.access;
-  std::copy_n(request.addresses, kLanes, tally.pattern.begin());
-  tally.patternLanes = request.lanes;
-  switch (access.memory) {
-    case Memory::Global: tally.price = globalSectors(request); break;
-    case Memory::Shared: tally.price = sharedWavefronts(request, access.use == Use::Load); break;
-    case Memory::Local: tally.price = localSectors(request); break;
+const Price& Tally::priceOf(AccessTally& tally, const Request& request) {
+  if (tally.patternLanes != request.lanes || !repeats(tally.pattern, request)) {
+    std::copy_n(request.addresses, kLanes, tally.pattern.begin());
+    tally.patternLanes = request.lanes;
+    tally.prices = {};
   }
-  if (tally.price.cost <= access.exampleCost) return;
-  access.exampleCost = tally.price.cost;
-  access.example = offsetsOf(request);
+  Price& price = tally.prices[request.addresses[std::countr_zero(request.lanes)] % kSectorBytes];
+  if (price.cost != 0) return price;
+
+  Access& access = tally.access;
+  switch (access.memory) {
+    case Memory::Global: price = globalSectors(request); break;
+    case Memory::Shared: price = sharedWavefronts(request, access.use == Use::Load); break;
+    case Memory::Local: price = localSectors(request); break;
+  }
+  if (price.cost > access.exampleCost) {
+    access.exampleCost = price.cost;
+    access.example = offsetsOf(request);
+  }
+  return price;
 }
 
 void Tally::countAccess(uint32_t site, Memory memory, Use use, const Request& request) {
@@ -78,13 +83,11 @@ void Tally::countAccess(uint32_t site, Memory memory, Use use, const Request& re
     slot->access = {where.place, where.column, memory, use, request.bytes};
   }
   AccessTally& tally = *slot;
-  if (tally.patternLanes != request.lanes || !repeats(tally.pattern, request, periodOf(memory))) {
-    reprice(tally, request);
-  }
+  const Price& price = priceOf(tally, request);
   tally.access.requests += 1;
-  tally.access.cost += tally.price.cost;
-  tally.access.leastCost += tally.price.leastCost;
-  tally.addresses += tally.price.addresses;
+  tally.access.cost += price.cost;
+  tally.access.leastCost += price.leastCost;
+  tally.addresses += price.addresses;
   if (use == Use::Atomic) tally.lanes += std::popcount(request.lanes);
 }
 

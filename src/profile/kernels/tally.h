@@ -30,13 +30,14 @@ class Tally {
     uint64_t addresses = 0;
     uint64_t lanes = 0;
 
-    // Most requests repeat the pattern of the one before, and so its price.
+    // Most requests are the one before, moved. Their price then depends only on how far into a
+    // sector they begin, and is known if its cost is not 0.
     std::array<uint64_t, 32> pattern{};
     uint32_t patternLanes = 0;
-    Price price;
+    std::array<Price, kSectorBytes> prices;
   };
 
-  static void reprice(AccessTally& tally, const Request& request);
+  static const Price& priceOf(AccessTally& tally, const Request& request);
   static Counts countsOf(const AccessTally& tally, const Plan::AccessSite& site);
 
   const Plan& plan_;

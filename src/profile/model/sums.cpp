@@ -14,7 +14,8 @@ constexpr size_t kMostTerms = 8;
 Sum addMultiple(Sum a, const Sum& b, uint64_t factor = 1) {
   a.constant += b.constant * factor;
   for (const auto& [unknown, times] : b.terms) {
-    if ((a.terms[unknown] += times * factor) == 0) a.terms.erase(unknown);
+    a.terms[unknown] += times * factor;
+    if (a.terms[unknown] == 0) a.terms.erase(unknown);
   }
   return a;
 }
@@ -99,7 +100,8 @@ std::optional<Sum> Sums::evaluateOr(const Operand& source, uint64_t bits) {
 std::optional<Sum> Sums::evaluate(const ptx::Instruction& instruction) {
   if (!isIntegerArithmetic(instruction)) return std::nullopt;
   const std::vector<Operand>& operands = instruction.operands;
-  const Sum a = of(operands[1]), b = operands.size() > 2 ? of(operands[2]) : Sum{};
+  Sum a = of(operands[1]);
+  const Sum b = operands.size() > 2 ? of(operands[2]) : Sum{};
   switch (instruction.mnemonic->opcode) {
     case Opcode::Mov:
     case Opcode::Cvt: return a;

@@ -289,6 +289,7 @@ showAdvice();
 showKernels(kernels);
 showRoofline(kernels);
 showTimeline(report.timeline);
+for (const part of kernels.length ? [] : ["#kernels", "#roofline"]) $(part).parentNode.hidden = true;
 const opening = report.advice.find(advice => advice.kernel) ?? report.advice[0];
 if (opening?.kernel || (opening && kernels.length === 0)) followAdvice(opening);
 else if (kernels.length > 0) showSource(kernels[0]);

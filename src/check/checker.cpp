@@ -288,7 +288,7 @@ class Checker final : public cpu::Observer {
     for (const cpu::Device& device : state_.system.devices) {
       if (device.primary->printed.empty() || printer_ == nullptr || state_.wasStopped) continue;
       device.primary->expectsOutput = false;
-      state_.findings.add(Kind::LostResult, &printer_, [&] {
+      state_.findings.add(Kind::LostResult, printer_, [&] {
         return Finding{
             {trailOf(printer_->site), "the program ends without waiting for kernel " +
                                           printer_->kernel + ", so what that prints is lost"},
@@ -367,6 +367,7 @@ class Checker final : public cpu::Observer {
   cpu::Clock::time_point nextProgress_ = cpu::Clock::now() + kProgressPeriod;
 };
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): it needs only one node of a map.
 const cpu::ObserverKind kChecker("check",
                                  [](cpu::System& system) -> std::unique_ptr<cpu::Observer> {
                                    return std::make_unique<Checker>(system);

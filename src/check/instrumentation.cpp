@@ -289,6 +289,7 @@ class Instrumentation final : public lower::Hooks {
   static std::vector<Expr> split(const Expr& bytes, size_t count, unsigned each,
                                  const Expr& source) {
     std::vector<Expr> parts;
+    parts.reserve(count);
     for (size_t i = 0; i < count; ++i)
       parts.push_back(source | (bytes >> (i * each) & maskOf(each)));
     return parts;

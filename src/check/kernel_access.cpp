@@ -57,7 +57,11 @@ class WarpAccess {
       if (!isAligned(bytes_)) return CUDA_ERROR_MISALIGNED_ADDRESS;
       if (cell_ != nullptr) checkRaces();
       const uint32_t missing = written_ != nullptr ? trackDefinedness() : 0;
-      if (unwritten != nullptr) unwritten[lane_] = missing;
+      if (unwritten == nullptr) continue;
+      unwritten[lane_] = missing;
+      if (touch_ == Touch::Read && bytes_ == Cell::kBytes && cell_ != nullptr) {
+        lanes &= ~readQuickly(lanes & (lanes - 1), unwritten);
+      }
     }
     return CUDA_SUCCESS;
   }
@@ -72,6 +76,46 @@ class WarpAccess {
   }
 
  private:
+  /// Most accesses are harmless reads of a word near that of the lane at hand. Returns the lanes
+  /// that it has dealt with; it stops at the first that needs more.
+  uint32_t readQuickly(uint32_t lanes, uint32_t* unwritten) const {
+    if (region_ != nullptr && mayMeetUses_) return 0;
+    const uint64_t origin = origins_[lane_], here = address_;
+    const Range range = origin != 0
+                            ? Range{here - static_cast<uint32_t>(here - origin), knownBytes_}
+                        : region_ != nullptr ? region_->range
+                                             : block_.shared;
+    const uint32_t firstId = block_.idOf(firstThread_);
+    Record access = {launch_.number, 0, block_.order.now(), site_, 15, Touch::Read};
+    uint32_t rest = lanes;
+    for (; rest != 0; rest &= rest - 1) {
+      const uint32_t lane = std::countr_zero(rest), self = firstThread_ + lane;
+      const uint64_t address = addresses_[lane];
+      if (origins_[lane] != origin || address % Cell::kBytes != 0 ||
+          !range.contains(Range{address, Cell::kBytes}))
+        break;
+      const auto distance = static_cast<int64_t>(address - here);
+      Cell& cell = cell_[distance >> 2];
+      if (std::memcmp(written_ + distance, "\1\1\1\1", 4) != 0 || writes(cell.first().touch) ||
+          writes(cell.latest().touch) || block_.threads[self].missedSite != Block::kNoSite ||
+          !plainlyPrecedes(cell.store(), self)) {
+        break;
+      }
+      access.thread = firstId + lane;
+      (plainlyPrecedes(cell.first(), self) ? cell.first() : cell.latest()) = access;
+      block_.threads[self].lastSite = site_;
+      unwritten[lane] = 0;
+    }
+    return lanes & ~rest;
+  }
+
+  /// Without the help of fences.
+  bool plainlyPrecedes(const Record& record, uint32_t self) const {
+    if (record.launch == launch_.number)
+      return isOfThisBlock(record) && block_.order.precedes(record, self);
+    return record.launch == 0 || launch_.past.includes(state_.launch(record.launch).stamp);
+  }
+
   uint32_t thread() const { return firstThread_ + lane_; }
   std::string action() const { return block_.nameThread(thread()) + verbOf(touch_); }
   Trail trail() const { return block_.sites().trailOf(site_); }

@@ -77,7 +77,8 @@ std::vector<char> compileKernel(const ThreadIrSource& source, const abi::Variant
   Module module("kernel", context);
   PassLog log(module, settings.dump);
   const Target target(settings);
-  Compilation compilation{variant, settings, target, sizeof(abi::GeneralFrame)};
+  Compilation compilation{variant, settings, target};
+  compilation.reserveFrame(sizeof(abi::GeneralFrame));
 
   Function& kernel = *source(module);
   module.setModuleIdentifier(kernel.getName());

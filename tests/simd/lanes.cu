@@ -23,6 +23,13 @@ __global__ void readsFieldsUnderMask(int* out, int n) {
   if (threadIdx.x % 2 == n) out[threadIdx.x] = fields[0] + fields[2] + 1;
 }
 
+__global__ void alignsItsLocals(int* out, int n) {
+  double2 own[3];
+  double2* volatile place = own + n;
+  *place = {1, 2};
+  out[threadIdx.x] = reinterpret_cast<size_t>(place) % 16 + place->y;
+}
+
 __global__ void dividesWhereItCan(int* out, int n) {
   long long divisor = int(threadIdx.x % 3) - 1;
   if (divisor != 0) out[threadIdx.x] = (1ll << 40) * n / divisor >> 40;
@@ -116,6 +123,7 @@ int main(int, char** argv) {
   LAUNCH(skipsFirstLane);
   LAUNCH(copiesQuads);
   LAUNCH(readsFieldsUnderMask);
+  LAUNCH(alignsItsLocals);
   LAUNCH(dividesWhereItCan);
   LAUNCH(shufflesAcrossBranch);
   LAUNCH(sharesItsEnding);

@@ -15,6 +15,7 @@ CASES = [
     ("copiesQuads 0 0", "cudaSuccess 1 2 3 4"),
     ("copiesQuads 0 1", "cudaErrorMisalignedAddress 0 0 0 0"),
     ("readsFieldsUnderMask 1 0", "cudaSuccess 0 1 0 1"),
+    ("alignsItsLocals 1 0", "cudaSuccess 2 2 2 2"),
     ("dividesWhereItCan 5 0", "cudaSuccess -5 0 5 -5"),
     ("shufflesAcrossBranch 0 0", "cudaSuccess -2 0 -6 2"),
     ("sharesItsEnding 4 0", "cudaSuccess 5 5 5 5"),

@@ -88,6 +88,7 @@ Expr numberOf(const Expr& bits, Type type) {
 std::vector<Expr> fetch(Emitter& e, const Fragment& fragment, const Expr& held, const Expr& lane) {
   const std::vector<Expr> theirs{peek(e, held, lane)};
   std::vector<Expr> numbers;
+  numbers.reserve(fragment.perRegister);
   for (unsigned i = 0; i < fragment.perRegister; ++i) {
     numbers.push_back(numberOf(fragment.elementAt(theirs, i), fragment.element));
   }
@@ -103,6 +104,7 @@ struct Product {
   void accumulate(Emitter& e, unsigned depth, const Expr& t) const {
     const Expr lane = e.lane();
     std::vector<std::vector<Expr>> rows;
+    rows.reserve(a.lineBlocks);
     for (unsigned row = 0; row < a.lineBlocks; ++row) {
       rows.push_back(fetch(e, a, heldA[a.pieceAt(row, depth)], (lane & 28) + t));
     }

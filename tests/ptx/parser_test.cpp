@@ -143,9 +143,10 @@ TEST(Parser, RefusesWhatExceedsItsLimits) {
 TEST(Parser, NamesWhatTheCpuDeviceLacksOnceEach) {
   const std::string copy = "cp.async.bulk.commit_group;";
   std::vector<std::string> messages;
-  for (const Unsupported& use : findUnsupported(
-           parse(kernelWith(".loc 1 7 1\n" + copy + copy + "mov.u32 %r0, %cluster_ctarank;") +
-                 ".entry c() .reqnctapercluster 2, 1 {}\n.file 1 \"a.cu\""))) {
+  const Module module =
+      parse(kernelWith(".loc 1 7 1\n" + copy + copy + "mov.u32 %r0, %cluster_ctarank;") +
+            ".entry c() .reqnctapercluster 2, 1 {}\n.file 1 \"a.cu\"");
+  for (const Unsupported& use : findUnsupported(module)) {
     messages.push_back(join({use.file, std::to_string(use.line), use.message}, ":"));
   }
   EXPECT_THAT(

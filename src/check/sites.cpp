@@ -1,11 +1,10 @@
 #include "check/sites.h"
 
-#include <cxxabi.h>
-
 #include <charconv>
 
 #include "abi/checked_build.h"
 #include "ptx/instructions.h"
+#include "support/demangle.h"
 
 namespace lockstep::check {
 
@@ -54,10 +53,7 @@ bool Sites::isInLibrary(uint32_t number) const {
 }
 
 std::string variableName(const std::string& symbol) {
-  if (!symbol.starts_with("_Z")) return symbol;
-  const std::unique_ptr<char, void (*)(void*)> text(
-      __cxxabiv1::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  const std::string name = text ? text.get() : symbol;
+  const std::string name = demangled(symbol);
   return name.substr(name.rfind(':') + 1);
 }
 

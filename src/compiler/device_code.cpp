@@ -1,25 +1,11 @@
 #include "compiler/device_code.h"
 
-#include <cxxabi.h>
-
-#include <cstdlib>
-#include <memory>
-
 #include "ptx/link.h"
 #include "ptx/parser.h"
 #include "ptx/unsupported.h"
+#include "support/demangle.h"
 
 namespace lockstep::compiler {
-namespace {
-
-std::string demangled(const std::string& name) {
-  if (!name.starts_with("_Z")) return name;
-  const std::unique_ptr<char, void (*)(void*)> text(
-      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
-  return text ? text.get() : name;
-}
-
-}  // namespace
 
 std::string finishPtx(std::string ptx) {
   // A texture reference is a variable that holds a texture object.

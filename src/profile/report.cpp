@@ -1,14 +1,12 @@
 #include "profile/report.h"
 
-#include <cxxabi.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 #include <tuple>
 
 #include "profile/json.h"
+#include "support/demangle.h"
 #include "support/environment.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -139,11 +137,9 @@ void merge(Report& whole, const Report& part) {
 }
 
 std::string kernelName(const std::string& symbol, bool withParameters) {
-  if (!symbol.starts_with("_Z")) return symbol;
-  const std::unique_ptr<char, void (*)(void*)> demangled(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  if (!demangled) return symbol;
-  std::string_view text = demangled.get();
+  const std::string name = demangled(symbol);
+  if (name == symbol) return symbol;
+  std::string_view text = name;
   if (text.starts_with("void ")) text.remove_prefix(5);
   return std::string(withParameters ? text : text.substr(0, findOutermost(text, text.size(), '(')));
 }

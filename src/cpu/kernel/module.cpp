@@ -1,13 +1,12 @@
 #include "cpu/kernel/module.h"
 
-#include <cxxabi.h>
-
 #include <algorithm>
 #include <cstring>
 
 #include "cpu/h100.h"
 #include "cpu/system.h"
 #include "ptx/parser.h"
+#include "support/demangle.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -55,12 +54,7 @@ uint32_t Function::blocksPerProcessor(uint64_t threads, uint64_t dynamicSharedBy
                              h100::kSharedBytesPerProcessor / sharedBytes});
 }
 
-std::string Function::displayName() const {
-  if (!source->name.starts_with("_Z")) return source->name;
-  const std::unique_ptr<char, void (*)(void*)> demangled(
-      __cxxabiv1::__cxa_demangle(source->name.c_str(), nullptr, nullptr, nullptr), std::free);
-  return demangled ? demangled.get() : source->name;
-}
+std::string Function::displayName() const { return demangled(source->name); }
 
 std::shared_ptr<Function> Module::function(const ptx::Function& kernel) {
   auto found = functions.find(&kernel);

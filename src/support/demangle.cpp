@@ -1,0 +1,18 @@
+#include "support/demangle.h"
+
+#include <cxxabi.h>
+
+#include <cstdlib>
+#include <memory>
+
+namespace lockstep {
+
+std::string demangled(const std::string& symbol) {
+  // Without the prefix, a plain name such as `f` would be read as the type `float`.
+  if (!symbol.starts_with("_Z")) return symbol;
+  const std::unique_ptr<char, void (*)(void*)> text(
+      __cxxabiv1::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+  return text ? text.get() : symbol;
+}
+
+}  // namespace lockstep

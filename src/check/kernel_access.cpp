@@ -239,7 +239,7 @@ class WarpAccess {
       report(kindOfStray(*near, range),
              [&] { return describeStray(*near, range, bytes_, action(), trail()); });
       const bool isInLastPage = near->isLive && address_ >= near->range.begin &&
-                                range.end() <= cpu::roundUp(near->range.end(), cpu::pageBytes());
+                                range.end() <= roundUp(near->range.end(), cpu::pageBytes());
       if (isInLastPage && !writes(touch_)) return CUDA_SUCCESS;
     } else if (cpu::isMappedOnHost(address_)) {
       report(Kind::HostPointer, [&] {
@@ -482,10 +482,10 @@ void localArray(const abi::BlockContext* context, uint32_t, uint32_t lanes, uint
   const std::lock_guard lock(state().mutex);
   Block& block = state().blocks[context];
   block.frameWritten.resize(block.frame.bytes, 1);
-  forEachLane(lanes, [&](uint32_t lane) {
-    if (!block.frame.contains(Range{addresses[lane], bytes})) return;
+  for (const uint32_t lane : SetBits(lanes)) {
+    if (!block.frame.contains(Range{addresses[lane], bytes})) continue;
     std::memset(&block.frameWritten[addresses[lane] - block.frame.begin], 0, bytes);
-  });
+  }
 }
 
 void usedUnwritten(const abi::BlockContext* context, uint32_t firstThread, uint32_t lanes,
@@ -494,7 +494,7 @@ void usedUnwritten(const abi::BlockContext* context, uint32_t firstThread, uint3
   const Block& block = state().blocks[context];
   const Sites& sites = block.sites();
   if (sites.isInLibrary(site)) return;
-  forEachLane(lanes, [&](uint32_t lane) {
+  for (const uint32_t lane : SetBits(lanes)) {
     state().findings.add(Kind::Uninitialized, &sites[site], [&] {
       const uint32_t source = shadows[lane] >> kShadowBits;
       const std::string action = block.nameThread(firstThread + lane) + " uses ";
@@ -511,7 +511,7 @@ void usedUnwritten(const abi::BlockContext* context, uint32_t firstThread, uint3
           "cudaMemcpy count bytes",
           notes};
     });
-  });
+  }
 }
 
 }  // namespace

@@ -37,11 +37,11 @@ void arriveAtBarrier(const abi::BlockContext* context, uint32_t firstThread, uin
   const std::lock_guard lock(state().mutex);
   Block& block = state().blocks[context];
   block.waitingSite = site;
-  forEachLane(lanes, [&](uint32_t lane) {
+  for (const uint32_t lane : SetBits(lanes)) {
     Block::Thread& thread = block.threads[firstThread + lane];
     thread.barriers = block.barriersPassed + 1;
     if (thread.missedSite != Block::kNoSite) checkAbsence(block, firstThread + lane);
-  });
+  }
   if (isAligned == 0) return;
   const uint32_t thread = firstThread + std::countr_zero(lanes);
   if (block.barrierSite == Block::kNoSite) {
@@ -94,8 +94,8 @@ void fence(const abi::BlockContext* context, uint32_t firstThread, uint32_t lane
            uint32_t leavesBlock) {
   const std::lock_guard lock(state().mutex);
   Block& block = state().blocks[context];
-  forEachLane(lanes,
-              [&](uint32_t lane) { block.order.fence(firstThread + lane, leavesBlock != 0); });
+  for (const uint32_t lane : SetBits(lanes))
+    block.order.fence(firstThread + lane, leavesBlock != 0);
 }
 
 void arriveInWarp(const abi::BlockContext* context, uint32_t firstThread, uint32_t lanes,
@@ -104,16 +104,16 @@ void arriveInWarp(const abi::BlockContext* context, uint32_t firstThread, uint32
   Block& block = state().blocks[context];
   block.waitingSite = site;
   block.arrivedLanes[firstThread / abi::kWarpSize] |= lanes;
-  forEachLane(lanes, [&](uint32_t lane) {
+  for (const uint32_t lane : SetBits(lanes)) {
     const uint32_t thread = firstThread + lane;
     block.threads[thread].mask = masks[lane];
     if (block.threads[thread].missedSite != Block::kNoSite) checkAbsence(block, thread);
-    if ((masks[lane] >> lane & 1) != 0) return;
+    if ((masks[lane] >> lane & 1) != 0) continue;
     report(block, site, kMaskAdvice, [&] {
       return block.nameThread(thread) + " is lane " + std::to_string(lane) +
              ", which its own mask " + maskText(masks[lane]) + " leaves out";
     });
-  });
+  }
 }
 
 /// The first of the lanes to leave an operation settles it for all that took part.
@@ -122,13 +122,12 @@ void settle(Block& block, uint32_t firstThread, uint32_t lane, uint32_t existing
   Block::Thread* const threads = &block.threads[firstThread];
   const uint32_t mask = threads[lane].mask;
   uint32_t present = 0;
-  forEachLane(arrived,
-              [&](uint32_t other) { present |= uint32_t{threads[other].mask == mask} << other; });
+  for (const uint32_t other : SetBits(arrived))
+    present |= uint32_t{threads[other].mask == mask} << other;
   arrived &= ~present;
   block.order.meet(firstThread, present);
-  forEachLane(present, [&](uint32_t other) { threads[other].metWith = present; });
-  forEachLane(mask & existing & ~present,
-              [&](uint32_t other) { threads[other].missedSite = site; });
+  for (const uint32_t other : SetBits(present)) threads[other].metWith = present;
+  for (const uint32_t other : SetBits(mask & existing & ~present)) threads[other].missedSite = site;
 }
 
 void leaveInWarp(const abi::BlockContext* context, uint32_t firstThread, uint32_t lanes,
@@ -138,18 +137,18 @@ void leaveInWarp(const abi::BlockContext* context, uint32_t firstThread, uint32_
   const uint32_t existing =
       ~0U >>
       (abi::kWarpSize - std::min<size_t>(abi::kWarpSize, block.threads.size() - firstThread));
-  forEachLane(lanes, [&](uint32_t lane) {
+  for (const uint32_t lane : SetBits(lanes)) {
     if ((block.arrivedLanes[firstThread / abi::kWarpSize] >> lane & 1) != 0) {
       settle(block, firstThread, lane, existing, site);
     }
     const Block::Thread& thread = block.threads[firstThread + lane];
     const uint32_t source = sources[lane] % abi::kWarpSize;
-    if (((thread.mask & existing & ~thread.metWith) >> source & 1) == 0) return;
+    if (((thread.mask & existing & ~thread.metWith) >> source & 1) == 0) continue;
     report(block, site, kMaskAdvice, [&] {
       return block.nameThread(firstThread + lane) + " reads from lane " + std::to_string(source) +
              ", which its mask " + maskText(thread.mask) + " names, but which does not take part";
     });
-  });
+  }
 }
 
 }  // namespace

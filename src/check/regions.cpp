@@ -33,14 +33,14 @@ bool Box::overlaps(Range range) const {
 void Region::createShadow(bool isWritten) {
   // Registered memory may begin within a word.
   const uint64_t cellBytes = (range.bytes / Cell::kBytes + 2) * sizeof(Cell);
-  auto pages = cpu::Reservation::make(cpu::roundUp(cellBytes + range.bytes, cpu::pageBytes()));
+  auto pages = cpu::Reservation::make(roundUp(cellBytes + range.bytes, cpu::pageBytes()));
   if (!pages || !cpu::openPages(pages->range())) throw std::bad_alloc();
   shadow = std::move(*pages);
   if (range.bytes >= cpu::kMiB) cpu::preferHugePages(shadow.range());
   cells = reinterpret_cast<Cell*>(shadow.range().begin);
   written = reinterpret_cast<uint8_t*>(shadow.range().begin + cellBytes);
   if (isWritten) std::memset(written, 1, range.bytes);
-  if (!isWritten && isHostVisible) std::memset(storage, kFreshByte, cpu::roundUp(range.bytes, 4));
+  if (!isWritten && isHostVisible) std::memset(storage, kFreshByte, roundUp(range.bytes, 4));
 }
 
 void Region::retire() {

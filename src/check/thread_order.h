@@ -19,13 +19,9 @@
 
 #include "abi/kernel.h"
 #include "check/shadow.h"
+#include "support/bits.h"
 
 namespace lockstep::check {
-
-template <class Action>
-void forEachLane(uint32_t lanes, const Action& action) {
-  for (; lanes != 0; lanes &= lanes - 1) action(static_cast<uint32_t>(std::countr_zero(lanes)));
-}
 
 /// It publishes the accesses from before these times.
 struct Release {
@@ -94,9 +90,9 @@ class ThreadOrder {
     warp.lastMetAt = ++now_;
     if (seenByAny_ > seen_) {
       uint64_t seen = 0;
-      forEachLane(lanes,
-                  [&](uint32_t lane) { seen = std::max(seen, threads_[firstThread + lane].seen); });
-      forEachLane(lanes, [&](uint32_t lane) { threads_[firstThread + lane].seen = seen; });
+      for (const uint32_t lane : SetBits(lanes))
+        seen = std::max(seen, threads_[firstThread + lane].seen);
+      for (const uint32_t lane : SetBits(lanes)) threads_[firstThread + lane].seen = seen;
     }
     if (lanes == ~0U) {
       warp.allMetAt = now_;
@@ -104,11 +100,11 @@ class ThreadOrder {
     }
     warp.metAt.resize(abi::kWarpSize);
     Times known = {};
-    forEachLane(lanes, [&](uint32_t lane) {
+    for (const uint32_t lane : SetBits(lanes)) {
       std::ranges::transform(known, warp.metAt[lane], known.begin(), std::ranges::max);
       known[lane] = now_;
-    });
-    forEachLane(lanes, [&](uint32_t lane) { warp.metAt[lane] = known; });
+    }
+    for (const uint32_t lane : SetBits(lanes)) warp.metAt[lane] = known;
   }
 
   void fence(uint32_t thread, bool leavesBlock) {

@@ -10,6 +10,8 @@
 #include <span>
 #include <utility>
 
+#include "support/bits.h"
+
 namespace lockstep::cpu {
 namespace {
 
@@ -20,11 +22,6 @@ using abi::Wait;
 
 /// How often polling lanes get another turn before other blocks do.
 constexpr int kPollsBeforePausing = 64;
-
-template <class Action>
-void forEachBit(uint32_t bits, Action action) {
-  for (; bits != 0; bits &= bits - 1) action(static_cast<uint32_t>(std::countr_zero(bits)));
-}
 
 /// The scheduler spends most of its time here.
 uint32_t lanesWith(const uint32_t* words, uint32_t value) {
@@ -58,7 +55,7 @@ void exchange(GeneralFrame& frame, uint32_t firstThread, uint32_t lanes, Wait op
   const uint32_t* values = frame.operands[1] + firstThread;
   const uint32_t* choices = frame.operands[2] + firstThread;
   const auto give = [&](auto resultOf) {
-    forEachBit(lanes, [&](uint32_t lane) { frame.result[firstThread + lane] = resultOf(lane); });
+    for (const uint32_t lane : SetBits(lanes)) frame.result[firstThread + lane] = resultOf(lane);
   };
   if (operation == Wait::Shuffle) {
     give([&](uint32_t lane) { return values[choices[lane] % kWarpSize]; });
@@ -68,9 +65,9 @@ void exchange(GeneralFrame& frame, uint32_t firstThread, uint32_t lanes, Wait op
     give([votes = lanes & lanesWith(values, 1)](uint32_t) { return votes; });
   } else if (operation == Wait::Reduce) {
     uint32_t total = values[std::countr_zero(lanes)];
-    forEachBit(lanes & (lanes - 1), [&](uint32_t lane) {
+    for (const uint32_t lane : SetBits(lanes & (lanes - 1))) {
       total = combine(static_cast<Reduction>(choices[lane]), total, values[lane]);
-    });
+    }
     give([&](uint32_t) { return total; });
   }
 }
@@ -123,7 +120,7 @@ void GeneralBlock::runEarliestRegion(uint32_t warp) {
   uint32_t region = next[std::countr_zero(state.ready)];
   uint32_t lanes = state.ready & lanesWith(next, region);
   if (lanes != state.ready) {
-    forEachBit(state.ready, [&](uint32_t lane) { region = std::min(region, next[lane]); });
+    for (const uint32_t lane : SetBits(state.ready)) region = std::min(region, next[lane]);
     lanes = state.ready & lanesWith(next, region);
   }
 
@@ -142,7 +139,7 @@ void GeneralBlock::park(uint32_t warp, uint32_t lanes, uint32_t region) {
   GeneralFrame::Warp& state = frame_.warps[warp];
   if (region == abi::kExited) {
     state.alive &= ~lanes;
-    forEachBit(frame_.barriersInUse, [&](uint32_t barrier) { openIfComplete(barrier); });
+    for (const uint32_t barrier : SetBits(frame_.barriersInUse)) openIfComplete(barrier);
     return;
   }
   switch (kernel_.regions[region].wait) {
@@ -204,9 +201,9 @@ bool GeneralBlock::releaseMeetings(uint32_t warp, bool withoutAbsentees) {
     const uint32_t first = std::countr_zero(open);
     const Wait operation = kernel_.regions[next[first]].wait;
     uint32_t present = open & lanesWith(members, members[first]);
-    forEachBit(present & ~lanesWith(next, next[first]), [&](uint32_t lane) {
+    for (const uint32_t lane : SetBits(present & ~lanesWith(next, next[first]))) {
       if (kernel_.regions[next[lane]].wait != operation) present &= ~(1U << lane);
-    });
+    }
     open &= ~present;
     if (!withoutAbsentees && (members[first] & state.alive & ~present) != 0) continue;
 

@@ -2,6 +2,7 @@
 #include "lower/emitter.h"
 #include "lower/hooks.h"
 #include "lower/thread_ir.h"
+#include "support/bits.h"
 
 namespace lockstep::lower {
 namespace {
@@ -79,7 +80,7 @@ llvm::AllocaInst* Emitter::storageOf(uint32_t index) {
   }
   if (variables_[index] == nullptr) {
     variables_[index] =
-        allocateLocal(ptx::alignUp(variable.bytes, 4), variable.alignment, variable.name);
+        allocateLocal(roundUp(variable.bytes, 4), variable.alignment, variable.name);
   }
   return variables_[index];
 }

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "ptx/instructions.h"
+#include "support/bits.h"
 
 namespace lockstep::ptx {
 namespace {
@@ -86,11 +87,11 @@ void placeShared(const Module& module, KernelLayout& layout) {
     if (variable.linkage == Linkage::Extern) {
       dynamicAlignment = std::max<uint64_t>(dynamicAlignment, variable.alignment);
     } else {
-      offset = alignUp(layout.staticSharedBytes, variable.alignment);
+      offset = roundUp(layout.staticSharedBytes, variable.alignment);
       layout.staticSharedBytes = offset + variable.bytes;
     }
   }
-  layout.dynamicSharedOffset = alignUp(layout.staticSharedBytes, dynamicAlignment);
+  layout.dynamicSharedOffset = roundUp(layout.staticSharedBytes, dynamicAlignment);
   for (auto& [index, offset] : layout.sharedOffsets) {
     if (module.sharedVariables[index].linkage == Linkage::Extern) {
       offset = layout.dynamicSharedOffset;

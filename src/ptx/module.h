@@ -22,10 +22,6 @@ enum class Linkage : uint8_t { Internal, Visible, Weak, Common, Extern };
 
 inline constexpr std::string_view kLinkageNames[] = {"", ".visible", ".weak", ".common", ".extern"};
 
-constexpr uint64_t alignUp(uint64_t offset, uint64_t alignment) {
-  return (offset + alignment - 1) / alignment * alignment;
-}
-
 /// An address inside an initialiser. The loader computes `target + addend`, shifts it right by
 /// `shift` bits and stores its low `bytes` bytes at `offset`.
 struct Relocation {

@@ -5,6 +5,7 @@
 #include "ptx/constants.h"
 #include "ptx/parse_state.h"
 #include "ptx/parser.h"
+#include "support/bits.h"
 
 namespace lockstep::ptx {
 namespace {
@@ -245,7 +246,7 @@ uint32_t parseParameters(ParseState& state, Function& function) {
       throw Error(name.position, "a .reg parameter must be one scalar register");
     }
     if (function.isKernel) {
-      parameter.offset = alignUp(function.parameterBytes, parameter.alignment);
+      parameter.offset = roundUp(function.parameterBytes, parameter.alignment);
       if (parameter.offset + parameter.bytes > kMaxParameterBytes) {
         throw Error(name.position, "a kernel's parameters may take at most " +
                                        std::to_string(kMaxParameterBytes) + " bytes");

@@ -7,14 +7,12 @@
 #include <optional>
 #include <utility>
 
+#include "support/bits.h"
+
 namespace lockstep::cpu {
 
 constexpr uint64_t kKiB = 1024, kMiB = kKiB * kKiB, kGiB = kMiB * kKiB;
 constexpr uint64_t kHugePageBytes = 2 * kMiB;
-
-constexpr uint64_t roundUp(uint64_t value, uint64_t step) {
-  return (value + step - 1) / step * step;
-}
 
 uint64_t pageBytes();
 

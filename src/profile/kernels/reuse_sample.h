@@ -6,6 +6,7 @@
 
 #include "profile/kernels/plan.h"
 #include "profile/model/requests.h"
+#include "support/bits.h"
 
 namespace lockstep::profile {
 
@@ -14,9 +15,9 @@ class ReuseSample {
   void add(uint32_t site, const Request& request) {
     if (addresses_.size() >= kMaxAddresses || reads_ >= kMaxReads) return;
     uint64_t& repeats = repeatsBySite_[site];
-    for (uint32_t lanes = request.lanes; lanes != 0; lanes &= lanes - 1) {
+    for (const uint32_t lane : SetBits(request.lanes)) {
       ++reads_;
-      repeats += !addresses_.insert(request.addresses[std::countr_zero(lanes)]).second;
+      repeats += !addresses_.insert(request.addresses[lane]).second;
     }
   }
 

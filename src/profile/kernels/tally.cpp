@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "support/bits.h"
+
 namespace lockstep::profile {
 namespace {
 
@@ -21,8 +23,7 @@ bool repeats(const std::array<uint64_t, kLanes>& pattern, const Request& request
     }
     return differences == 0;
   }
-  for (uint32_t lanes = request.lanes; lanes != 0; lanes &= lanes - 1) {
-    const uint32_t lane = std::countr_zero(lanes);
+  for (const uint32_t lane : SetBits(request.lanes)) {
     differences |= request.addresses[lane] - pattern[lane] - shift;
   }
   return differences == 0;

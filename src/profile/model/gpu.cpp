@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/bits.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -21,10 +22,6 @@ constexpr uint32_t kRegistersPerPartition = 16384;
 constexpr uint32_t kRegisterGranule = 256;
 
 constexpr double kSecondsToStartCopy = 5e-6;
-
-constexpr uint64_t roundUp(uint64_t value, uint64_t unit) {
-  return (value + unit - 1) / unit * unit;
-}
 
 }  // namespace
 

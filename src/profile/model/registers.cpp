@@ -4,6 +4,7 @@
 
 #include "profile/model/operands.h"
 #include "ptx/special_registers.h"
+#include "support/bits.h"
 
 namespace lockstep::profile {
 namespace {
@@ -96,7 +97,7 @@ uint32_t registerLimit(const ptx::Function& kernel, uint32_t threads) {
   if (const auto bound = kernel.maxThreads ? kernel.maxThreads : kernel.requiredThreads) {
     threads = (*bound)[0] * (*bound)[1] * (*bound)[2] * kernel.minBlocks.value_or(1);
   }
-  const uint32_t share = kRegistersPerProcessor / ptx::alignUp(std::max(threads, 1U), 128) / 8 * 8;
+  const uint32_t share = kRegistersPerProcessor / roundUp(std::max(threads, 1U), 128) / 8 * 8;
   return std::min({kMostRegisters, share, kernel.maxRegisters.value_or(kMostRegisters)});
 }
 

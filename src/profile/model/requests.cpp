@@ -4,6 +4,8 @@
 #include <array>
 #include <bit>
 
+#include "support/bits.h"
+
 namespace lockstep::profile {
 namespace {
 
@@ -15,7 +17,7 @@ constexpr uint32_t kWordBytes = 4;
 class Distinct {
  public:
   Distinct(uint32_t lanes, auto key) {
-    for (; lanes != 0; lanes &= lanes - 1) values_[size_++] = key(std::countr_zero(lanes));
+    for (const uint32_t lane : SetBits(lanes)) values_[size_++] = key(lane);
     if (!std::is_sorted(begin(), end())) std::sort(begin(), end());
     size_ = std::unique(begin(), end()) - begin();
   }

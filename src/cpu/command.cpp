@@ -95,7 +95,9 @@ struct Executor {
   /// CUDA does not promise that a graph's branches overlap, and each node has all the cores.
   void operator()(const RunGraph& run) const {
     for (const auto& node : run.graph->inOrder()) {
-      if (node->enabled) Executor{system, stream, true, seat}.perform(node->command);
+      if (!node->enabled) continue;
+      if (observer() != nullptr) observer()->beforeNode(*node);
+      Executor{system, stream, true, seat}.perform(node->command);
     }
   }
 
@@ -209,6 +211,7 @@ std::span<std::shared_ptr<Graph>> childrenOf(Command& command) {
 }
 
 void enqueueHostCall(System& system, Stream& stream, std::function<void(CUresult)> call) {
+  if (observer() != nullptr) call = observer()->aroundHostFunction(stream, std::move(call));
   system.enqueue(stream, std::make_shared<HostCall>(system, *stream.context, std::move(call)));
 }
 

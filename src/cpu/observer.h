@@ -26,6 +26,7 @@ class Observer {
  public:
   /// Puts a task into the stream of the command at hand.
   using AddTask = std::function<void(const TaskPtr&)>;
+  using HostFunction = std::function<void(CUresult)>;
 
   virtual ~Observer() = default;
 
@@ -43,6 +44,13 @@ class Observer {
   virtual void requested(const Command&) {}
   virtual void beforeCommand(Stream&, const Command&, const AddTask&) {}
   virtual void afterCommand(Stream&, const Command&, const AddTask&) {}
+  /// Gives what is to run in place of a host function that enters the stream.
+  virtual HostFunction aroundHostFunction(Stream&, HostFunction function) { return function; }
+  virtual void nodeAdded(const Node&) {}
+  /// The next command of this thread is the node's.
+  virtual void beforeNode(const Node&) {}
+  /// While the pointer is kept, no new object gets the same handle.
+  virtual void handleDestroyed(const std::weak_ptr<const void>&) {}
   /// The host has learnt that the work so far is done.
   virtual void waited(const Stream&) {}
   virtual void waited(const Context&) {}
@@ -61,6 +69,8 @@ class Observer {
   // Memory.
   virtual void allocated(const Allocation&) {}
   virtual void freed(const Allocation&) {}
+  /// Another process may use it from now on.
+  virtual void exported(const Allocation&) {}
   /// Before the program's call is validated. It is one that frees memory of this kind.
   virtual void freeRequested(uint64_t /*address*/, Allocation::Kind) {}
   virtual void resetting(const Context&) {}

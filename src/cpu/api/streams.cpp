@@ -33,6 +33,7 @@ void Api::cuStreamCreateWithPriority(CUstream* stream, unsigned flags, int prior
 void Api::cuStreamDestroy(CUstream stream) {
   const auto doomed = system_.streams.remove(stream);
   doomed->destroyed = true;
+  if (observer() != nullptr) observer()->handleDestroyed(doomed);
   if (const auto capture = doomed->point.capture; capture && capture->origin == doomed) {
     if (capture->ownsGraph) withdraw(system_, *capture->graph);
     endCapture(system_, *capture);
@@ -136,7 +137,10 @@ void Api::cuEventCreate(CUevent* event, unsigned flags) {
   result = system_.events.add(made);
 }
 
-void Api::cuEventDestroy(CUevent event) { system_.events.remove(event); }
+void Api::cuEventDestroy(CUevent event) {
+  const auto doomed = system_.events.remove(event);
+  if (observer() != nullptr) observer()->handleDestroyed(doomed);
+}
 
 void Api::cuEventRecord(CUevent event, CUstream stream) {
   cuEventRecordWithFlags(event, stream, CU_EVENT_RECORD_DEFAULT);

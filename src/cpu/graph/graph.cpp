@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cpu/observer.h"
 #include "cpu/system.h"
 
 namespace lockstep::cpu {
@@ -58,6 +59,7 @@ Node& Graph::add(System& system, Command command, std::vector<Node*> dependencie
   nodes.push_back(std::make_shared<Node>(
       Node{this, std::move(command), std::move(dependencies), ++system.lastId}));
   system.nodes.add(nodes.back());
+  if (observer() != nullptr) observer()->nodeAdded(*nodes.back());
   for (auto& child : childrenOf(nodes.back()->command)) publish(system, child);
   return *nodes.back();
 }

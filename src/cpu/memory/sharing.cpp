@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cpu/failure.h"
+#include "cpu/observer.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -63,6 +64,7 @@ Ticket Sharing::exportAllocation(const Allocation& allocation) {
         pages.bytes == 0 || file().takeOver(memory_.space().storageOf(pages), pages.begin - origin),
         CUDA_ERROR_OUT_OF_MEMORY);
     exportedIds_[range.begin] = allocation.id;
+    if (observer() != nullptr) observer()->exported(allocation);
   }
   return Ticket::of(file(), {range.begin - origin, range.bytes});
 }

@@ -5,6 +5,7 @@
 #define CUDART_VERSION 13000
 
 #include "builtin_types.h"
+#include "lockstep/toolkit_mark.h"
 
 /* Each call has a twin whose default stream is the calling thread's own. */
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM

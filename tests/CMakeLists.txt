@@ -6,6 +6,7 @@ function(lockstep_unit_tests name)
   add_executable(${name}_tests ${sources})
   target_link_libraries(${name}_tests PRIVATE GTest::gtest_main GTest::gmock ${ARGN})
   add_test(NAME ${name} COMMAND ${name}_tests)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT LOCKSTEP_LANG=en)
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -7,7 +7,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("LOCKSTEP_BUILD", ROOT / "build"))
 LOCKSTEP = BUILD / "bin/lockstep"
-ENVIRONMENT = {"LOCKSTEP_CACHE": str(BUILD / "test-cache"), "LOCKSTEP_DEVICE": "cpu"}
+ENVIRONMENT = {
+    "LOCKSTEP_CACHE": str(BUILD / "test-cache"),
+    "LOCKSTEP_DEVICE": "cpu",
+    "LOCKSTEP_LANG": "en",
+}
 
 
 def execute(*command, env=None, **options):

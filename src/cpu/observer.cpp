@@ -2,6 +2,7 @@
 
 #include "support/environment.h"
 #include "support/error.h"
+#include "support/language.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -25,7 +26,7 @@ void startObserver(System& system) {
   const auto name = environmentText("LOCKSTEP_OBSERVER");
   if (!name) return;
   const auto found = kinds().find(*name);
-  if (found == kinds().end()) throw UserError("there is no observer called '" + *name + "'");
+  if (found == kinds().end()) throw UserError(tr("there is no observer called '{0}'", *name));
   theName = found->first;
   theObserver = found->second(system).release();
 }

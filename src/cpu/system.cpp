@@ -7,6 +7,7 @@
 #include "cpu/kernel/trap.h"
 #include "cpu/observer.h"
 #include "support/environment.h"
+#include "support/language.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -192,8 +193,8 @@ void System::shutDown() {
   if (std::ranges::any_of(devices,
                           [](const Device& device) { return device.primary->expectsOutput; })) {
     report(
-        "the program ended without waiting for a kernel that calls printf, so any output is "
-        "lost, as on a GPU: call cudaDeviceSynchronize() before it ends");
+        tr("the program ended without waiting for a kernel that calls printf, so any output is "
+           "lost, as on a GPU: call cudaDeviceSynchronize() before it ends"));
   }
 }
 

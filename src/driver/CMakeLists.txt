@@ -1,11 +1,12 @@
-# The loader. It needs neither the C++ library nor lockstep_support.
-add_library(lockstep_driver STATIC loader.cpp)
+# The loader. It needs no C++ library.
+add_library(lockstep_driver STATIC loader.cpp toolkits.cpp $<TARGET_OBJECTS:lockstep_messages>)
 target_link_libraries(lockstep_driver PUBLIC lockstep_headers ${CMAKE_DL_LIBS})
 target_compile_definitions(lockstep_driver PRIVATE LOCKSTEP_BUILD_HOME="${PROJECT_BINARY_DIR}")
 target_compile_options(lockstep_driver PRIVATE -fno-exceptions)
 
 # lib64/libcuda.a is static, so that a program linked with -lcuda runs when it is copied alone.
-add_library(cuda_forwarder STATIC forwarder.cpp $<TARGET_OBJECTS:lockstep_driver>)
+add_library(cuda_forwarder STATIC forwarder.cpp $<TARGET_OBJECTS:lockstep_driver>
+                                  $<TARGET_OBJECTS:lockstep_messages>)
 target_link_libraries(cuda_forwarder PUBLIC lockstep_headers ${CMAKE_DL_LIBS})
 target_compile_options(cuda_forwarder PRIVATE -fno-exceptions)
 set_target_properties(cuda_forwarder PROPERTIES OUTPUT_NAME cuda

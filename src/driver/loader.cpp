@@ -2,12 +2,12 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
-#include <climits>
-#include <cstdio>
 #include <cstring>
 
 #include "driver/driver.h"
 #include "driver/results.h"
+#include "driver/toolkits.h"
+#include "support/terminal.h"
 
 namespace lockstep::driver {
 namespace {
@@ -49,36 +49,21 @@ void* openGpu(bool required) {
   if (!required) return nullptr;
   theDriver.status = status;
   if (library == nullptr) {
-    std::fputs(
-        "lockstep: LOCKSTEP_DEVICE is 'gpu', but there is no GPU: NVIDIA's driver "
-        "(libcuda.so.1) is not installed\n",
-        stderr);
+    reportFormatted(
+        N_("LOCKSTEP_DEVICE is 'gpu', but there is no GPU: NVIDIA's driver "
+           "(libcuda.so.1) is not installed"));
   } else {
-    std::fprintf(stderr,
-                 "lockstep: LOCKSTEP_DEVICE is 'gpu', but NVIDIA's driver finds no usable "
-                 "GPU (error %d)\n",
-                 status);
+    reportFormatted(N_("LOCKSTEP_DEVICE is 'gpu', but NVIDIA's driver finds no usable "
+                       "GPU (error %d)"),
+                    status);
   }
   return nullptr;
 }
 
 void* openCpu() {
-  const char* const toolkits[] = {environmentValue("LOCKSTEP_HOME"), LOCKSTEP_BUILD_HOME};
-  for (const char* toolkit : toolkits) {
-    if (toolkit == nullptr) continue;
-    char path[PATH_MAX];
-    std::snprintf(path, sizeof path, "%s/lib64/libcuda.so.1", toolkit);
-    void* library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
-    if (library == nullptr) continue;
-    theDriver.status = initialise(library);
-    return library;
-  }
-  std::fprintf(stderr,
-               "lockstep: the CPU device cannot be loaded (%s); set LOCKSTEP_HOME to "
-               "Lockstep's toolkit folder\n",
-               dlerror());
-  theDriver.status = CUDA_ERROR_NO_DEVICE;
-  return nullptr;
+  void* library = openCpuDevice();
+  theDriver.status = library != nullptr ? initialise(library) : CUDA_ERROR_NO_DEVICE;
+  return library;
 }
 
 void* openChosenLibrary() {
@@ -88,7 +73,7 @@ void* openChosenLibrary() {
     void* library = openGpu(gpuOnly);
     if (library != nullptr || gpuOnly) return library;
   } else if (std::strcmp(choice, "cpu") != 0) {
-    std::fprintf(stderr, "lockstep: LOCKSTEP_DEVICE is '%s', but must be 'cpu' or 'gpu'\n", choice);
+    reportFormatted(N_("LOCKSTEP_DEVICE is '%s', but must be 'cpu' or 'gpu'"), choice);
     theDriver.status = CUDA_ERROR_NO_DEVICE;
     return nullptr;
   }
@@ -97,7 +82,7 @@ void* openChosenLibrary() {
 
 CUresult missingCall(const char* symbol) {
   if (theDriver.kind == Kind::None) return theDriver.status;
-  std::fprintf(stderr, "lockstep: the driver is too old to have %s\n", symbol);
+  reportFormatted(N_("the driver is too old to have %s"), symbol);
   return CUDA_ERROR_NOT_SUPPORTED;
 }
 
@@ -114,7 +99,7 @@ void recordTimeline() {
   void* library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
   void* wrap = library != nullptr ? dlsym(library, "lockstepRecordTimeline") : nullptr;
   if (wrap != nullptr) return reinterpret_cast<void (*)(Driver*)>(wrap)(&theDriver);
-  std::fprintf(stderr, "lockstep: the timeline cannot be recorded (%s)\n", dlerror());
+  reportFormatted(N_("the timeline cannot be recorded (%s)"), dlerror());
 }
 
 void fillDriver() {

@@ -3,6 +3,7 @@
 #include "lower/hooks.h"
 #include "lower/thread_ir.h"
 #include "support/bits.h"
+#include "support/language.h"
 
 namespace lockstep::lower {
 namespace {
@@ -75,8 +76,8 @@ llvm::AllocaInst* Emitter::allocateLocal(uint64_t bytes, uint32_t alignment,
 llvm::AllocaInst* Emitter::storageOf(uint32_t index) {
   const ptx::Variable& variable = function_.variables[index];
   if (variable.bytes > kMaxLocalBytes) {
-    throw ptx::Error(variable.position, ptx::inQuotes(variable.name) + " exceeds a thread's " +
-                                            std::to_string(kMaxLocalBytes) + " bytes of memory");
+    throw ptx::Error(variable.position, tr("{0} exceeds a thread's {1} bytes of memory",
+                                           ptx::inQuotes(variable.name), kMaxLocalBytes));
   }
   if (variables_[index] == nullptr) {
     variables_[index] =
@@ -94,7 +95,7 @@ Address Emitter::addressOf(const Operand& operand) {
   const ptx::Variable& variable = *ptx::findVariable(program_.module, function_, operand);
   if (operand.kind == Operand::Kind::Global) {
     if (variable.linkage == ptx::Linkage::Extern) {
-      reject("uses the variable " + ptx::inQuotes(variable.name) + ", which is not defined");
+      reject(tr("uses the variable {0}, which is not defined", ptx::inQuotes(variable.name)));
     }
     return {variable.space, marker(Marker::VariableAddress, {operand.index}) + operand.value};
   }
@@ -113,14 +114,14 @@ Address Emitter::addressOf(const Operand& operand) {
 Address Emitter::address(size_t index, ptx::Space space) {
   const Operand& brackets = operand(index);
   if (brackets.kind != Operand::Kind::Address || brackets.elements.size() != 1) {
-    reject("needs one address in brackets");
+    reject(tr("needs one address in brackets"));
   }
   const Operand& base = brackets.elements[0];
   if (const ptx::Variable* variable = ptx::findVariable(program_.module, function_, base)) {
     const Address at = addressOf(base);
     if (space != ptx::Space::Generic && space != variable->space && space != at.space) {
-      reject("cannot access the ." + std::string(ptx::nameOf(variable->space)) + " variable " +
-             ptx::inQuotes(variable->name));
+      reject(tr("cannot access the .{0} variable {1}", ptx::nameOf(variable->space),
+                ptx::inQuotes(variable->name)));
     }
     return at + brackets.value;
   }
@@ -177,7 +178,8 @@ std::vector<Expr> Emitter::loadUnobserved(const Access& access) {
 
 void Emitter::store(const Access& access, const std::vector<Expr>& values) {
   const ptx::Space space = access.address.space;
-  if (space == ptx::Space::Const || space == ptx::Space::Param) reject("writes read-only memory");
+  if (space == ptx::Space::Const || space == ptx::Space::Param)
+    reject(tr("writes read-only memory"));
   observe(*this, Hooks::Direction::Store, access, values);
   for (unsigned i = 0; i < access.count; ++i) {
     const Address at = i == 0 ? access.address : access.address + i * ptx::bytesOf(access.type);

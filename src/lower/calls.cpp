@@ -3,6 +3,7 @@
 #include <span>
 
 #include "lower/thread_ir.h"
+#include "support/language.h"
 
 namespace lockstep::lower {
 namespace {
@@ -163,11 +164,11 @@ llvm::Value* calleeOf(Emitter& e, const Operand& target, llvm::FunctionType* sig
   }
   const ptx::Function& callee = e.program().module.functions[target.index];
   const std::string name = ptx::inQuotes(callee.name);
-  if (callee.isKernel) e.reject("cannot call the kernel " + name);
+  if (callee.isKernel) e.reject(tr("cannot call the kernel {0}", name));
   const auto found = e.program().functions.find(callee.aliasOf.value_or(target.index));
-  if (found == e.program().functions.end()) e.reject("needs " + name + ", which is not defined");
+  if (found == e.program().functions.end()) e.reject(tr("needs {0}, which is not defined", name));
   if (found->second->getFunctionType() != signature) {
-    e.reject("has arguments or results that do not match those of " + name);
+    e.reject(tr("has arguments or results that do not match those of {0}", name));
   }
   return found->second;
 }

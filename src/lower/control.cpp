@@ -1,13 +1,14 @@
 // Branches, calls and the end of a thread.
 #include "lower/calls.h"
 #include "lower/thread_ir.h"
+#include "support/language.h"
 
 namespace lockstep::lower {
 namespace {
 
 void branchByIndex(Emitter& e) {
   const std::vector<Operand>& targets = e.function().labels[e.operand(1).index].targets;
-  if (targets.empty()) e.reject("needs the label of a .branchtargets list");
+  if (targets.empty()) e.reject(tr("needs the label of a .branchtargets list"));
   llvm::SwitchInst* branch = e.builder().CreateSwitch(e.source(0).value(), nullptr, targets.size());
   for (size_t i = 0; i < targets.size(); ++i) {
     branch->addCase(e.builder().getInt32(i), e.blockOf(targets[i]));

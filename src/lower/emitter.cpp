@@ -5,6 +5,7 @@
 #include "lower/thread_ir.h"
 #include "lower/warp_service.h"
 #include "ptx/constants.h"
+#include "support/language.h"
 
 namespace lockstep::lower {
 namespace {
@@ -102,7 +103,7 @@ void Emitter::enterLabel(uint32_t label) {
 void Emitter::finish() { emitReturn(*this); }
 
 const Operand& Emitter::operand(size_t index) const {
-  if (index >= operandCount()) reject("needs more operands");
+  if (index >= operandCount()) reject(tr("needs more operands"));
   return instruction_->operands[index];
 }
 
@@ -155,7 +156,7 @@ Expr Emitter::readScalar(const Operand& operand, Type type) {
       return Expr(builder_, builder_.CreatePtrToInt(at.parameter, builder_.getInt32Ty())) +
              at.value;
     }
-    default: reject("has an operand that is no register or constant where it needs one");
+    default: reject(tr("has an operand that is no register or constant where it needs one"));
   }
 }
 
@@ -167,7 +168,7 @@ Expr Emitter::read(const Operand& operand, Type type) {
 
 std::vector<Expr> Emitter::readVector(const Operand& operand, Type type, size_t count) {
   if (operand.kind != Operand::Kind::Vector && count == 1) return {read(operand, type)};
-  if (operand.elements.size() != count) reject("needs a vector of " + std::to_string(count));
+  if (operand.elements.size() != count) reject(tr("needs a vector of {0}", count));
   std::vector<Expr> values;
   values.reserve(count);
   for (const Operand& element : operand.elements) values.push_back(read(element, type));
@@ -176,7 +177,7 @@ std::vector<Expr> Emitter::readVector(const Operand& operand, Type type, size_t 
 
 void Emitter::write(const Operand& operand, const Expr& value) {
   if (operand.kind == Operand::Kind::Sink) return;
-  if (operand.kind != Operand::Kind::Register) reject("needs a register for its result");
+  if (operand.kind != Operand::Kind::Register) reject(tr("needs a register for its result"));
   Register& target = registerAt(operand.index);
   if (std::exchange(target.isWritten, true) || (instruction_ != nullptr && instruction_->guard)) {
     clearAtEntry(target);
@@ -187,7 +188,7 @@ void Emitter::write(const Operand& operand, const Expr& value) {
 void Emitter::writeVector(const Operand& operand, const std::vector<Expr>& values) {
   if (operand.kind != Operand::Kind::Vector && values.size() == 1) return write(operand, values[0]);
   if (operand.elements.size() != values.size()) {
-    reject("needs a vector of " + std::to_string(values.size()) + " for its result");
+    reject(tr("needs a vector of {0} for its result", values.size()));
   }
   for (size_t i = 0; i < values.size(); ++i) write(operand.elements[i], values[i]);
 }
@@ -252,7 +253,7 @@ llvm::BasicBlock* Emitter::startBlock() {
 
 llvm::BasicBlock* Emitter::blockOf(const Operand& label) {
   const ptx::Label& declared = function_.labels[label.index];
-  if (!declared.isCode) reject("cannot jump to " + ptx::inQuotes(declared.name));
+  if (!declared.isCode) reject(tr("cannot jump to {0}", ptx::inQuotes(declared.name)));
   if (labels_[label.index] == nullptr) labels_[label.index] = newBlock(declared.name);
   return labels_[label.index];
 }

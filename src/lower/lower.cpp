@@ -9,6 +9,7 @@
 #include "lower/thread_ir.h"
 #include "ptx/parser.h"
 #include "ptx/unsupported.h"
+#include "support/language.h"
 
 namespace lockstep::lower {
 namespace {
@@ -134,7 +135,7 @@ void define(const Program& program, const ptx::Function& function, llvm::Functio
 llvm::Function* lowerKernel(const ptx::Module& module, std::string_view name, llvm::Module& target,
                             uint32_t stackBytes, Hooks* hooks) {
   const ptx::Function* kernel = module.findKernel(name);
-  if (kernel == nullptr) throw UserError("the module has no kernel " + ptx::inQuotes(name));
+  if (kernel == nullptr) throw UserError(tr("the module has no kernel {0}", ptx::inQuotes(name)));
   target.setDataLayout(kThreadDataLayout);
 
   Program program{module, *kernel, ptx::layOut(module, *kernel), stackBytes, hooks};

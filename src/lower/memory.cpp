@@ -1,5 +1,6 @@
 // Loads, stores and copies, and the hints about them.
 #include "lower/emitter.h"
+#include "support/language.h"
 
 namespace lockstep::lower {
 namespace {
@@ -28,7 +29,7 @@ void copyPart(Emitter& e, const Access& from, const Access& to, const Expr& byte
 /// A copy that ends at once is one of the orders that cp.async allows.
 void copy(Emitter& e) {
   const int64_t size = e.operand(2).value;
-  if (size != 4 && size != 8 && size != 16) e.reject("can copy only 4, 8 or 16 bytes");
+  if (size != 4 && size != 8 && size != 16) e.reject(tr("can copy only 4, 8 or 16 bytes"));
   const auto words = static_cast<unsigned>(size / 4);
   const Access to{e.address(0, ptx::Space::Shared), Type::B32, words};
   const Access from{e.address(1, ptx::Space::Global), Type::B32, words};

@@ -1,5 +1,6 @@
 // Textures and surfaces. The device's services do the addressing and filtering.
 #include "lower/floats.h"
+#include "support/language.h"
 
 namespace lockstep::lower {
 namespace {
@@ -24,7 +25,7 @@ Geometry geometryOf(Emitter& e) {
 std::vector<Expr> readAxes(Emitter& e, const Operand& vector, size_t first) {
   const size_t count = std::min<size_t>(static_cast<size_t>(geometryOf(e)) + 1, 3);
   const size_t given = std::max<size_t>(vector.elements.size(), 1);
-  if (given < first + count) e.reject("needs more coordinates");
+  if (given < first + count) e.reject(tr("needs more coordinates"));
   const std::vector<Expr> words = e.readVector(vector, Type::B32, given);
   std::vector<Expr> axes(words.begin() + first, words.begin() + first + count);
   axes.resize(3, e.word(0));
@@ -33,13 +34,13 @@ std::vector<Expr> readAxes(Emitter& e, const Operand& vector, size_t first) {
 
 Expr readHandle(Emitter& e, const Operand& brackets) {
   if (brackets.elements[0].kind != Operand::Kind::Register) {
-    e.reject("names a .texref or .surfref, but the CPU device supports only objects");
+    e.reject(tr("names a .texref or .surfref, but the CPU device supports only objects"));
   }
   return e.read(brackets.elements[0], Type::U64);
 }
 
 Place readPlace(Emitter& e, const Operand& brackets) {
-  if (brackets.elements.size() != 2) e.reject("needs [object, coordinates]");
+  if (brackets.elements.size() != 2) e.reject(tr("needs [object, coordinates]"));
   const Operand& coordinates = brackets.elements[1];
   const bool isLayered = e.has("a1d") || e.has("a2d") || e.has("acube");
   return {readHandle(e, brackets), geometryOf(e), readAxes(e, coordinates, isLayered ? 1 : 0),
@@ -87,7 +88,7 @@ void accessSurface(Emitter& e) {
   const bool isLoad = e.opcode() == Opcode::Suld;
   const auto [handle, geometry, axes, layer] = readPlace(e, e.operand(isLoad ? 1 : 0));
   const unsigned count = e.mnemonic().vectorLength, bits = ptx::bitsOf(e.type());
-  if (count * bits > 128) e.reject("moves more than 16 bytes");
+  if (count * bits > 128) e.reject(tr("moves more than 16 bytes"));
   const abi::Boundary boundary = e.has("trap")    ? abi::Boundary::Trap
                                  : e.has("clamp") ? abi::Boundary::Clamp
                                                   : abi::Boundary::Zero;

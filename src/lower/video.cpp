@@ -2,6 +2,7 @@
 // overflow, then saturated and merged into a third operand or combined with it.
 #include "lower/compare.h"
 #include "lower/convert.h"
+#include "support/language.h"
 
 namespace lockstep::lower {
 namespace {
@@ -79,7 +80,7 @@ Expr packed(Emitter& e, unsigned lanes) {
   // A selector such as b3210 numbers the parts of both words, and lists the highest lane first.
   const auto input = [&](unsigned word, unsigned lane) {
     const std::string& selector = e.operand(word + 1).selector;
-    if (!selector.empty() && selector.size() != lanes + 1) e.reject("has a wrong selector");
+    if (!selector.empty() && selector.size() != lanes + 1) e.reject(tr("has a wrong selector"));
     const unsigned part = selector.empty() ? word * lanes + lane : selector[lanes - lane] - '0';
     const Expr field = words[part / lanes % 2].field(part % lanes * bits, bits);
     return field.asInteger(words[word].isSigned()).to(32).asSigned();

@@ -4,6 +4,7 @@
 #include "ptx/constants.h"
 #include "ptx/instructions.h"
 #include "ptx/parse_state.h"
+#include "support/catalogue.h"
 
 namespace lockstep::ptx {
 namespace {
@@ -37,11 +38,11 @@ class BodyParser {
       parseVariables(state_, parseLinkage(lexer_), &function_);
     } else if (lexer_.accept("@")) {
       const bool negated = lexer_.accept("!");
-      Operand guard = state_.names.get(lexer_.expect(Token::Kind::Word, "a predicate"));
+      Operand guard = state_.names.get(lexer_.expect(Token::Kind::Word, N_("a predicate")));
       guard.negated = negated;
-      parseInstruction(lexer_.expect(Token::Kind::Word, "an instruction"), std::move(guard));
+      parseInstruction(lexer_.expect(Token::Kind::Word, N_("an instruction")), std::move(guard));
     } else if (!lexer_.accept(";")) {
-      const Token word = lexer_.expect(Token::Kind::Word, "an instruction or '}'");
+      const Token word = lexer_.expect(Token::Kind::Word, N_("an instruction or '}'"));
       lexer_.accept(":") ? parseLabel(word) : parseInstruction(word, std::nullopt);
     }
   }
@@ -80,7 +81,8 @@ class BodyParser {
     Label label{std::string(name.text)};
     if (lexer_.accept(".branchtargets")) {
       do {
-        label.targets.push_back(state_.names.useLabel(lexer_.expect(Token::Kind::Word, "a label")));
+        label.targets.push_back(
+            state_.names.useLabel(lexer_.expect(Token::Kind::Word, N_("a label"))));
       } while (lexer_.accept(","));
       label.isCode = false;
     }
@@ -99,10 +101,10 @@ class BodyParser {
     Instruction instruction{mnemonic, std::move(guard), {}, first.position, sourceLine_};
     const bool isCall = mnemonic->opcode == Opcode::Call;
     while (!lexer_.accept(";")) {
-      if (!instruction.operands.empty() && !lexer_.accept(",")) lexer_.expected("',' or ';'");
+      if (!instruction.operands.empty() && !lexer_.accept(",")) lexer_.expected(N_("',' or ';'"));
       if (wantsLabel(instruction)) {
         instruction.operands.push_back(
-            state_.names.useLabel(lexer_.expect(Token::Kind::Word, "a label")));
+            state_.names.useLabel(lexer_.expect(Token::Kind::Word, N_("a label"))));
       } else if (isCall && lexer_.accept("(")) {
         instruction.operands.push_back(parseGroup(Operand::Kind::List, ")"));
       } else {
@@ -149,7 +151,7 @@ class BodyParser {
   /// A symbol's or register's offset moves to the address itself.
   Operand parseAddress() {
     Operand address = parseGroup(Operand::Kind::Address, "]");
-    if (address.elements.empty()) lexer_.expected("an address before ']'");
+    if (address.elements.empty()) lexer_.expected(N_("an address before ']'"));
     std::swap(address.value, address.elements[0].value);
     return address;
   }

@@ -3,6 +3,8 @@
 #include <bit>
 #include <charconv>
 
+#include "support/language.h"
+
 namespace lockstep::ptx {
 namespace {
 
@@ -30,10 +32,10 @@ Number readNumber(const Token& token, std::string_view digits, Base... base) {
   const char* end = digits.data() + digits.size();
   const auto [stop, error] = std::from_chars(&*digits.begin(), end, number, base...);
   if (error == std::errc::result_out_of_range) {
-    throw Error(token.position, "the number " + inQuotes(token.text) + " is out of range");
+    throw Error(token.position, tr("the number {0} is out of range", inQuotes(token.text)));
   }
   if (error != std::errc() || stop != end) {
-    throw Error(token.position, inQuotes(token.text) + " is not a number");
+    throw Error(token.position, tr("{0} is not a number", inQuotes(token.text)));
   }
   return number;
 }
@@ -85,7 +87,8 @@ Constant combineReals(const Token& operation, double a, double b) {
     case '-': return Constant::of(a - b);
     case '*': return Constant::of(a * b);
     case '/': return Constant::of(a / b);
-    default: throw Error(operation.position, inQuotes(operation.text) + " needs whole numbers");
+    default:
+      throw Error(operation.position, tr("{0} needs whole numbers", inQuotes(operation.text)));
   }
 }
 
@@ -102,7 +105,8 @@ Constant combine(const Token& operation, Constant left, Constant right) {
   }
   if (text == "&&") return Constant::of(a != 0 && b != 0);
   if (text == "||") return Constant::of(a != 0 || b != 0);
-  if ((text == "/" || text == "%") && b == 0) throw Error(operation.position, "division by zero");
+  if ((text == "/" || text == "%") && b == 0)
+    throw Error(operation.position, tr("division by zero"));
   const auto whole = [&](uint64_t bits) { return Constant{Integer, bits, isUnsigned}; };
   switch (text[0]) {
     case '+': return whole(a + b);
@@ -134,7 +138,7 @@ Constant parseUnary(Lexer& lexer) {
     value.bits = value.kind == Integer ? -value.bits : value.bits ^ sign;
     return value;
   }
-  if (!lexer.accept("(")) lexer.expected("a number");
+  if (!lexer.accept("(")) lexer.expected(N_("a number"));
   if (lexer.at(".s64") || lexer.at(".u64")) {
     const bool isUnsigned = lexer.take().text == ".u64";
     lexer.expect(")");
@@ -174,15 +178,15 @@ Operand parseConstant(Lexer& lexer) {
 int64_t parseInteger(Lexer& lexer) {
   const Position where = lexer.peek().position;
   const Operand constant = parseConstant(lexer);
-  if (constant.kind != Integer) throw Error(where, "expected a whole number");
+  if (constant.kind != Integer) throw Error(where, tr("expected a whole number"));
   return constant.value;
 }
 
 uint64_t parseCount(Lexer& lexer, uint64_t limit) {
-  const Token token = lexer.expect(Token::Kind::Number, "a number");
+  const Token token = lexer.expect(Token::Kind::Number, N_("a number"));
   const Constant constant = readLiteral(token);
   if (constant.kind != Integer || constant.bits > limit) {
-    throw Error(token.position, "expected a whole number of at most " + std::to_string(limit));
+    throw Error(token.position, tr("expected a whole number of at most {0}", limit));
   }
   return constant.bits;
 }

@@ -17,10 +17,7 @@ struct Position {
 /// PTX that is wrong, or that the CPU device cannot run.
 class Error : public UserError {
  public:
-  Error(Position where, const std::string& message)
-      : UserError("PTX line " + std::to_string(where.line) + ", column " +
-                  std::to_string(where.column) + ": " + message),
-        position(where) {}
+  Error(Position where, const std::string& message);
 
   Position position;
 };

@@ -2,6 +2,8 @@
 
 #include <cctype>
 
+#include "support/language.h"
+
 namespace lockstep::ptx {
 namespace {
 
@@ -113,7 +115,7 @@ Mnemonic::Mnemonic(std::string_view spelling, Position where) : text(spelling) {
   const std::vector<std::string_view> words = split(spelling, '.');
   const auto known = std::ranges::find(allOpcodes(), words[0]);
   if (known == allOpcodes().end() || words.size() > kMaxModifiers) {
-    throw Error(where, "unknown instruction " + inQuotes(spelling));
+    throw Error(where, tr("unknown instruction {0}", inQuotes(spelling)));
   }
   opcode = static_cast<Opcode>(known - allOpcodes().begin());
   modifiers.assign(words.begin() + 1, words.end());

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ptx/parser.h"
+#include "support/language.h"
 
 namespace lockstep::ptx {
 namespace {
@@ -42,7 +43,7 @@ void Lexer::skipBlanks() {
       offset_ = std::min(text_.find('\n', offset_), text_.size());
     } else if (c == '/' && ahead(1) == '*') {
       const size_t end = text_.find("*/", offset_ + 2);
-      if (end == std::string_view::npos) throw Error(here(), "this comment never ends");
+      if (end == std::string_view::npos) throw Error(here(), tr("this comment never ends"));
       advanceTo(end + 2);
     } else {
       return;
@@ -73,7 +74,7 @@ void Lexer::skipString() {
   const Position start = here();
   for (++offset_; ahead() != '"'; ++offset_) {
     if (ahead() == '\\') ++offset_;
-    if (ahead() == '\n' || ahead() == '\0') throw Error(start, "this string never ends");
+    if (ahead() == '\n' || ahead() == '\0') throw Error(start, tr("this string never ends"));
   }
   ++offset_;
 }
@@ -95,8 +96,8 @@ Token::Kind Lexer::skipToken() {
   }
   if (kPunctuation.find(c) == std::string_view::npos) {
     const bool visible = c > ' ' && c <= '~';
-    throw Error(here(), visible ? "unexpected character " + inQuotes({&c, 1})
-                                : "unexpected byte " + std::to_string(static_cast<uint8_t>(c)));
+    throw Error(here(), visible ? tr("unexpected character {0}", inQuotes({&c, 1}))
+                                : tr("unexpected byte {0}", static_cast<uint8_t>(c)));
   }
   offset_ += 1 + std::ranges::count(kPairs, text_.substr(offset_, 2));
   return Token::Kind::Punctuation;
@@ -120,10 +121,10 @@ bool Lexer::accept(std::string_view text) {
 }
 
 void Lexer::expect(std::string_view text) {
-  if (!accept(text)) expected(inQuotes(text));
+  if (!accept(text)) expected(inQuotes(text).c_str());
 }
 
-Token Lexer::expect(Token::Kind kind, std::string_view description) {
+Token Lexer::expect(Token::Kind kind, const char* description) {
   if (!at(kind)) expected(description);
   return take();
 }
@@ -133,16 +134,17 @@ std::string Lexer::textSince(const Token& first) const {
   return std::string(text_.substr(begin, takenEnd_ - begin));
 }
 
-void Lexer::expected(std::string_view description) const {
+void Lexer::expected(const char* description) const {
+  const char* wanted = translated(description);
   throw Error(next_.position,
-              "expected " + std::string(description) + ", but found " +
-                  (at(Token::Kind::End) ? "the end of the text" : inQuotes(next_.text)));
+              at(Token::Kind::End)
+                  ? tr("expected {0}, but found the end of the text", wanted)
+                  : tr("expected {0}, but found {1}", wanted, inQuotes(next_.text)));
 }
 
 Lexer::Nested::Nested(Lexer& lexer) : lexer_(lexer) {
   if (++lexer.depth_ > kMaxNesting) {
-    throw Error(lexer.peek().position,
-                "nested more than " + std::to_string(kMaxNesting) + " levels deep");
+    throw Error(lexer.peek().position, tr("nested more than {0} levels deep", kMaxNesting));
   }
 }
 

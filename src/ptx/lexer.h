@@ -33,12 +33,12 @@ class Lexer {
   Token take();
   bool accept(std::string_view text);
   void expect(std::string_view text);
-  Token expect(Token::Kind kind, std::string_view description);
+  Token expect(Token::Kind kind, const char* description);
 
   /// The text from `first` to the last token that was taken.
   std::string textSince(const Token& first) const;
 
-  [[noreturn]] void expected(std::string_view description) const;
+  [[noreturn]] void expected(const char* description) const;
 
   /// Counts one level of nesting for as long as it lives.
   class Nested {

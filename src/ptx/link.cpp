@@ -7,6 +7,7 @@
 
 #include "ptx/parser.h"
 #include "ptx/printer.h"
+#include "support/language.h"
 #include "support/text.h"
 
 namespace lockstep::ptx {
@@ -117,8 +118,8 @@ class Linker {
     const Symbol symbol{input, {declared.kind, declared.index}, strength};
     const auto [known, isNew] = symbols_.try_emplace(name, symbol);
     if (!isNew && strength == Strength::Defined && known->second.strength == strength) {
-      throw UserError("'" + name + "' is defined in the device code of both " +
-                      inputs_[known->second.input].name + " and " + inputs_[input].name);
+      throw UserError(tr("'{0}' is defined in the device code of both {1} and {2}", name,
+                         inputs_[known->second.input].name, inputs_[input].name));
     }
     if (strength > known->second.strength) known->second = symbol;
   }

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "ptx/special_registers.h"
+#include "support/language.h"
 
 namespace lockstep::ptx {
 namespace {
@@ -13,7 +14,7 @@ constexpr std::string_view kColours = "rgba";
 constexpr size_t kMaxIndexDigits = 10;
 
 [[noreturn]] void undefined(const Token& name) {
-  throw Error(name.position, inQuotes(name.text) + " is not declared");
+  throw Error(name.position, tr("{0} is not declared", inQuotes(name.text)));
 }
 
 /// A video instruction's choice of bytes or halves, as in b3210 or h1.
@@ -64,7 +65,7 @@ void Names::closeScope() {
 
 void Names::bind(const Token& name, const Operand& meaning) {
   if (name.text != "_" && !scopes_.back().names.emplace(name.text, meaning).second) {
-    throw Error(name.position, inQuotes(name.text) + " is declared twice");
+    throw Error(name.position, tr("{0} is declared twice", inQuotes(name.text)));
   }
 }
 
@@ -82,7 +83,7 @@ void Names::defineRegisters(const Token& name, const Variable& declaration) {
   if (declaration.registerCount != 0) {
     const Range range{declaration.registerCount, declaration.type};
     if (!scopes_.back().ranges.emplace(name.text, range).second) {
-      throw Error(name.position, inQuotes(name.text) + " is declared twice");
+      throw Error(name.position, tr("{0} is declared twice", inQuotes(name.text)));
     }
   } else if (declaration.vectorLength == 1) {
     bind(name, addRegister(declaration.name, declaration.type));
@@ -138,7 +139,7 @@ Operand Names::get(const Token& name) {
   std::optional<Operand> meaning = find(name.text);
   if (!meaning) undefined(name);
   if (meaning->kind == Operand::Kind::Label) {
-    throw Error(name.position, "the label " + inQuotes(name.text) + " cannot stand here");
+    throw Error(name.position, tr("the label {0} cannot stand here", inQuotes(name.text)));
   }
   return *std::move(meaning);
 }

@@ -5,6 +5,7 @@
 
 #include "ptx/constants.h"
 #include "ptx/parse_state.h"
+#include "support/language.h"
 
 namespace lockstep::ptx {
 namespace {
@@ -19,20 +20,20 @@ void parseHeader(Lexer& lexer, Module& module) {
   lexer.expect(".version");
   const std::string_view version = lexer.peek().text;
   if (version.size() < 3 || version[version.size() - 2] != '.')
-    lexer.expected("a version like 8.0");
-  lexer.expect(Token::Kind::Number, "a version like 8.0");
+    lexer.expected(N_("a version like 8.0"));
+  lexer.expect(Token::Kind::Number, N_("a version like 8.0"));
   module.version = leadingNumber(version) * 10 + leadingNumber(version.substr(version.size() - 1));
 
   lexer.expect(".target");
   do {
-    const std::string_view word = lexer.expect(Token::Kind::Word, "a target like sm_75").text;
+    const std::string_view word = lexer.expect(Token::Kind::Word, N_("a target like sm_75")).text;
     module.target += (module.target.empty() ? "" : ", ") + std::string(word);
     if (word.starts_with("sm_") || word.starts_with("compute_")) {
       module.architecture = leadingNumber(word.substr(word.find('_') + 1));
     }
   } while (lexer.accept(","));
 
-  if (lexer.accept(".address_size") && !lexer.accept("64")) lexer.expected("64-bit addresses");
+  if (lexer.accept(".address_size") && !lexer.accept("64")) lexer.expected(N_("64-bit addresses"));
 }
 
 std::array<uint32_t, 3> parseShape(Lexer& lexer) {
@@ -65,7 +66,7 @@ void parseFunctionDirectives(Lexer& lexer, Function& function) {
       if (lexer.at(Token::Kind::Number)) parseShape(lexer);
       function.clusterDirectives.push_back(lexer.textSince(directive));
     } else {
-      throw Error(directive.position, "unknown directive " + inQuotes(name));
+      throw Error(directive.position, tr("unknown directive {0}", inQuotes(name)));
     }
   }
 }
@@ -86,7 +87,7 @@ Token peekFunctionName(Lexer lexer) {
   if (lexer.accept("(")) {
     while (!lexer.at(Token::Kind::End) && !lexer.accept(")")) lexer.take();
   }
-  return lexer.expect(Token::Kind::Word, "the function's name");
+  return lexer.expect(Token::Kind::Word, N_("the function's name"));
 }
 
 void parseFunction(ParseState& state, Linkage linkage) {
@@ -110,7 +111,7 @@ void parseFunction(ParseState& state, Linkage linkage) {
       Declaration{Operand::Kind::Function, index, !function.isDefined});
   Function& known = state.module.functions[index];
   if (function.isDefined && (known.isDefined || known.aliasOf)) {
-    throw Error(name.position, inQuotes(name.text) + " is defined twice");
+    throw Error(name.position, tr("{0} is defined twice", inQuotes(name.text)));
   }
   if (known.isDefined || known.aliasOf) return;
   function.isAddressTaken = known.isAddressTaken;
@@ -119,10 +120,10 @@ void parseFunction(ParseState& state, Linkage linkage) {
 
 void parseAlias(ParseState& state) {
   const auto parseFunctionName = [&] {
-    const Token name = state.lexer.expect(Token::Kind::Word, "a function's name");
+    const Token name = state.lexer.expect(Token::Kind::Word, N_("a function's name"));
     const Operand function = state.names.get(name);
     if (function.kind != Operand::Kind::Function) {
-      throw Error(name.position, inQuotes(name.text) + " is not a function");
+      throw Error(name.position, tr("{0} is not a function", inQuotes(name.text)));
     }
     return function.index;
   };
@@ -135,7 +136,7 @@ void parseAlias(ParseState& state) {
 /// nvcc writes `.file 1 "path", time, size`, and LLVM may write `.file 1 "folder" "name"`.
 void parseFile(Lexer& lexer, Module& module) {
   std::string& path = module.files[parseCount(lexer)];
-  path = unescape(lexer.expect(Token::Kind::String, "a file name"));
+  path = unescape(lexer.expect(Token::Kind::String, N_("a file name")));
   if (lexer.at(Token::Kind::String)) {
     const std::string name = unescape(lexer.take());
     path = name.starts_with('/') || path.empty() ? name : path + '/' + name;
@@ -144,7 +145,7 @@ void parseFile(Lexer& lexer, Module& module) {
 }
 
 void skipSection(Lexer& lexer) {
-  lexer.expect(Token::Kind::Directive, "a section's name");
+  lexer.expect(Token::Kind::Directive, N_("a section's name"));
   lexer.expect("{");
   while (!lexer.at("}") && !lexer.at(Token::Kind::End)) lexer.take();
   lexer.expect("}");
@@ -173,7 +174,7 @@ bool acceptVerbatim(ParseState& state) {
 
 Module parse(std::string_view text) {
   if (text.size() > kMaxTextBytes) {
-    throw Error({1, 1}, "the text is longer than " + std::to_string(kMaxTextBytes) + " bytes");
+    throw Error({1, 1}, tr("the text is longer than {0} bytes", kMaxTextBytes));
   }
   while (text.ends_with('\0')) text.remove_suffix(1);
   ParseState state{Lexer(text)};
@@ -187,7 +188,7 @@ Module parse(std::string_view text) {
     } else if (atStateSpace(lexer)) {
       parseVariables(state, linkage, nullptr);
     } else {
-      lexer.expected("a function or a variable");
+      lexer.expected(N_("a function or a variable"));
     }
   }
   return std::move(state.module);

@@ -4,6 +4,7 @@
 
 #include "ptx/instructions.h"
 #include "ptx/special_registers.h"
+#include "support/language.h"
 
 namespace lockstep::ptx {
 namespace {
@@ -16,19 +17,22 @@ class Search {
     for (const std::string& directive : function.clusterDirectives) {
       // A bound on the size of clusters holds for a launch without any.
       if (directive.starts_with(".maxclusterrank")) continue;
-      add("the cluster directive " + inQuotes(directive), function, function.position, -1);
+      add(tr("the CPU device does not support the cluster directive {0}", inQuotes(directive)),
+          function, function.position, -1);
     }
     forEachInstruction(function, [&](const Instruction& instruction) {
       const auto lacks = [&](const std::string& what) {
         add(what, function, instruction.position, instruction.sourceLine);
       };
       if (instruction.mnemonic->form == nullptr) {
-        lacks("the instruction " + inQuotes(instruction.mnemonic->text));
+        lacks(tr("the CPU device does not support the instruction {0}",
+                 inQuotes(instruction.mnemonic->text)));
       }
       forEachOperand(instruction.operands, [&](const Operand& operand) {
         if (operand.kind == Operand::Kind::Special &&
             kSpecialRegisters[operand.index].meaning == Special::Unsupported) {
-          lacks("the register " + inQuotes(kSpecialRegisters[operand.index].name));
+          lacks(tr("the CPU device does not support the register {0}",
+                   inQuotes(kSpecialRegisters[operand.index].name)));
         }
       });
     });
@@ -39,8 +43,7 @@ class Search {
  private:
   void add(const std::string& what, const Function& function, Position position, int32_t source) {
     if (!seen_.insert(what).second) return;
-    Unsupported& use =
-        found.emplace_back(Unsupported{"the CPU device does not support " + what, position});
+    Unsupported& use = found.emplace_back(Unsupported{what, position});
     if (source < 0) return;
     const SourceLine& line = function.sourceLines[source];
     if (const auto file = module_.files.find(line.file); file != module_.files.end()) {

@@ -1,6 +1,7 @@
 // Checks an instruction's operands against its row of the table.
 #include "ptx/instructions.h"
 #include "ptx/parse_state.h"
+#include "support/language.h"
 
 namespace lockstep::ptx {
 namespace {
@@ -16,8 +17,8 @@ class Checker {
 
   std::string check(const Operand& operand, const OperandRule& rule, Type type) const {
     switch (rule.shape) {
-      case Shape::Address: return operand.kind == Address ? "" : "an address in brackets";
-      case Shape::Constant: return operand.kind == Integer ? "" : "a whole constant";
+      case Shape::Address: return operand.kind == Address ? "" : tr("an address in brackets");
+      case Shape::Constant: return operand.kind == Integer ? "" : tr("a whole constant");
       case Shape::Label:
       case Shape::Anything: return "";
       case Shape::Value: break;
@@ -33,25 +34,25 @@ class Checker {
       return checkElements(operand, rule, typeNamed("b" + std::to_string(bitsOf(type) / found)));
     }
     if (found == length) return checkElements(operand, rule, type);
-    return length == 1 ? "one value" : "a vector of " + std::to_string(length) + " values";
+    return length == 1 ? tr("one value") : tr("a vector of {0} values", length);
   }
 
   std::string checkScalar(const Operand& operand, bool isResult, Type type) const {
     switch (operand.kind) {
       case Register: return fits(function_.registers[operand.index].type, type) ? "" : sized(type);
-      case Sink: return isResult ? "" : "a value";
+      case Sink: return isResult ? "" : tr("a value");
       case Vector:
       case List:
       case Pair:
-      case Address: return isResult ? "a register" : "a register or a constant";
-      default: return isResult ? "a register" : "";
+      case Address: return isResult ? tr("a register") : tr("a register or a constant");
+      default: return isResult ? tr("a register") : "";
     }
   }
 
  private:
   std::string checkElements(const Operand& vector, const OperandRule& rule,
                             std::optional<Type> type) const {
-    if (!type) return "one value";
+    if (!type) return tr("one value");
     for (const Operand& element : vector.elements) {
       std::string wanted = checkScalar(element, rule.isResult, *type);
       if (!wanted.empty()) return wanted;
@@ -68,8 +69,7 @@ class Checker {
   }
 
   static std::string sized(Type type) {
-    return type == Type::Pred ? "a predicate"
-                              : "a register of " + std::to_string(bitsOf(type)) + " bits";
+    return type == Type::Pred ? tr("a predicate") : tr("a register of {0} bits", bitsOf(type));
   }
 
   const Mnemonic& mnemonic_;
@@ -80,13 +80,12 @@ class Checker {
 
 void validate(const Instruction& instruction, const ptx::Function& function) {
   const Mnemonic& mnemonic = *instruction.mnemonic;
-  const auto fail = [&](const std::string& before, const std::string& after) {
-    throw Error(instruction.position, before + inQuotes(mnemonic.text) + after);
-  };
+  const auto name = [&] { return inQuotes(mnemonic.text); };
+  const auto fail = [&](const std::string& message) { throw Error(instruction.position, message); };
   if (const auto& guard = instruction.guard;
       guard && (guard->kind != Operand::Kind::Register ||
                 function.registers[guard->index].type != Type::Pred)) {
-    fail("the guard of ", " must be a predicate");
+    fail(tr("the guard of {0} must be a predicate", name()));
   }
   if (mnemonic.form == nullptr) return;
 
@@ -94,15 +93,15 @@ void validate(const Instruction& instruction, const ptx::Function& function) {
   const size_t given = instruction.operands.size();
   const size_t least = std::ranges::count(rules, false, &OperandRule::optional);
   if (given < least || given > rules.size()) {
-    const std::string range = least == rules.size() ? "" : std::to_string(least) + " to ";
-    fail("", " takes " + range + std::to_string(rules.size()) + " operands, but has " +
-                 std::to_string(given));
+    fail(least == rules.size() ? tr("{0} takes {1} operands, but has {2}", name(), least, given)
+                               : tr("{0} takes {1} to {2} operands, but has {3}", name(), least,
+                                    rules.size(), given));
   }
   const Checker checker(mnemonic, function);
   for (size_t i = 0; i < given; ++i) {
     const std::string wanted =
         checker.check(instruction.operands[i], rules[i], mnemonic.operandType(i));
-    if (!wanted.empty()) fail("operand " + std::to_string(i + 1) + " of ", " must be " + wanted);
+    if (!wanted.empty()) fail(tr("operand {0} of {1} must be {2}", i + 1, name(), wanted));
   }
 }
 

@@ -6,6 +6,7 @@
 #include "ptx/parse_state.h"
 #include "ptx/parser.h"
 #include "support/bits.h"
+#include "support/language.h"
 
 namespace lockstep::ptx {
 namespace {
@@ -15,7 +16,8 @@ constexpr uint32_t kMaxAlignment = 1U << 24;
 uint32_t parseAlignment(Lexer& lexer) {
   const Position where = lexer.peek().position;
   const uint64_t alignment = parseCount(lexer, kMaxAlignment);
-  if (!std::has_single_bit(alignment)) throw Error(where, "an alignment must be a power of two");
+  if (!std::has_single_bit(alignment))
+    throw Error(where, tr("an alignment must be a power of two"));
   return alignment;
 }
 
@@ -28,7 +30,7 @@ void parseAttributes(Lexer& lexer, Variable& variable) {
 
 /// All that comes before the name: `.global .align 16 .v4 .f32`.
 Variable parseSpecifiers(Lexer& lexer) {
-  if (!atStateSpace(lexer)) lexer.expected("a state space such as '.param'");
+  if (!atStateSpace(lexer)) lexer.expected(N_("a state space such as '.param'"));
   Variable variable{.space = *spaceNamed(lexer.take().text.substr(1))};
   std::optional<Type> type;
   bool describesPointee = false;
@@ -47,10 +49,10 @@ Variable parseSpecifiers(Lexer& lexer) {
     } else if (!type && typeNamed(word)) {
       type = typeNamed(word);
     } else if (!describesPointee || !spaceNamed(word)) {
-      throw Error(token.position, "unexpected " + inQuotes(token.text) + " in a declaration");
+      throw Error(token.position, tr("unexpected {0} in a declaration", inQuotes(token.text)));
     }
   }
-  if (!type) lexer.expected("a type");
+  if (!type) lexer.expected(N_("a type"));
   variable.type = *type;
   variable.bytes = uint64_t{bytesOf(*type)} * variable.vectorLength;
   variable.alignment = std::max<uint32_t>(variable.alignment, variable.bytes);
@@ -59,15 +61,15 @@ Variable parseSpecifiers(Lexer& lexer) {
 
 void multiplySize(Variable& variable, uint64_t factor) {
   if (factor != 0 && variable.bytes > kMaxVariableBytes / factor) {
-    throw Error(variable.position, inQuotes(variable.name) + " is larger than the limit of " +
-                                       std::to_string(kMaxVariableBytes) + " bytes");
+    throw Error(variable.position, tr("{0} is larger than the limit of {1} bytes",
+                                      inQuotes(variable.name), kMaxVariableBytes));
   }
   variable.bytes *= factor;
 }
 
 /// The name and what follows it: `tile[16][16]` or `%r<8>`.
 Token parseDeclarator(Lexer& lexer, Variable& variable) {
-  const Token name = lexer.expect(Token::Kind::Word, "a name");
+  const Token name = lexer.expect(Token::Kind::Word, N_("a name"));
   variable.name = name.text;
   variable.position = name.position;
   if (variable.space == Space::Reg) {
@@ -114,7 +116,8 @@ class Initialiser {
     for (; !lexer_.accept("}"); ++count) {
       if (count != 0) lexer_.expect(",");
       if (count == extent) {
-        throw Error(lexer_.peek().position, "too many values for " + inQuotes(variable_.name));
+        throw Error(lexer_.peek().position,
+                    tr("too many values for {0}", inQuotes(variable_.name)));
       }
       parseLevel(level + 1);
     }
@@ -130,7 +133,7 @@ class Initialiser {
     const uint64_t bits = constantBits(parseConstant(lexer_), variable_.type);
     if (lexer_.accept("(")) {  // 0xFF00(name) is one byte of an address.
       const auto shift = static_cast<uint32_t>(std::countr_zero(bits));
-      if (shift > 56 || bits >> shift != 0xFF) lexer_.expected("a mask of one byte before '('");
+      if (shift > 56 || bits >> shift != 0xFF) lexer_.expected(N_("a mask of one byte before '('"));
       parseAddress({.offset = offset, .bytes = 1, .shift = shift});
       return lexer_.expect(")");
     }
@@ -142,13 +145,13 @@ class Initialiser {
   void parseAddress(Relocation relocation) {
     relocation.generic = lexer_.accept("generic");
     if (relocation.generic) lexer_.expect("(");
-    const Token name = lexer_.expect(Token::Kind::Word, "a name");
+    const Token name = lexer_.expect(Token::Kind::Word, N_("a name"));
     if (relocation.generic) lexer_.expect(")");
     const Operand target = state_.names.get(name);
     relocation.isFunction = target.kind == Operand::Kind::Function;
     if (!relocation.isFunction && target.kind != Operand::Kind::Global) {
       throw Error(name.position,
-                  inQuotes(name.text) + " has no address that is fixed at load time");
+                  tr("{0} has no address that is fixed at load time", inQuotes(name.text)));
     }
     if (relocation.isFunction) state_.module.functions[target.index].isAddressTaken = true;
     relocation.index = target.index;
@@ -214,7 +217,7 @@ void parseVariables(ParseState& state, Linkage linkage, Function* function) {
   const bool isPrivate = space == Space::Reg || space == Space::Local || space == Space::Param;
   if (isPrivate && function == nullptr) {
     throw Error(lexer.peek().position,
-                "a ." + std::string(nameOf(space)) + " variable must be inside a function");
+                tr("a .{0} variable must be inside a function", nameOf(space)));
   }
   do {
     Variable variable = common;
@@ -225,7 +228,7 @@ void parseVariables(ParseState& state, Linkage linkage, Function* function) {
                                         ? declarePrivate(state.names, *function, name, variable)
                                         : declareStatic(state, name, variable);
     if (initialised && declaration.isForward) {
-      throw Error(name.position, "an .extern variable cannot have an initialiser");
+      throw Error(name.position, tr("an .extern variable cannot have an initialiser"));
     }
     if (initialised) Initialiser(state, state.module.variables[declaration.index]).parse();
     (function != nullptr ? function->body : state.module.outline).emplace_back(declaration);
@@ -243,13 +246,13 @@ uint32_t parseParameters(ParseState& state, Function& function) {
     Variable parameter = parseSpecifiers(lexer);
     const Token name = parseDeclarator(lexer, parameter);
     if (parameter.space == Space::Reg && parameter.vectorLength + parameter.registerCount != 1) {
-      throw Error(name.position, "a .reg parameter must be one scalar register");
+      throw Error(name.position, tr("a .reg parameter must be one scalar register"));
     }
     if (function.isKernel) {
       parameter.offset = roundUp(function.parameterBytes, parameter.alignment);
       if (parameter.offset + parameter.bytes > kMaxParameterBytes) {
-        throw Error(name.position, "a kernel's parameters may take at most " +
-                                       std::to_string(kMaxParameterBytes) + " bytes");
+        throw Error(name.position,
+                    tr("a kernel's parameters may take at most {0} bytes", kMaxParameterBytes));
       }
       function.parameterBytes = parameter.offset + parameter.bytes;
     }

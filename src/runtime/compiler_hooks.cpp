@@ -1,10 +1,10 @@
 // The functions that compiled host code calls: registration, <<<...>>> and __managed__ variables.
 #include <array>
-#include <cstdio>
 #include <cstdlib>
 
 #include "runtime/context.h"
 #include "runtime/registry.h"
+#include "support/terminal.h"
 
 namespace lockstep::runtime {
 namespace {
@@ -44,8 +44,8 @@ CUdeviceptr findManagedAddress(const void* shadow) try {
 } catch (const Failure& failure) {
   // The driver refuses calls from a host function, but the memory is there all the same.
   if (const CUdeviceptr address = registry().loadedAddress(shadow)) return address;
-  std::fprintf(stderr, "lockstep: a __managed__ variable cannot be reached: %s\n",
-               cudaGetErrorString(failure.code));
+  reportFormatted(N_("a __managed__ variable cannot be reached: %s"),
+                  cudaGetErrorString(failure.code));
   std::abort();
 }
 

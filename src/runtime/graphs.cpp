@@ -1,18 +1,18 @@
 #include "runtime/graphs.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <span>
 
 #include "runtime/boxes.h"
 #include "runtime/kernels.h"
 #include "runtime/registry.h"
+#include "support/terminal.h"
 
 namespace lockstep::runtime {
 namespace {
 
 [[noreturn]] void refuse(const char* call, cudaGraphNodeType type) {
-  std::fprintf(stderr, "lockstep: %s does not support nodes of type %d\n", call, type);
+  reportFormatted(N_("%s does not support nodes of type %d"), call, type);
   throw Failure{cudaErrorNotSupported};
 }
 
@@ -82,7 +82,7 @@ void getCopyNode(CUgraphNode node, cudaMemcpy3DParms* copy) {
 void addNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* after,
              const cudaGraphEdgeData* edges, size_t count, cudaGraphNodeParams* parameters) {
   if (edges != nullptr && !std::ranges::all_of(std::span(edges, count), isPlainEdge)) {
-    std::fputs("lockstep: cudaGraphAddNode does not support programmatic edges\n", stderr);
+    reportFormatted(N_("cudaGraphAddNode does not support programmatic edges"));
     throw Failure{cudaErrorNotSupported};
   }
   check(addTypedNode(node, graph, after, count, *required(parameters)));

@@ -1,8 +1,9 @@
 #include "runtime/registry.h"
 
 #include <array>
-#include <cstdio>
 #include <string_view>
+
+#include "support/terminal.h"
 
 namespace lockstep::runtime {
 namespace {
@@ -17,8 +18,7 @@ bool hasKnownFormat(std::string_view code) {
 
 Image::Loaded load(const char* code) {
   if (!hasKnownFormat(code)) {
-    std::fputs("lockstep: this device code was built by a newer Lockstep than the runtime\n",
-               stderr);
+    reportFormatted(N_("this device code was built by a newer Lockstep than the runtime"));
     return {CUDA_ERROR_INVALID_IMAGE, nullptr};
   }
   const Driver& driver = initialisedDriver();
@@ -34,7 +34,7 @@ Image::Loaded load(const char* code) {
   driver.cuThreadExchangeStreamCaptureMode(&mode);
 
   if (loaded.result != CUDA_SUCCESS && log[0] != '\0') {
-    std::fprintf(stderr, "lockstep: the device rejects the program's code: %s\n", log.data());
+    reportFormatted(N_("the device rejects the program's code: %s"), log.data());
   }
   return loaded;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/error.h"
+#include "support/language.h"
 
 namespace lockstep::simd {
 
@@ -12,7 +13,7 @@ uint32_t Compilation::reserveFrame(uint64_t bytes) {
   const uint64_t offset = frameBytes;
   // An odd number of cache lines keeps the arrays of one chunk out of each other's cache sets.
   frameBytes += ((bytes + kLine - 1) / kLine | 1) * kLine;
-  if (frameBytes > kLimit) throw UserError("a block needs more than 1 GiB of local memory");
+  if (frameBytes > kLimit) throw UserError(tr("a block needs more than 1 GiB of local memory"));
   return offset;
 }
 

@@ -3,7 +3,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DIBuilder.h>
-#include <llvm/Support/FormatVariadic.h>
+
+#include "support/language.h"
 
 namespace lockstep::simd {
 namespace {
@@ -36,8 +37,10 @@ void defineKernel(Module& module, Function* runBlock, ArrayRef<WarpRegion> regio
       });
   const abi::Dim3 block = compilation.variant.block;
   const std::string explanation =
-      formatv("lockstep: {0} in blocks of {1}x{2}x{3}: {4}\n", demangle(module.getName()), block.x,
-              block.y, block.z, join(compilation.explanation, "\n  "));
+      "lockstep: " +
+      tr("{0} in blocks of {1}x{2}x{3}: {4}", demangle(module.getName()), block.x, block.y, block.z,
+         join(compilation.explanation, "\n  ")) +
+      "\n";
 
   // The fields of abi::Kernel, in order.
   Constant* kernel = ConstantStruct::getAnon({

@@ -4,6 +4,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/Path.h>
 
+#include "support/language.h"
+
 namespace lockstep::simd {
 namespace {
 
@@ -86,7 +88,7 @@ void replace(Instruction* instruction, Value* replacement) {
 
 std::string placeOf(const Instruction& instruction) {
   const DILocation* location = instruction.getDebugLoc().get();
-  if (location == nullptr || location->getLine() == 0) return "an unknown line";
+  if (location == nullptr || location->getLine() == 0) return tr("an unknown line");
   return (sys::path::filename(location->getFilename()) + ":" + Twine(location->getLine())).str();
 }
 

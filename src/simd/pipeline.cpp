@@ -8,6 +8,7 @@
 #include "simd/regions/schedule_choice.h"
 #include "simd/thread/passes.h"
 #include "support/error.h"
+#include "support/language.h"
 
 namespace lockstep::simd {
 namespace {
@@ -33,8 +34,8 @@ void prepareThread(Function& kernel, Compilation& compilation, PassLog& log) {
 
 std::optional<std::string> reasonForGeneralSchedule(Function& kernel,
                                                     const Compilation& compilation) {
-  if (compilation.settings.forceGeneral) return "LOCKSTEP_SCHEDULE asks for it";
-  if (!isReducible(kernel)) return "calls or jumps lead into the middle of a loop";
+  if (compilation.settings.forceGeneral) return tr("LOCKSTEP_SCHEDULE asks for it");
+  if (!isReducible(kernel)) return tr("calls or jumps lead into the middle of a loop");
   return obstacleToVectorSchedule(kernel, compilation);
 }
 
@@ -43,7 +44,7 @@ void schedule(Function& kernel, Compilation& compilation, PassLog& log) {
   const auto reason = reasonForGeneralSchedule(kernel, compilation);
   auto& explanation = compilation.explanation;
   explanation.insert(explanation.begin(),
-                     reason ? "general schedule: " + *reason : "vector schedule");
+                     reason ? tr("general schedule: {0}", *reason) : tr("vector schedule"));
 
   if (!reason && compilation.settings.allows(Optimisation::SplitInductions))
     splitInductions(kernel);

@@ -7,6 +7,7 @@
 #include "simd/regions/thread_numbering.h"
 #include "simd/thread/passes.h"
 #include "simd/vector/vectorise.h"
+#include "support/language.h"
 
 namespace lockstep::simd {
 namespace {
@@ -143,11 +144,10 @@ class VectorSchedule {
     canonicalise(region);
     if (compilation_.settings.allows(Optimisation::OrderChains))
       orderChains(region, compilation_.target.vectorRegisters());
-    compilation_.explain("from " + place + ": " + std::to_string(layout.lanes) +
-                         (layout.lanes == 1 ? " lane" : " lanes") +
-                         (inWarps             ? ", as warps"
-                          : layout.transposed ? ", along y"
-                                              : ""));
+    const std::string lanes = trn("from {1}: {0} lane", "from {1}: {0} lanes", layout.lanes, place);
+    compilation_.explain(inWarps             ? tr("{0}, as warps", lanes)
+                         : layout.transposed ? tr("{0}, along y", lanes)
+                                             : lanes);
     return layout;
   }
 

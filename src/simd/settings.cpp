@@ -9,6 +9,7 @@
 #include "simd/target.h"
 #include "support/environment.h"
 #include "support/error.h"
+#include "support/language.h"
 
 namespace lockstep::simd {
 namespace {
@@ -26,8 +27,8 @@ uint32_t parseDisabled(llvm::StringRef list) {
     const auto* found = llvm::find(kOptimisationWords, word);
     if (found == std::end(kOptimisationWords)) {
       throw UserError(
-          "LOCKSTEP_DISABLE names '" + word.str() + "', which is not 'all' or one of " +
-          llvm::join(std::begin(kOptimisationWords), std::end(kOptimisationWords), ", "));
+          tr("LOCKSTEP_DISABLE names '{0}', which is not 'all' or one of {1}", word,
+             llvm::join(std::begin(kOptimisationWords), std::end(kOptimisationWords), ", ")));
     }
     disabled |= 1U << (found - std::begin(kOptimisationWords));
   }
@@ -45,11 +46,12 @@ Settings Settings::fromEnvironment() {
   const std::string schedule = environmentText("LOCKSTEP_SCHEDULE").value_or("auto");
   settings.forceGeneral = schedule == "general";
   if (!settings.forceGeneral && schedule != "auto") {
-    throw UserError("LOCKSTEP_SCHEDULE is '" + schedule + "', but must be 'auto' or 'general'");
+    throw UserError(tr("LOCKSTEP_SCHEDULE is '{0}', but must be 'auto' or 'general'", schedule));
   }
 
   settings.lanes = environmentNumber("LOCKSTEP_LANES", 1, kMaxLanes).value_or(0);
-  if (std::popcount(settings.lanes) > 1) throw UserError("LOCKSTEP_LANES must be a power of two");
+  if (std::popcount(settings.lanes) > 1)
+    throw UserError(tr("LOCKSTEP_LANES must be a power of two"));
 
   if (const auto list = environmentText("LOCKSTEP_DISABLE")) {
     settings.disabled = parseDisabled(*list);

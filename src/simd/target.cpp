@@ -14,6 +14,7 @@
 #include <mutex>
 
 #include "support/error.h"
+#include "support/language.h"
 
 namespace lockstep::simd {
 namespace {
@@ -32,7 +33,7 @@ const Level& levelNamed(const std::string& word) {
   for (const Level& level : kLevels) {
     if (level.word == word) return level;
   }
-  throw UserError("LOCKSTEP_CPU is '" + word + "', but must be 'sse4', 'avx2' or 'avx512'");
+  throw UserError(tr("LOCKSTEP_CPU is '{0}', but must be 'sse4', 'avx2' or 'avx512'", word));
 }
 
 std::string hostFeatures() {
@@ -93,7 +94,7 @@ Target::Target(const Settings& settings) {
 
   std::string problem;
   const llvm::Target* backEnd = TargetRegistry::lookupTarget(triple, problem);
-  if (backEnd == nullptr) throw UserError("cannot generate code for this CPU: " + problem);
+  if (backEnd == nullptr) throw UserError(tr("cannot generate code for this CPU: {0}", problem));
   machine_.reset(backEnd->createTargetMachine(triple, cpu, features, {}, Reloc::PIC_,
                                               CodeModel::Small, CodeGenOptLevel::Default));
   if (!triple.isX86()) return;
@@ -143,7 +144,7 @@ std::string describeHost() { return sys::getHostCPUName().str() + " " + hostFeat
 
 void requireHostRuns(const std::string& cpu) {
   if (!cpu.empty() && !sys::getHostCPUFeatures().lookup(levelNamed(cpu).hostFeature)) {
-    throw UserError("LOCKSTEP_CPU is '" + cpu + "', which this machine cannot run");
+    throw UserError(tr("LOCKSTEP_CPU is '{0}', which this machine cannot run", cpu));
   }
 }
 

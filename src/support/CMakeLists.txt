@@ -1,1 +1,18 @@
-lockstep_component(support)
+find_program(LOCKSTEP_MSGFMT msgfmt REQUIRED)
+add_custom_command(
+  OUTPUT zh_CN.mo
+  COMMAND ${LOCKSTEP_MSGFMT} --check-format --no-hash -o zh_CN.mo ${PROJECT_SOURCE_DIR}/po/zh_CN.po
+  DEPENDS ${PROJECT_SOURCE_DIR}/po/zh_CN.po
+  VERBATIM)
+set_source_files_properties(catalogue.cpp PROPERTIES
+                            OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/zh_CN.mo
+                            INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+
+# These go into users' programs too, and need no C++ library.
+set(plain catalogue.cpp terminal.cpp)
+add_library(lockstep_messages OBJECT ${plain})
+target_compile_options(lockstep_messages PRIVATE -fno-exceptions)
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(REMOVE_ITEM sources ${plain})
+add_library(lockstep_support STATIC ${sources} $<TARGET_OBJECTS:lockstep_messages>)

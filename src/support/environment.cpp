@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "support/error.h"
+#include "support/language.h"
 
 namespace lockstep {
 
@@ -22,8 +23,8 @@ std::optional<int64_t> environmentNumber(const char* name, int64_t least, int64_
   const char* end = text->data() + text->size();
   const auto [stop, error] = std::from_chars(text->data(), end, number);
   if (error != std::errc() || stop != end || number < least || number > most) {
-    throw UserError(std::string(name) + " is '" + *text + "', but must be a whole number from " +
-                    std::to_string(least) + " to " + std::to_string(most));
+    throw UserError(
+        tr("{0} is '{1}', but must be a whole number from {2} to {3}", name, *text, least, most));
   }
   return number;
 }

@@ -2,14 +2,15 @@
 
 #include <cstdio>
 
+#include "support/language.h"
+
 namespace lockstep {
 
 InternalError::InternalError(std::string_view what, std::source_location where)
-    : std::logic_error("internal error in " + std::string(where.function_name()) + ": " +
-                       std::string(what)) {}
+    : std::logic_error(tr("internal error in {0}: {1}", where.function_name(), what)) {}
 
 void report(std::string_view message) {
-  std::fprintf(stderr, "lockstep: %.*s\n", static_cast<int>(message.size()), message.data());
+  std::fprintf(stderr, "lockstep: %s\n", forTerminal(message).c_str());
 }
 
 }  // namespace lockstep

@@ -11,7 +11,9 @@
 #include <cstring>
 
 #include "support/environment.h"
+#include "support/errno_text.h"
 #include "support/error.h"
+#include "support/language.h"
 
 namespace lockstep {
 namespace {
@@ -25,7 +27,7 @@ std::vector<char*> argumentVector(const Strings& command) {
 }
 
 [[noreturn]] void failToStart(const Strings& command, int error) {
-  throw UserError("cannot run '" + command.front() + "': " + std::strerror(error));
+  throw UserError(tr("cannot run '{0}': {1}", command.front(), describeErrno(error)));
 }
 
 std::string shellWord(const std::string& word) {

@@ -4,6 +4,7 @@
 #include "cpu/api/api.h"
 #include "cpu/h100.h"
 #include "cpu/observer.h"
+#include "support/language.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -44,7 +45,7 @@ void describePointer(void* value, CUpointer_attribute attribute, uint64_t addres
     case CU_POINTER_ATTRIBUTE_MAPPED: return store<bool>(value, known);
   }
   fail(CUDA_ERROR_NOT_SUPPORTED,
-       "the CPU device does not support pointer attribute " + std::to_string(attribute));
+       tr("the CPU device does not support pointer attribute {0}", unsigned{attribute}));
 }
 
 }  // namespace
@@ -218,7 +219,7 @@ void Api::cuMemRangeGetAttribute(void* value, size_t valueBytes, CUmem_range_att
       break;
     default:
       fail(CUDA_ERROR_NOT_SUPPORTED,
-           "the CPU device does not support memory range attribute " + std::to_string(attribute));
+           tr("the CPU device does not support memory range attribute {0}", unsigned{attribute}));
   }
   answer.resize(valueBytes / sizeof(int), CU_DEVICE_INVALID);
   std::memcpy(value, answer.data(), valueBytes);

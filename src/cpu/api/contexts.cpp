@@ -1,5 +1,6 @@
 #include "cpu/api/api.h"
 #include "cpu/h100.h"
+#include "support/language.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -55,7 +56,7 @@ void Api::cuCtxCreate(CUcontext* context, CUctxCreateParams* parameters, unsigne
   if (parameters != nullptr &&
       (parameters->numExecAffinityParams != 0 || parameters->cigParams != nullptr)) {
     fail(CUDA_ERROR_NOT_SUPPORTED,
-         "the CPU device does not support contexts with an affinity or for graphics");
+         tr("the CPU device does not support contexts with an affinity or for graphics"));
   }
   checkedFlags(flags);
   Context& made = system_.createContext(deviceAt(device));

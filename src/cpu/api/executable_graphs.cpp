@@ -2,6 +2,7 @@
 
 #include "cpu/api/api.h"
 #include "cpu/graph/branch.h"
+#include "support/language.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -17,7 +18,7 @@ void sortDeeply(Graph& graph, bool inBranch = false) {
   for (const auto& node : graph.inOrder()) {
     if (inBranch && !fitsInBranch(node->type())) {
       fail(CUDA_ERROR_NOT_SUPPORTED,
-           "a conditional node may hold only kernels, copies, fills and graphs of them");
+           tr("a conditional node may hold only kernels, copies, fills and graphs of them"));
     }
     const bool isBranch = node->type() == CU_GRAPH_NODE_TYPE_CONDITIONAL;
     for (const auto& child : childrenOf(node->command)) sortDeeply(*child, inBranch || isBranch);
@@ -74,7 +75,7 @@ void Api::cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph,
   require(executable != nullptr);
   if ((flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) != 0) {
     fail(CUDA_ERROR_NOT_SUPPORTED,
-         "the CPU device does not support launching a graph from a kernel");
+         tr("the CPU device does not support launching a graph from a kernel"));
   }
   const auto made = std::make_shared<ExecutableGraph>(
       ExecutableGraph{cloneGraph(system_, system_.graphs[graph])});

@@ -1,6 +1,7 @@
 // Kernels: their attributes, their occupancy and their launches.
 #include "cpu/api/api.h"
 #include "cpu/h100.h"
+#include "support/language.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -10,7 +11,7 @@ constexpr int kRegistersPerThread = 32;
 constexpr int kBinaryVersion = 90;
 
 [[noreturn]] void refuseClusters() {
-  fail(CUDA_ERROR_NOT_SUPPORTED, "the CPU device does not support thread block clusters");
+  fail(CUDA_ERROR_NOT_SUPPORTED, tr("the CPU device does not support thread block clusters"));
 }
 
 int attributeOf(const Function& function, CUfunction_attribute attribute) {
@@ -134,8 +135,8 @@ void Api::launch(const CUDA_KERNEL_NODE_PARAMS& parameters, CUstream stream, boo
   command.cooperative = cooperative;
   if (command.function->module->context != queue->context) {
     fail(CUDA_ERROR_INVALID_HANDLE,
-         "kernel " + command.function->displayName() +
-             " was not launched: its stream belongs to another device or context");
+         tr("kernel {0} was not launched: its stream belongs to another device or context",
+            command.function->displayName()));
   }
   issue(system_, *queue, std::move(command));
   if (system_.launchesBlock && !queue->point.capture) finish(*queue);
@@ -168,7 +169,7 @@ void Api::cuLaunchKernelEx(const CUlaunchConfig* configuration, CUfunction funct
         abi::Dim3{value.clusterDim.x, value.clusterDim.y, value.clusterDim.z}.volume() > 1)
       refuseClusters();
     if (id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT)
-      fail(CUDA_ERROR_NOT_SUPPORTED, "the CPU device does not support programmatic events");
+      fail(CUDA_ERROR_NOT_SUPPORTED, tr("the CPU device does not support programmatic events"));
   }
   launch({function, shape.gridDimX, shape.gridDimY, shape.gridDimZ, shape.blockDimX,
           shape.blockDimY, shape.blockDimZ, shape.sharedMemBytes, arguments, extra},

@@ -4,6 +4,7 @@
 #include "cpu/api/api.h"
 #include "cpu/graph/branch.h"
 #include "support/files.h"
+#include "support/language.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -149,7 +150,7 @@ void Api::cuGraphAddNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* de
                          const CUgraphEdgeData*, size_t count, CUgraphNodeParams* parameters) {
   if (at(parameters).type != CU_GRAPH_NODE_TYPE_CONDITIONAL) {
     fail(CUDA_ERROR_NOT_SUPPORTED,
-         "the CPU device supports cuGraphAddNode only for conditional nodes");
+         tr("the CPU device supports cuGraphAddNode only for conditional nodes"));
   }
   addNode(node, graph, dependencies, count,
           createBranch(system_.graphs[graph], parameters->conditional));

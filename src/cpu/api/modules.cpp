@@ -3,6 +3,7 @@
 
 #include "cpu/api/api.h"
 #include "support/files.h"
+#include "support/language.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -58,9 +59,9 @@ void requirePtx(std::string_view image, const JitOptions& options) {
   if (image.starts_with("\177ELF") || image.starts_with("\x50\xed\x55\xba")) {
     options.refuse(
         CUDA_ERROR_NO_BINARY_FOR_GPU,
-        "the CPU device loads PTX, not a cubin or NVIDIA's fat binary: compile with -ptx");
+        tr("the CPU device loads PTX, not a cubin or NVIDIA's fat binary: compile with -ptx"));
   }
-  if (image.empty()) options.refuse(CUDA_ERROR_INVALID_IMAGE, "the module is empty");
+  if (image.empty()) options.refuse(CUDA_ERROR_INVALID_IMAGE, tr("the module is empty"));
 }
 
 std::string readImage(const char* path) {

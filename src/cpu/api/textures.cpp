@@ -3,6 +3,7 @@
 
 #include "cpu/api/api.h"
 #include "cpu/attributes.h"
+#include "support/language.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -162,9 +163,9 @@ void Api::cuTexObjectCreate(CUtexObject* texture, const CUDA_RESOURCE_DESC* reso
                             const CUDA_RESOURCE_VIEW_DESC* view) {
   Texture made = {&current(), false, at(resource), at(sampling)};
   if (view != nullptr)
-    fail(CUDA_ERROR_NOT_SUPPORTED, "the CPU device does not support resource views");
+    fail(CUDA_ERROR_NOT_SUPPORTED, tr("the CPU device does not support resource views"));
   if (made.hasFlag(CU_TRSF_SEAMLESS_CUBEMAP))
-    fail(CUDA_ERROR_NOT_SUPPORTED, "the CPU device does not support seamless cubemaps");
+    fail(CUDA_ERROR_NOT_SUPPORTED, tr("the CPU device does not support seamless cubemaps"));
   bindResource(system_, made);
   if (resource->resType == CU_RESOURCE_TYPE_LINEAR) {
     made.sampling.filterMode = CU_TR_FILTER_MODE_POINT;

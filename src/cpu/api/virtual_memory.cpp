@@ -1,14 +1,15 @@
 #include "cpu/api/api.h"
+#include "support/language.h"
 
 namespace lockstep::cpu {
 
 Device& Api::ownerOfMemory(CUmemLocation location, CUmemAllocationHandleType sharing) const {
   if (sharing > CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR)
     fail(CUDA_ERROR_NOT_SUPPORTED,
-         "the CPU device does not support handles other than file descriptors");
+         tr("the CPU device does not support handles other than file descriptors"));
   if (locationNumber(location) == CU_DEVICE_CPU)
     fail(CUDA_ERROR_NOT_SUPPORTED,
-         "the CPU device does not support pools or virtual memory on the host");
+         tr("the CPU device does not support pools or virtual memory on the host"));
   return deviceAt(location.id);
 }
 

@@ -7,6 +7,7 @@
 #include "cpu/kernel/services.h"
 #include "cpu/kernel/trap.h"
 #include "cpu/system.h"
+#include "support/catalogue.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -110,7 +111,7 @@ TaskPtr createBranchTask(System& system, Context& context, Branch branch) {
 void service::setConditional(const abi::BlockContext* block, uint64_t handle, uint32_t value) {
   if (setCondition(gridOf(*block).system(), handle, value)) return;
   raiseTrap({.result = CUDA_ERROR_ILLEGAL_ADDRESS,
-             .what = "gave cudaGraphSetConditional a handle that no graph has:",
+             .what = N_("gave cudaGraphSetConditional a handle that no graph has: {0}"),
              .pc = LOCKSTEP_CALLER,
              .address = handle});
 }

@@ -4,6 +4,7 @@
 
 #include "cpu/observer.h"
 #include "cpu/system.h"
+#include "support/language.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -50,7 +51,7 @@ const std::vector<std::shared_ptr<Node>>& Graph::inOrder() {
     }
   }
   if (order.size() != nodes.size())
-    fail(CUDA_ERROR_INVALID_VALUE, "the graph's dependencies form a cycle");
+    fail(CUDA_ERROR_INVALID_VALUE, tr("the graph's dependencies form a cycle"));
   return order_ = std::move(order);
 }
 

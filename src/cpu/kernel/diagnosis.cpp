@@ -3,6 +3,8 @@
 #include <array>
 #include <charconv>
 
+#include "support/language.h"
+
 namespace lockstep::cpu {
 namespace {
 
@@ -21,23 +23,28 @@ std::string describeAccess(const Evidence& evidence, uint64_t hostAddress) {
         static_cast<int32_t>(hostAddress - reinterpret_cast<uint64_t>(evidence.block.shared));
     const uint64_t bytes =
         evidence.launch.function->layout.staticSharedBytes + evidence.launch.sharedBytes;
-    return "byte " + std::to_string(offset) + " of shared memory, but has only " +
-           std::to_string(bytes) + " bytes: check the index and the launch's third argument";
+    return tr(
+        "byte {0} of shared memory, but has only {1} bytes: check the index and the launch's third "
+        "argument",
+        offset, bytes);
   }
   const uint64_t address = hostAddress - evidence.block.storageOffset;
-  const std::string which = hex(address) + ", which is ";
   if (evidence.memory.space().deviceRange().contains(address))
-    return which + evidence.memory.describe(address);
+    return tr("{0}, which is {1}", hex(address), evidence.memory.describe(address));
   if (isMappedOnHost(address)) {
-    return which +
-           "host memory: a kernel needs a pointer from cudaMalloc, cudaMallocManaged or "
-           "cudaHostAlloc";
+    return tr(
+        "{0}, which is host memory: a kernel needs a pointer from cudaMalloc, cudaMallocManaged or "
+        "cudaHostAlloc",
+        hex(address));
   }
-  if (address < kNullReach)
-    return which + "a null pointer or an element of one: did an allocation fail?";
-  return which +
-         "neither device nor host memory: is a pointer uninitialised, or an index far out of "
-         "range?";
+  if (address < kNullReach) {
+    return tr("{0}, which is a null pointer or an element of one: did an allocation fail?",
+              hex(address));
+  }
+  return tr(
+      "{0}, which is neither device nor host memory: is a pointer uninitialised, or an index far "
+      "out of range?",
+      hex(address));
 }
 
 }  // namespace
@@ -48,15 +55,17 @@ abi::Dim3 threadAt(uint32_t linearIndex, abi::Dim3 block) {
 
 std::string diagnose(const Evidence& evidence) {
   const Trap& trap = evidence.trap;
-  std::string text;
-  if (const auto line = sourceLineAt(evidence.code, trap.pc)) text = *line + ": ";
-  if (trap.thread)
-    text += "thread " + toText(threadAt(*trap.thread, evidence.launch.block)) + " of ";
-  text += "block " + toText(evidence.block.blockIndex) + " of kernel " +
-          evidence.launch.function->displayName() + " " + trap.what;
-  if (trap.hostAddress) text += " " + describeAccess(evidence, *trap.hostAddress);
-  if (trap.address) text += " " + hex(*trap.address);
-  return text;
+  const std::string deed =
+      tr(trap.what, trap.hostAddress ? describeAccess(evidence, *trap.hostAddress)
+                                     : hex(trap.address.value_or(0)));
+  const std::string block = toText(evidence.block.blockIndex);
+  const std::string kernel = evidence.launch.function->displayName();
+  const std::string text =
+      trap.thread ? tr("thread {0} of block {1} of kernel {2} {3}",
+                       toText(threadAt(*trap.thread, evidence.launch.block)), block, kernel, deed)
+                  : tr("block {0} of kernel {1} {2}", block, kernel, deed);
+  const auto line = sourceLineAt(evidence.code, trap.pc);
+  return line ? *line + ": " + text : text;
 }
 
 }  // namespace lockstep::cpu

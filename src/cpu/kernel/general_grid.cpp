@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "cpu/observer.h"
+#include "support/language.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -88,9 +89,10 @@ bool GeneralGrid::advance(Block& block, const Seat& seat) {
     status = block.state->resume();
   });
   if (status == GeneralBlock::Status::Deadlocked) {
-    trap = {CUDA_ERROR_LAUNCH_FAILED,
-            "is deadlocked: its threads wait at barriers or warp-wide operations that not all of "
-            "the expected threads can reach"};
+    trap = {
+        CUDA_ERROR_LAUNCH_FAILED,
+        N_("is deadlocked: its threads wait at barriers or warp-wide operations that not all of "
+           "the expected threads can reach")};
   }
   if (trap) fail(*trap, block.context, *block.workspace);
   if (status == GeneralBlock::Status::Waiting) return false;
@@ -143,12 +145,13 @@ void GeneralGrid::giveUp() {
   context_.fault = CUDA_ERROR_LAUNCH_FAILED;
   const std::string cause =
       started_ < blockCount_
-          ? "its first " + std::to_string(started_) +
-                " blocks wait for something, but a GPU starts no more until one ends; is there a "
-                "grid-wide barrier in too large a grid?"
-          : "its threads wait for memory to change, but nothing that could change it is running";
+          ? tr("its first {0} blocks wait for something, but a GPU starts no more until one ends; "
+               "is there a grid-wide barrier in too large a grid?",
+               uint64_t{started_})
+          : tr("its threads wait for memory to change, but nothing that could change it is "
+               "running");
   if (observer() != nullptr && observer()->deadlocked(*this, cause)) return;
-  report("kernel " + launch_.function->displayName() + " is deadlocked: " + cause);
+  report(tr("kernel {0} is deadlocked: {1}", launch_.function->displayName(), cause));
 }
 
 }  // namespace lockstep::cpu

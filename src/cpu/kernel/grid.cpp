@@ -7,6 +7,7 @@
 #include "cpu/kernel/general_grid.h"
 #include "cpu/observer.h"
 #include "cpu/schedule/pieces.h"
+#include "support/language.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -119,8 +120,8 @@ void Grid::run(Seat& seat) {
     runBlocks(seat);
   } catch (const std::bad_alloc&) {
     if (context_.fault.exchange(CUDA_ERROR_LAUNCH_FAILED) != CUDA_SUCCESS) return;
-    report("kernel " + launch_.function->displayName() +
-           " failed: there is no memory for its blocks");
+    report(tr("kernel {0} failed: there is no memory for its blocks",
+              launch_.function->displayName()));
   }
 }
 

@@ -11,6 +11,7 @@
 #include "cpu/observer.h"
 #include "lower/lower.h"
 #include "support/environment.h"
+#include "support/language.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -60,10 +61,10 @@ std::shared_ptr<const LinkedKernel> KernelLoader::codeFor(Function& function,
       const Unlocked unlocked(mutex);
       code = load(function, variant);
     } catch (const UserError& error) {
-      fail(CUDA_ERROR_INVALID_PTX, "kernel " + function.displayName() + ": " + error.what());
+      fail(CUDA_ERROR_INVALID_PTX, tr("kernel {0}: {1}", function.displayName(), error.what()));
     }
     if (findVariant() == variants.end()) {  // Another thread may have been quicker.
-      if (explains_) std::fputs(code->kernel->explanation, stderr);
+      if (explains_) std::fputs(forTerminal(code->kernel->explanation).c_str(), stderr);
       if (variants.size() == kMaxVariants) variants.pop_back();
       variants.emplace_back(variant, std::move(code));
     }
@@ -76,7 +77,9 @@ std::shared_ptr<const LinkedKernel> KernelLoader::codeFor(Function& function,
 std::shared_ptr<const LinkedKernel> KernelLoader::load(const Function& function,
                                                        const abi::Variant& variant) {
   std::call_once(prepared_, [this] {
-    compilerKey_ = buildNotes() + settings_.cacheKey() + std::string(observerName());
+    // A kernel holds its own explanation, hence the language.
+    compilerKey_ =
+        buildNotes() + settings_.cacheKey() + std::string(observerName()) + messageLanguage();
     linker_.emplace(resolveSymbol);
   });
   const Digest key = keyOf(function, variant);

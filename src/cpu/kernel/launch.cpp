@@ -4,6 +4,7 @@
 
 #include "cpu/failure.h"
 #include "cpu/h100.h"
+#include "support/language.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -48,32 +49,32 @@ void Launch::packArguments(void** pointers, void** extra) {
 
 void Launch::validate(uint32_t processors) const {
   const auto refuse = [&](const std::string& reason, CUresult result = CUDA_ERROR_INVALID_VALUE) {
-    fail(result, "kernel " + function->displayName() + " was not launched: " + reason);
+    fail(result, tr("kernel {0} was not launched: {1}", function->displayName(), reason));
   };
   require(!function->module->unloaded, CUDA_ERROR_INVALID_HANDLE);
   // Programs launch empty grids for empty inputs and ignore the error, so this one is silent.
   require(grid.x != 0 && grid.y != 0 && grid.z != 0);
   if (!fits(grid, h100::kMaxGrid)) {
-    refuse("its grid is " + toText(grid) + ", but a GPU allows " + toText(h100::kMaxGrid));
+    refuse(tr("its grid is {0}, but a GPU allows {1}", toText(grid), toText(h100::kMaxGrid)));
   }
   if (!fits(block, h100::kMaxBlock) || block.volume() > function->maxThreads()) {
-    refuse("its block is " + toText(block) + ", but may have 1 to " +
-           std::to_string(function->maxThreads()) + " threads, within " + toText(h100::kMaxBlock));
+    refuse(tr("its block is {0}, but may have 1 to {1} threads, within {2}", toText(block),
+              function->maxThreads(), toText(h100::kMaxBlock)));
   }
   if (const auto& shape = function->source->requiredThreads) {
     const abi::Dim3 required = {(*shape)[0], (*shape)[1], (*shape)[2]};
     if (block != required)
-      refuse("its block is " + toText(block) + ", but must be " + toText(required));
+      refuse(tr("its block is {0}, but must be {1}", toText(block), toText(required)));
   }
   if (sharedBytes > function->maxDynamicSharedBytes) {
-    refuse("it asks for " + std::to_string(sharedBytes) +
-           " bytes of dynamic shared memory, but may have " +
-           std::to_string(function->maxDynamicSharedBytes) +
-           "; cudaFuncSetAttribute raises that limit");
+    refuse(
+        tr("it asks for {0} bytes of dynamic shared memory, but may have {1}; cudaFuncSetAttribute "
+           "raises that limit",
+           sharedBytes, function->maxDynamicSharedBytes));
   }
   if (function->layout.localBytes > h100::kMaxLocalBytes) {
-    refuse("each thread needs " + std::to_string(function->layout.localBytes) +
-           " bytes of local memory, but a GPU allows " + std::to_string(h100::kMaxLocalBytes));
+    refuse(tr("each thread needs {0} bytes of local memory, but a GPU allows {1}",
+              function->layout.localBytes, h100::kMaxLocalBytes));
   }
   if (!cooperative) return;
   // A program that asked what fits and then launches more would fail on every GPU. One that did not
@@ -82,8 +83,7 @@ void Launch::validate(uint32_t processors) const {
                             ? residentBlocks() / h100::kProcessors * processors
                             : residentBlocks();
   if (grid.volume() > most) {
-    refuse("a cooperative launch of it may have " + std::to_string(most) + " blocks, not " +
-               std::to_string(grid.volume()),
+    refuse(tr("a cooperative launch of it may have {0} blocks, not {1}", most, grid.volume()),
            CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
   }
 }

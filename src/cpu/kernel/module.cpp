@@ -7,6 +7,7 @@
 #include "cpu/system.h"
 #include "ptx/parser.h"
 #include "support/demangle.h"
+#include "support/language.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -61,11 +62,10 @@ std::shared_ptr<Function> Module::function(const ptx::Function& kernel) {
   if (found == functions.end()) {
     Function made = {.module = this, .source = &kernel, .layout = ptx::layOut(source, kernel)};
     if (made.layout.staticSharedBytes > h100::kDefaultSharedBytes) {
-      fail(CUDA_ERROR_INVALID_PTX, "kernel " + made.displayName() + " declares " +
-                                       std::to_string(made.layout.staticSharedBytes) +
-                                       " bytes of shared memory, but a GPU allows " +
-                                       std::to_string(h100::kDefaultSharedBytes) +
-                                       "; more must be dynamic");
+      fail(CUDA_ERROR_INVALID_PTX,
+           tr("kernel {0} declares {1} bytes of shared memory, but a GPU allows {2}; more must be "
+              "dynamic",
+              made.displayName(), made.layout.staticSharedBytes, h100::kDefaultSharedBytes));
     }
     made.maxDynamicSharedBytes = h100::kDefaultSharedBytes - made.layout.staticSharedBytes;
     made.prints = std::ranges::any_of(made.layout.functions, [&](uint32_t index) {
@@ -90,9 +90,8 @@ std::shared_ptr<Module> loadModule(System& system, Context& context, std::string
       module->constantBytes += variable.bytes;
   }
   if (module->constantBytes > h100::kConstantBytes) {
-    throw UserError("the module has " + std::to_string(module->constantBytes) +
-                    " bytes of constant memory, but a GPU allows " +
-                    std::to_string(h100::kConstantBytes));
+    throw UserError(tr("the module has {0} bytes of constant memory, but a GPU allows {1}",
+                       module->constantBytes, h100::kConstantBytes));
   }
   try {
     for (const ptx::Variable& variable : variables) {

@@ -8,6 +8,7 @@
 #include "cpu/kernel/diagnosis.h"
 #include "cpu/kernel/grid.h"
 #include "cpu/kernel/print_format.h"
+#include "support/catalogue.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -48,19 +49,21 @@ Trap trapFor(abi::Fault fault, uint64_t address) {
     case abi::Fault::Trap: break;
     case abi::Fault::Misaligned:
       return {.result = CUDA_ERROR_MISALIGNED_ADDRESS,
-              .what = "accessed a value whose size does not divide its misaligned address,",
+              .what = N_("accessed a value whose size does not divide its misaligned address, {0}"),
               .address = address};
     case abi::Fault::StackOverflow:
-      return {CUDA_ERROR_ILLEGAL_ADDRESS,
-              "overflowed its stack: raise cudaLimitStackSize with cudaDeviceSetLimit, or recurse "
-              "less deeply"};
+      return {
+          CUDA_ERROR_ILLEGAL_ADDRESS,
+          N_("overflowed its stack: raise cudaLimitStackSize with cudaDeviceSetLimit, or recurse "
+             "less deeply")};
     case abi::Fault::BadFunctionPointer:
       return {
           .result = CUDA_ERROR_INVALID_PC,
-          .what = "called a function pointer or virtual function that was not made on the device:",
+          .what = N_(
+              "called a function pointer or virtual function that was not made on the device: {0}"),
           .address = address};
   }
-  return {CUDA_ERROR_LAUNCH_FAILED, "executed a trap"};
+  return {CUDA_ERROR_LAUNCH_FAILED, N_("executed a trap")};
 }
 
 }  // namespace
@@ -136,7 +139,7 @@ uint64_t service::allocate(const abi::BlockContext* block, uint64_t bytes) {
 
 void service::release(const abi::BlockContext* block, uint64_t address) {
   if (address == 0 || releaseFromHeap(gridOf(*block), address)) return;
-  raiseTrap({.what = "freed a pointer twice, or one that no kernel got from malloc or new:",
+  raiseTrap({.what = N_("freed a pointer twice, or one that no kernel got from malloc or new: {0}"),
              .pc = LOCKSTEP_CALLER,
              .address = address});
 }

@@ -11,6 +11,7 @@
 #include <cstdio>
 
 #include "cpu/observer.h"
+#include "support/language.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -25,6 +26,7 @@ thread_local Guard* innermostGuard = nullptr;
 thread_local Trap raisedTrap;
 Range guardedDeviceRange;
 std::array<struct sigaction, NSIG> previousHandlers;
+std::array<char, 512> hostFaultFormat;
 
 /// The host thread that helps with a kernel may have its own rounding mode, or flush denormals.
 class DefaultFloatingPoint {
@@ -60,24 +62,30 @@ uint64_t programCounter(const void* machineState) {
 
 Trap trapFor(int signal, const siginfo_t& info, uint64_t pc) {
   if (signal != SIGSEGV && signal != SIGBUS) {
-    return {CUDA_ERROR_ILLEGAL_INSTRUCTION, "reached code that must never run", pc};
+    return {CUDA_ERROR_ILLEGAL_INSTRUCTION, N_("reached code that must never run"), pc};
   }
   if (info.si_code == SI_KERNEL) {
     return {CUDA_ERROR_ILLEGAL_ADDRESS,
-            "used an address that nothing can have: is a pointer uninitialised or overwritten?",
+            N_("used an address that nothing can have: is a pointer uninitialised or overwritten?"),
             pc};
   }
-  return {CUDA_ERROR_ILLEGAL_ADDRESS, "accessed", pc, reinterpret_cast<uint64_t>(info.si_addr)};
+  return {CUDA_ERROR_ILLEGAL_ADDRESS, N_("accessed {0}"), pc,
+          reinterpret_cast<uint64_t>(info.si_addr)};
+}
+
+/// A signal handler cannot convert encodings, so this is done beforehand.
+void prepareHostFaultFormat() {
+  const std::string message =
+      tr("host code accessed {0}, which is device memory or has been freed: copy the data with "
+         "cudaMemcpy, or allocate it with cudaMallocManaged",
+         "0x%" PRIx64);
+  forTerminal("lockstep: " + message + "\n")
+      .copy(hostFaultFormat.data(), hostFaultFormat.size() - 1);
 }
 
 void explainHostFault(uint64_t address) {
-  char line[256];
-  const int length =
-      std::snprintf(line, sizeof line,
-                    "lockstep: host code accessed 0x%" PRIx64
-                    ", which is device memory or has been freed: copy "
-                    "the data with cudaMemcpy, or allocate it with cudaMallocManaged\n",
-                    address);
+  char line[sizeof hostFaultFormat + 16];
+  const int length = std::snprintf(line, sizeof line, hostFaultFormat.data(), address);
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line, length);
 }
 
@@ -107,6 +115,7 @@ void handleSignal(int signal, siginfo_t* info, void* machineState) {
 
 void installTrapHandlers(Range deviceRange) {
   guardedDeviceRange = deviceRange;
+  prepareHostFaultFormat();
   struct sigaction action = {};
   action.sa_sigaction = handleSignal;
   // With the signal left unblocked, the jump out need not restore a mask, nor each guard save one.

@@ -12,7 +12,8 @@ namespace lockstep::cpu {
 
 struct Trap {
   CUresult result = CUDA_ERROR_ILLEGAL_ADDRESS;
-  const char* what = nullptr;  ///< Completes "the kernel ...". Null if the user has been told.
+  /// Completes "the kernel ...", with {0} for the address. Null if the user has been told.
+  const char* what = nullptr;
   uint64_t pc = 0;
   std::optional<uint64_t> hostAddress;  ///< That the processor refused.
   std::optional<uint64_t> address;      ///< That the kernel named.

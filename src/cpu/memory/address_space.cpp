@@ -1,6 +1,7 @@
 #include "cpu/memory/address_space.h"
 
 #include "support/error.h"
+#include "support/language.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -19,7 +20,7 @@ AddressSpace::AddressSpace() {
   if (!reserveFarApart()) {
     for (uint64_t bytes = kPreferredBytes / 32; !reserveSideBySide(bytes); bytes /= 2) {
       if (bytes <= kLeastBytes) {
-        throw UserError("the CPU device cannot reserve its addresses; raise `ulimit -v`");
+        throw UserError(tr("the CPU device cannot reserve its addresses; raise `ulimit -v`"));
       }
     }
   }

@@ -9,6 +9,7 @@
 
 #include "abi/kernel.h"
 #include "cpu/observer.h"
+#include "support/language.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -22,10 +23,6 @@ void forEachBudget(const Allocation& allocation, Action action) {
   for (Budget* budget : {allocation.budget, allocation.pool.get()}) {
     if (budget != nullptr) action(*budget);
   }
-}
-
-std::string allocationOf(Range range) {
-  return "an allocation of " + std::to_string(range.bytes) + " bytes";
 }
 
 }  // namespace
@@ -129,18 +126,20 @@ std::string Memory::describe(uint64_t address) const {
   const Range* below = after != allocations_.begin() ? &std::prev(after)->second.range : nullptr;
   const Range* above = after != allocations_.end() ? &after->second.range : nullptr;
   if (below != nullptr && below->contains(address)) {
-    return "inside " + allocationOf(*below) + " that does not allow this access";
+    return tr("inside an allocation of {0} bytes that does not allow this access", below->bytes);
   }
   for (const Range& freed : recentlyFreed_) {
-    if (freed.contains(address)) return "inside " + allocationOf(freed) + " that has been freed";
+    if (freed.contains(address))
+      return tr("inside an allocation of {0} bytes that has been freed", freed.bytes);
   }
   // Most stray indices are too large, so the allocation below gets the benefit of the doubt.
   if (above != nullptr &&
       (below == nullptr || above->begin - address < (address - below->end()) / 8)) {
-    return std::to_string(above->begin - address) + " bytes before " + allocationOf(*above);
+    return tr("{0} bytes before an allocation of {1} bytes", above->begin - address, above->bytes);
   }
-  if (below == nullptr) return "in no allocation";
-  return std::to_string(address - below->end()) + " bytes past the end of " + allocationOf(*below);
+  if (below == nullptr) return tr("in no allocation");
+  return tr("{0} bytes past the end of an allocation of {1} bytes", address - below->end(),
+            below->bytes);
 }
 
 }  // namespace lockstep::cpu

@@ -5,6 +5,7 @@
 #include "cpu/kernel/grid.h"
 #include "cpu/kernel/services.h"
 #include "cpu/texture/sampler.h"
+#include "support/catalogue.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -12,9 +13,10 @@ namespace {
 const Texture& lookUp(const abi::BlockContext* block, uint64_t handle, uint64_t pc) {
   const Texture* texture = gridOf(*block).system().textures.find(handle);
   if (texture != nullptr) return *texture;
-  raiseTrap({.what = "used a texture or surface that was never created or has been destroyed:",
-             .pc = pc,
-             .address = handle});
+  raiseTrap(
+      {.what = N_("used a texture or surface that was never created or has been destroyed: {0}"),
+       .pc = pc,
+       .address = handle});
 }
 
 struct SurfaceAccess {
@@ -28,7 +30,8 @@ std::byte* locate(const Texture& surface, SurfaceAccess access) {
   const Image& image = surface.levels[0];
   if (access.x % access.bytes != 0) {
     raiseTrap({CUDA_ERROR_MISALIGNED_ADDRESS,
-               "accessed a surface at a misaligned x: it counts bytes, not elements", access.pc});
+               N_("accessed a surface at a misaligned x: it counts bytes, not elements"),
+               access.pc});
   }
   const int64_t lastX =
       (int64_t{image.width} * surface.format.bytes() / access.bytes - 1) * access.bytes;
@@ -37,7 +40,7 @@ std::byte* locate(const Texture& surface, SurfaceAccess access) {
   const int64_t z = std::clamp<int64_t>(access.z, 0, image.depth - 1);
   if (x < 0 || x != access.x || y != access.y || z != access.z) {
     if (access.boundary == abi::Boundary::Trap)
-      raiseTrap({CUDA_ERROR_ILLEGAL_ADDRESS, "accessed a surface out of range", access.pc});
+      raiseTrap({CUDA_ERROR_ILLEGAL_ADDRESS, N_("accessed a surface out of range"), access.pc});
     if (access.boundary == abi::Boundary::Zero || x < 0) return nullptr;
   }
   return image.placement.start + z * image.placement.slicePitch + y * image.placement.rowPitch + x;

@@ -8,6 +8,7 @@
 #include "simd/analysis/shape_analysis.h"
 #include "simd/analysis/waiting.h"
 #include "simd/regions/thread_numbering.h"
+#include "support/language.h"
 
 namespace lockstep::simd {
 namespace {
@@ -16,12 +17,12 @@ using Obstacle = std::optional<std::string>;
 
 Obstacle partialBarrier(Function& kernel, uint32_t threads) {
   for (CallInst* call : callsOf(kernel, Marker::BarrierArrive)) {
-    return "threads arrive at a barrier without waiting at " + placeOf(*call);
+    return tr("threads arrive at a barrier without waiting at {0}", placeOf(*call));
   }
   for (CallInst* call : callsOf(kernel, Marker::Barrier)) {
     const auto* count = dyn_cast<ConstantInt>(call->getArgOperand(1));
     if (count == nullptr || (!count->isZero() && count->getZExtValue() < threads)) {
-      return "the barrier at " + placeOf(*call) + " is for part of the block";
+      return tr("the barrier at {0} is for part of the block", placeOf(*call));
     }
   }
   return std::nullopt;
@@ -39,8 +40,8 @@ Obstacle divergentBarrier(Function& kernel, const Flow& flow) {
         followBranch(flow, block, [&](BasicBlock* to) { return before.contains(to); });
     for (CallInst* barrier : barriers) {
       if (divergence.blocks.contains(barrier->getParent())) {
-        return "whether a thread comes to the barrier at " + placeOf(*barrier) +
-               " depends on the branch at " + placeOf(block->back());
+        return tr("whether a thread comes to the barrier at {0} depends on the branch at {1}",
+                  placeOf(*barrier), placeOf(block->back()));
       }
     }
   }
@@ -79,7 +80,7 @@ Obstacle meetingAcrossBranch(Function& warp, uint32_t threads) {
       for (Instruction* other : others) {
         if (markerOf(one) == markerOf(other) &&
             !areDisjoint(one->getOperand(0), other->getOperand(0))) {
-          return "lanes at " + placeOf(*one) + " may wait for lanes at " + placeOf(*other);
+          return tr("lanes at {0} may wait for lanes at {1}", placeOf(*one), placeOf(*other));
         }
       }
     }
@@ -109,7 +110,7 @@ SmallPtrSet<BasicBlock*, 16> blocksBeforeBarriers(Function& kernel) {
 Obstacle obstacleToVectorSchedule(Function& kernel, const Compilation& compilation) {
   const Flow flow(kernel);
   for (const WaitingLoop& waiting : findWaitingLoops(flow)) {
-    return "a loop waits for another thread at " + placeOf(*waiting.poll);
+    return tr("a loop waits for another thread at {0}", placeOf(*waiting.poll));
   }
   if (auto obstacle = partialBarrier(kernel, compilation.threads())) return obstacle;
   if (auto obstacle = divergentBarrier(kernel, flow)) return obstacle;

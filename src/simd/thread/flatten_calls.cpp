@@ -11,6 +11,7 @@
 #include "simd/analysis/liveness.h"
 #include "simd/llvm_passes.h"
 #include "simd/thread/passes.h"
+#include "support/language.h"
 
 namespace lockstep::simd {
 namespace {
@@ -102,7 +103,7 @@ class Flattener {
     }
     routines_[&function].calls = calls;
     for (CallInst* call : calls) {
-      compilation_.explain("the call at " + placeOf(*call) + " needs a stack for each thread");
+      compilation_.explain(tr("the call at {0} needs a stack for each thread", placeOf(*call)));
       for (Function* target : targetsOf(*call)) discover(*target);
     }
   }

@@ -4,6 +4,7 @@
 #include "simd/vector/addresses.h"
 #include "simd/vector/quads.h"
 #include "simd/vector/windows.h"
+#include "support/language.h"
 
 namespace lockstep::simd {
 namespace {
@@ -116,8 +117,9 @@ Value* emitUnshaped(Chunk& chunk, const Access& access, int64_t distance, Mask m
   if (!windows) {
     // A shaped address comes here only in a block's masked copy, which seldom runs.
     if (mask == nullptr || chunk.shapes.of(access.address).isVarying()) {
-      chunk.compilation.explain((isLoad(access) ? "gather at " : "scatter at ") +
-                                placeOf(*access.instruction));
+      const std::string place = placeOf(*access.instruction);
+      chunk.compilation.explain(isLoad(access) ? tr("gather at {0}", place)
+                                               : tr("scatter at {0}", place));
     }
     return gather();
   }

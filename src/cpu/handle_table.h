@@ -21,6 +21,8 @@ class HandleTable {
     return handle;
   }
 
+  bool contains(Handle handle) const { return objects_.contains(handle); }
+
   const std::shared_ptr<Object>& share(Handle handle) const {
     const auto found = objects_.find(handle);
     require(found != objects_.end(), kUnknown);

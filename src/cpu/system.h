@@ -42,6 +42,8 @@ struct System {
   HandleTable<Event, CUevent> events;
   HandleTable<Module, CUmodule> modules;
   HandleTable<Function, CUfunction> functions;
+  HandleTable<Library, CUlibrary> libraries;
+  HandleTable<LibraryKernel, CUkernel> libraryKernels;
   HandleTable<LinkState, CUlinkState> links;
   HandleTable<MemoryPool, CUmemoryPool, CUDA_ERROR_INVALID_VALUE> pools;
   HandleTable<PhysicalMemory, CUmemGenericAllocationHandle, CUDA_ERROR_INVALID_VALUE> physical;

@@ -104,6 +104,17 @@ typedef enum CUjitInputType_enum {
   CU_JIT_INPUT_LIBRARY = 4,
 } CUjitInputType;
 
+typedef enum CUlibraryOption_enum {
+  CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE,
+  CU_LIBRARY_BINARY_IS_PRESERVED,
+  CU_LIBRARY_NUM_OPTIONS
+} CUlibraryOption;
+
+typedef enum CUmoduleLoadingMode_enum {
+  CU_MODULE_EAGER_LOADING = 1,
+  CU_MODULE_LAZY_LOADING
+} CUmoduleLoadingMode;
+
 typedef enum CUoccupancy_flags_enum {
   CU_OCCUPANCY_DEFAULT = 0,
   CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE = 1,

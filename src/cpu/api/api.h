@@ -50,8 +50,16 @@ class Api {
   /// For the calls without "Async".
   void transferNow(const Command& command);
 
+  /// Loads the library into the context if it is not there yet.
+  CUmodule moduleOf(Library& library, Context& context) const;
+  CUfunction functionOf(CUkernel kernel, Context& context) const;
+  /// The thread's context if it is on that device, or else the device's primary one.
+  Context& contextOn(CUdevice device) const;
+  /// For the calls that also take a library's kernel in place of a function.
+  const std::shared_ptr<Function>& functionAt(CUfunction handle, Context* context = nullptr) const;
+
   Launch describeLaunch(const CUDA_KERNEL_NODE_PARAMS& parameters) const;
-  void launch(const CUDA_KERNEL_NODE_PARAMS& parameters, CUstream stream, bool cooperative);
+  void launch(CUDA_KERNEL_NODE_PARAMS parameters, CUstream stream, bool cooperative);
 
   std::shared_ptr<Array> createArray(const CUDA_ARRAY3D_DESCRIPTOR& shape);
   const Texture& textureAt(uint64_t handle, bool isSurface) const;

@@ -5,6 +5,7 @@
 #include "cpu/api/api.h"
 #include "cpu/attributes.h"
 #include "driver/results.h"
+#include "support/language.h"
 #include "support/text.h"
 
 namespace lockstep::cpu {
@@ -36,6 +37,13 @@ void Api::cuGetErrorName(CUresult result, const char** name) {
 
 void Api::cuGetErrorString(CUresult result, const char** description) {
   requireSuccess(driver::describeResult(result, description));
+}
+
+void Api::cuGetExportTable(const void**, const CUuuid*) {
+  fail(CUDA_ERROR_NOT_SUPPORTED,
+       tr("code that contains NVIDIA's own CUDA runtime cannot use the CPU device, because that "
+          "runtime needs undocumented parts of NVIDIA's driver. Build it with Lockstep; for a "
+          "Python package, docs/python.md lists the versions that work"));
 }
 
 // As on a GPU, these do nothing unless a profiler is attached.

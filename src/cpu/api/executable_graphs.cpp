@@ -84,6 +84,14 @@ void Api::cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph,
   *executable = system_.executables.add(made);
 }
 
+void Api::cuGraphInstantiateWithParams(CUgraphExec* executable, CUgraph graph,
+                                       CUDA_GRAPH_INSTANTIATE_PARAMS* parameters) {
+  at(parameters).hErrNode_out = nullptr;
+  parameters->result_out = CUDA_GRAPH_INSTANTIATE_ERROR;
+  cuGraphInstantiateWithFlags(executable, graph, parameters->flags);
+  parameters->result_out = CUDA_GRAPH_INSTANTIATE_SUCCESS;
+}
+
 void Api::cuGraphExecDestroy(CUgraphExec executable) { system_.executables.remove(executable); }
 
 void Api::cuGraphExecUpdate(CUgraphExec executable, CUgraph graph,

@@ -4,13 +4,10 @@
 #include <cuda.h>
 #pragma GCC visibility pop
 
-#include <dlfcn.h>
-
-#include <algorithm>
-
 #include "cpu/api/api.h"
 #include "driver/define_call.h"
 #include "driver/results.h"
+#include "driver/revisions.h"
 
 extern "C" [[gnu::visibility("default")]] const char lockstepCpuDevice = 1;
 
@@ -82,21 +79,8 @@ CUresult enter(Arguments... arguments) {
 
 void Api::cuGetProcAddress(const char* name, void** address, int version, cuuint64_t /*flags*/,
                            CUdriverProcAddressQueryResult* status) {
-  static constexpr std::pair<const char*, const char*> kSymbols[] = {
-#define LOCKSTEP_DRIVER_CALL(call, suffix, parameters) {#call, #call #suffix},
-#include <lockstep/driver/calls.def>
-#undef LOCKSTEP_DRIVER_CALL
-  };
-  require(name != nullptr && version <= CUDA_VERSION);
-  const auto* found = std::ranges::find(kSymbols, std::string_view(name),
-                                        [](const auto& row) { return row.first; });
-  Dl_info self;
-  dladdr(&lockstepCpuDevice, &self);
-  at(address) = found != std::end(kSymbols)
-                    ? dlsym(dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD), found->second)
-                    : nullptr;
-  setIfWanted(status, *address != nullptr ? CU_GET_PROC_ADDRESS_SUCCESS
-                                          : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND);
+  const CUresult result = driver::findCall(&lockstepCpuDevice, name, address, version, status);
+  require(result == CUDA_SUCCESS, result);
 }
 
 }  // namespace lockstep::cpu

@@ -30,6 +30,12 @@ int attributeOf(const Function& function, CUfunction_attribute attribute) {
   }
 }
 
+void describeParameter(const ptx::Function& kernel, size_t index, size_t* offset, size_t* bytes) {
+  require(index < kernel.parameterCount);
+  at(offset) = kernel.parameter(index).offset;
+  setIfWanted(bytes, kernel.parameter(index).bytes);
+}
+
 }  // namespace
 
 void Api::cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction function) {
@@ -57,7 +63,7 @@ void Api::cuFuncSetCacheConfig(CUfunction function, CUfunc_cache preference) {
 }
 
 void Api::cuFuncGetName(const char** name, CUfunction function) {
-  at(name) = system_.functions[function].source->name.c_str();
+  at(name) = functionAt(function)->source->name.c_str();
 }
 
 void Api::cuFuncGetModule(CUmodule* module, CUfunction function) {
@@ -65,15 +71,16 @@ void Api::cuFuncGetModule(CUmodule* module, CUfunction function) {
 }
 
 void Api::cuFuncGetParamInfo(CUfunction function, size_t index, size_t* offset, size_t* bytes) {
-  const ptx::Function& kernel = *system_.functions[function].source;
-  require(index < kernel.parameterCount);
-  at(offset) = kernel.parameter(index).offset;
-  setIfWanted(bytes, kernel.parameter(index).bytes);
+  describeParameter(*system_.functions[function].source, index, offset, bytes);
+}
+
+void Api::cuKernelGetParamInfo(CUkernel kernel, size_t index, size_t* offset, size_t* bytes) {
+  describeParameter(*system_.libraryKernels[kernel].source, index, offset, bytes);
 }
 
 void Api::cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction function,
                                                       int blockSize, size_t sharedBytes) {
-  Function& kernel = system_.functions[function];
+  Function& kernel = *functionAt(function);
   require(blockSize > 0);
   at(blocks) = kernel.blocksPerProcessor(blockSize, sharedBytes);
   kernel.occupancyWasAsked = true;
@@ -89,7 +96,7 @@ void Api::cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, CUfu
 void Api::cuOccupancyMaxPotentialBlockSize(int* gridSize, int* blockSize, CUfunction function,
                                            CUoccupancyB2DSize sharedBytesFor, size_t sharedBytes,
                                            int blockSizeLimit) {
-  const std::shared_ptr<Function> kernel = system_.functions.share(function);
+  const std::shared_ptr<Function> kernel = functionAt(function);
   require(blockSizeLimit >= 0);
   const int largest = blockSizeLimit == 0 ? kernel->maxThreads()
                                           : std::min<int>(blockSizeLimit, kernel->maxThreads());
@@ -110,7 +117,7 @@ void Api::cuOccupancyMaxPotentialBlockSize(int* gridSize, int* blockSize, CUfunc
 
 void Api::cuOccupancyAvailableDynamicSMemPerBlock(size_t* sharedBytes, CUfunction function,
                                                   int blocks, int blockSize) {
-  const Function& kernel = system_.functions[function];
+  const Function& kernel = *functionAt(function);
   require(blocks > 0 && blockSize > 0 &&
           kernel.blocksPerProcessor(blockSize, 0) >= static_cast<uint32_t>(blocks));
   const size_t share =
@@ -121,7 +128,9 @@ void Api::cuOccupancyAvailableDynamicSMemPerBlock(size_t* sharedBytes, CUfunctio
 }
 
 Launch Api::describeLaunch(const CUDA_KERNEL_NODE_PARAMS& parameters) const {
-  Launch launch = {system_.functions.share(parameters.func),
+  const auto function =
+      parameters.func != nullptr ? parameters.func : reinterpret_cast<CUfunction>(parameters.kern);
+  Launch launch = {functionAt(function),
                    {parameters.gridDimX, parameters.gridDimY, parameters.gridDimZ},
                    {parameters.blockDimX, parameters.blockDimY, parameters.blockDimZ},
                    parameters.sharedMemBytes};
@@ -129,8 +138,9 @@ Launch Api::describeLaunch(const CUDA_KERNEL_NODE_PARAMS& parameters) const {
   return launch;
 }
 
-void Api::launch(const CUDA_KERNEL_NODE_PARAMS& parameters, CUstream stream, bool cooperative) {
+void Api::launch(CUDA_KERNEL_NODE_PARAMS parameters, CUstream stream, bool cooperative) {
   const auto queue = streamAt(stream);
+  parameters.func = system_.functions.handleOf(functionAt(parameters.func, queue->context).get());
   Launch command = describeLaunch(parameters);
   command.cooperative = cooperative;
   if (command.function->module->context != queue->context) {

@@ -2,6 +2,7 @@
 #include <cstdio>
 
 #include "cpu/api/api.h"
+#include "ptx/parser.h"
 #include "support/files.h"
 #include "support/language.h"
 
@@ -56,12 +57,17 @@ class JitOptions {
 };
 
 void requirePtx(std::string_view image, const JitOptions& options) {
-  if (image.starts_with("\177ELF") || image.starts_with("\x50\xed\x55\xba")) {
+  if (image.starts_with("\177ELF") || image.starts_with("!<arch>\n") || image.starts_with("\x50\xed\x55\xba")) {
     options.refuse(
         CUDA_ERROR_NO_BINARY_FOR_GPU,
         tr("the CPU device loads PTX, not a cubin or NVIDIA's fat binary: compile with -ptx"));
   }
   if (image.empty()) options.refuse(CUDA_ERROR_INVALID_IMAGE, tr("the module is empty"));
+}
+
+bool isDeviceRuntime(std::string_view archive, const char* name) {
+  return archive == "!<arch>\n" ||
+         (name != nullptr && std::string_view(name).ends_with("libcudadevrt.a"));
 }
 
 std::string readImage(const char* path) {
@@ -125,6 +131,37 @@ void Api::cuModuleGetGlobal(CUdeviceptr* address, size_t* bytes, CUmodule module
   setIfWanted(bytes, owner.source.variables[found->second].bytes);
 }
 
+void Api::cuModuleGetLoadingMode(CUmoduleLoadingMode* mode) { at(mode) = CU_MODULE_LAZY_LOADING; }
+
+// A library's own options only let a driver save memory or time.
+void Api::cuLibraryLoadData(CUlibrary* library, const void* image, CUjit_option* jitOptions,
+                            void** jitValues, unsigned jitOptionCount, CUlibraryOption*, void**,
+                            unsigned) {
+  require(library != nullptr && image != nullptr);
+  const JitOptions jit({jitOptions, jitOptionCount}, jitValues);
+  const auto made = std::make_shared<Library>(Library{static_cast<const char*>(image)});
+  requirePtx(made->text, jit);
+  try {
+    const Unlocked unlocked(system_.scheduler.mutex());
+    made->source = ptx::parse(made->text);
+  } catch (const UserError& error) {
+    jit.refuse(CUDA_ERROR_INVALID_PTX, error.what());
+  }
+  for (const ptx::Function& function : made->source.functions) {
+    if (made->source.findKernel(function.name)) made->kernels.push_back({made.get(), &function});
+  }
+  for (LibraryKernel& kernel : made->kernels) system_.libraryKernels.add({made, &kernel});
+  *library = system_.libraries.add(made);
+  jit.succeed();
+}
+
+void Api::cuLibraryLoadFromFile(CUlibrary* library, const char* path, CUjit_option* jitOptions,
+                                void** jitValues, unsigned jitOptionCount, CUlibraryOption* options,
+                                void** values, unsigned optionCount) {
+  cuLibraryLoadData(library, readImage(path).c_str(), jitOptions, jitValues, jitOptionCount,
+                    options, values, optionCount);
+}
+
 void Api::cuLinkCreate(unsigned optionCount, CUjit_option* options, void** values,
                        CUlinkState* link) {
   current();
@@ -133,11 +170,13 @@ void Api::cuLinkCreate(unsigned optionCount, CUjit_option* options, void** value
       std::make_shared<LinkState>(LinkState{{options, options + optionCount}, values}));
 }
 
-void Api::cuLinkAddData(CUlinkState link, CUjitInputType /*type*/, void* data, size_t bytes,
+void Api::cuLinkAddData(CUlinkState link, CUjitInputType type, void* data, size_t bytes,
                         const char* name, unsigned, CUjit_option*, void**) {
   LinkState& state = system_.links[link];
   require(data != nullptr);
   const std::string_view image(static_cast<const char*>(data), bytes);
+  // libcudadevrt.a is what programs add. The device itself provides its functions.
+  if (type == CU_JIT_INPUT_LIBRARY && isDeviceRuntime(image, name)) return;
   requirePtx(image, JitOptions(state.options, state.values));
   state.inputs.push_back(
       {name != nullptr ? name : "input", std::string(image.substr(0, image.find('\0')))});

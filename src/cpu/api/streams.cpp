@@ -56,6 +56,10 @@ void Api::cuStreamGetCtx(CUstream stream, CUcontext* context) {
   at(context) = system_.contexts.handleOf(streamAt(stream)->context);
 }
 
+void Api::cuStreamGetDevice(CUstream stream, CUdevice* device) {
+  at(device) = streamAt(stream)->context->device->ordinal;
+}
+
 void Api::cuStreamSetAttribute(CUstream stream, CUstreamAttrID attribute,
                                const CUstreamAttrValue* value) {
   Stream& queue = *streamAt(stream);

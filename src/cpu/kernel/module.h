@@ -48,6 +48,22 @@ struct Module : std::enable_shared_from_this<Module> {
   std::shared_ptr<Function> function(const ptx::Function& kernel);
 };
 
+struct Library;
+
+/// A kernel of a library. It stands for a Function in each context.
+struct LibraryKernel {
+  Library* library = nullptr;
+  const ptx::Function* source = nullptr;
+};
+
+/// PTX that belongs to no context. It becomes a module in each one that uses it.
+struct Library {
+  std::string text;
+  ptx::Module source;
+  std::vector<LibraryKernel> kernels;
+  std::map<const Context*, std::weak_ptr<Module>> modules;
+};
+
 /// The inputs of cuLinkAddData, and the image made of them.
 struct LinkState {
   std::vector<CUjit_option> options;

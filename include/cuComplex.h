@@ -2,7 +2,9 @@
 #pragma once
 #define CU_COMPLEX_H_
 
+#ifndef __CUDACC_RTC__
 #include <math.h>
+#endif
 
 #include "vector_types.h"
 

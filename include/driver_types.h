@@ -2,8 +2,10 @@
 #pragma once
 #define __DRIVER_TYPES_H__
 
+#ifndef __CUDACC_RTC__
 #include <limits.h>
 #include <stddef.h>
+#endif
 
 #include "vector_types.h"
 

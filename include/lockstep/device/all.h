@@ -21,6 +21,7 @@
 #include "lockstep/device/textures.h"
 #include "lockstep/device/warp.h"
 
+#ifndef __CUDACC_RTC__
 // nvcc includes these for every program. They must follow the device overloads: clang makes a
 // constexpr function such as std::sin(float) callable in kernels unless it has seen one.
 #include <assert.h>
@@ -35,6 +36,7 @@
 #include <new>
 
 #include "lockstep/device/host_math.h"
+#endif
 
 // nvcc wraps lambdas for the device in types with limits. To clang they are ordinary lambdas.
 #define __nv_is_extended_device_lambda_closure_type(...) false

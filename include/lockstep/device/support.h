@@ -1,7 +1,9 @@
 // Macros and small templates that the device headers share.
 #pragma once
 
+#ifndef __CUDACC_RTC__
 #include <stddef.h>
+#endif
 
 #ifdef __CUDA__
 // Without debug information of their own, these functions take the caller's source line, which is

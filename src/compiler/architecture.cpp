@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "support/error.h"
+#include "support/language.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -35,7 +36,7 @@ int numberOf(const std::string& name) {
   const char* suffix = std::from_chars(&name[digits], name.data() + name.size(), number).ptr;
   if (!isOneOf(name.substr(0, digits), {"sm_", "compute_", "lto_"}) ||
       !isOneOf(suffix, {"", "a", "f"}) || number < 10 || number > 199) {
-    throw UserError("'" + name + "' is no GPU architecture; try sm_75, sm_90, native or all");
+    throw UserError(tr("'{0}' is no GPU architecture; try sm_75, sm_90, native or all", name));
   }
   return number;
 }
@@ -49,8 +50,8 @@ Architecture chooseArchitecture(const Strings& requested) {
   for (const std::string& name : requested) {
     const int number = numberOf(name);
     if (number < kArchitectures.front()) {
-      chosen.warning = "nvcc 13 would reject the old architecture " + name + "; its oldest is sm_" +
-                       std::to_string(kArchitectures.front());
+      chosen.warning = tr("nvcc 13 would reject the old architecture {0}; its oldest is sm_{1}",
+                          name, kArchitectures.front());
     }
     if (number <= kArchitectures.back()) best = std::max(best.value_or(0), number);
     hopperOnly |= name.ends_with("_90a");

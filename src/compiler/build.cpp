@@ -10,6 +10,7 @@
 #include "compiler/image.h"
 #include "compiler/link.h"
 #include "support/error.h"
+#include "support/language.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -25,15 +26,14 @@ fs::path outputFile(const Options& options, const Input& source, const char* suf
 }
 
 void checkFiles(const Options& options) {
-  if (options.inputs.empty()) throw UserError("no input files; see --help");
+  if (options.inputs.empty()) throw UserError(tr("no input files; see --help"));
   for (const Input& input : options.inputs) {
-    const std::string name = "'" + input.path.string() + "'";
     if (access(input.path.c_str(), R_OK) != 0 && !options.dryRun) {
-      throw UserError("cannot read " + name + ": " + std::strerror(errno));
+      throw UserError(tr("cannot read '{0}': {1}", input.path, std::strerror(errno)));
     }
     std::error_code absent;
     if (equivalent(input.path, options.output, absent)) {
-      throw UserError("-o would overwrite the input " + name);
+      throw UserError(tr("-o would overwrite the input '{0}'", input.path));
     }
   }
 }
@@ -54,8 +54,8 @@ Strings objectsOf(Session& session, const fs::path& target) {
 void assemble(Session& session, const std::string& ptx, const fs::path& output) {
   if (!findOnPath("ptxas")) {
     throw UserError(
-        "-cubin needs NVIDIA's assembler, ptxas, which is not on the PATH. Only NVIDIA's tools "
-        "make GPU machine code; -ptx and -fatbin give files that cuModuleLoad accepts too");
+        tr("-cubin needs NVIDIA's assembler, ptxas, which is not on the PATH. Only NVIDIA's tools "
+           "make GPU machine code; -ptx and -fatbin give files that cuModuleLoad accepts too"));
   }
   const fs::path file = session.scratchFile(".ptx");
   writeFile(file, ptx);
@@ -78,9 +78,9 @@ void buildEachSource(Session& session) {
   const Options& options = session.options;
   std::vector<Input> sources = options.inputs;
   std::erase_if(sources, [](const Input& input) { return input.language == Language::Binary; });
-  if (sources.empty()) throw UserError("there is no source file to compile");
+  if (sources.empty()) throw UserError(tr("there is no source file to compile"));
   if (sources.size() > 1 && !options.output.empty()) {
-    throw UserError("-o names one file, but each of the sources makes its own");
+    throw UserError(tr("-o names one file, but each of the sources makes its own"));
   }
   for (const Input& source : sources) {
     if (options.goal == Goal::Compile) {

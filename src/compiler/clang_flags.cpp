@@ -52,6 +52,8 @@ Strings dialectFlags(Pass pass) {
                    "-Wno-error=int-conversion", "-Wno-error=incompatible-pointer-types",
                    "-Wno-error=incompatible-function-pointer-types"});
   }
+  // The front end shows fewer, but clang also counts those that follow from one mistake.
+  flags.emplace_back("-ferror-limit=100");
   // Host flags are written for gcc, and include those for the linker.
   append(flags, {"-Wno-unknown-warning-option", "-Wno-unused-command-line-argument",
                  "-Wno-ignored-optimization-argument", "-Wno-pass-failed"});

@@ -14,6 +14,7 @@
 #include "compiler/image.h"
 #include "compiler/prelude.h"
 #include "support/error.h"
+#include "support/language.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -105,10 +106,7 @@ void compileCuda(Session& session, const Input& source, const fs::path& object,
   if (session.options.relocatable) {
     channel.deliver(relocatableImage({unitId(session.options, source), ptx}));
   } else {
-    checkDeviceCode(session, ptx,
-                    source.path.string() +
-                        " does not define it; if another file does, compile "
-                        "both with -rdc=true");
+    checkDeviceCode(session, ptx, source.path);
     channel.deliver(executableImage(ptx));
   }
   session.stamps += host.finish();
@@ -141,7 +139,7 @@ void compileToObject(Session& session, const Input& source, const fs::path& obje
                      const fs::path& target) {
   if (source.language == Language::Cuda) return compileCuda(session, source, object, target);
   if (source.language == Language::Ptx) {
-    throw UserError("'" + source.path.string() + "' is PTX, which needs -fatbin or -cubin");
+    throw UserError(tr("'{0}' is PTX, which needs -fatbin or -cubin", source.path));
   }
   Strings more = dependencyFlags(session.options, target);
   append(more, {"-c", "-o", object});
@@ -151,7 +149,7 @@ void compileToObject(Session& session, const Input& source, const fs::path& obje
 std::string compileToPtx(Session& session, const Input& source, const fs::path& target) {
   if (source.language == Language::Ptx) return readFile(source.path);
   if (source.language != Language::Cuda) {
-    throw UserError("'" + source.path.string() + "' has no device code; pass -x cu if it is CUDA");
+    throw UserError(tr("'{0}' has no device code; pass -x cu if it is CUDA", source.path));
   }
   const fs::path ptxFile = session.scratchFile(".ptx");
   Strings arguments =

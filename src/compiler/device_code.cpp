@@ -4,6 +4,7 @@
 #include "ptx/parser.h"
 #include "ptx/unsupported.h"
 #include "support/demangle.h"
+#include "support/language.h"
 
 namespace lockstep::compiler {
 
@@ -16,17 +17,23 @@ std::string finishPtx(std::string ptx) {
   return ptx;
 }
 
-void checkDeviceCode(const Session& session, const std::string& text, const std::string& advice) {
+void checkDeviceCode(const Session& session, const std::string& text,
+                     const std::filesystem::path& source) {
   if (session.options.dryRun) return;
   ptx::Module module;
   try {
     module = ptx::parse(text);
   } catch (const ptx::Error& error) {
-    return session.warn("the CPU device cannot load this device code (-ptx shows it): " +
-                        std::string(error.what()));
+    return session.warn(
+        tr("the CPU device cannot load this device code (-ptx shows it): {0}", error.what()));
   }
   if (const Strings names = ptx::undefinedNames(module); !names.empty()) {
-    throw UserError("device code uses '" + demangled(names.front()) + "', but " + advice);
+    const std::string name = demangled(names.front());
+    throw UserError(source.empty()
+                        ? tr("device code uses '{0}', but no file that is linked defines it", name)
+                        : tr("device code uses '{0}', but {1} does not define it; if another file "
+                             "does, compile both with -rdc=true",
+                             name, source));
   }
   for (const ptx::Unsupported& use : ptx::findUnsupported(module)) {
     const std::string place =

@@ -64,7 +64,7 @@ PendingUnits findPendingUnits(const Session& session, const Strings& files) {
 
 void deviceLink(Session& session, const PendingUnits& units, const std::filesystem::path& object) {
   const std::string ptx = ptx::link(units.code);
-  checkDeviceCode(session, ptx, "no file that is linked defines it");
+  checkDeviceCode(session, ptx, {});
 
   const std::filesystem::path folder = session.scratchFile("-dlink");
   create_directory(folder);

@@ -6,6 +6,7 @@
 #include "compiler/stamps.h"
 #include "support/environment.h"
 #include "support/error.h"
+#include "support/language.h"
 
 namespace lockstep::compiler {
 
@@ -29,7 +30,7 @@ std::string FrontendJob::finish() {
     session_.showOnce(message);
   }
   if (const int status = process_->wait(); status > 128) {
-    throw UserError("the compiler was stopped by signal " + std::to_string(status - 128));
+    throw UserError(tr("the compiler was stopped by signal {0}", status - 128));
   }
   if (!stamps) throw StepFailed();
   return *stamps;

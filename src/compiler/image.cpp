@@ -1,6 +1,7 @@
 #include "compiler/image.h"
 
 #include "support/error.h"
+#include "support/language.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -20,7 +21,7 @@ Strings bodiesIn(std::string_view bytes, std::string_view mark, const std::strin
     at += mark.size();
     const std::string_view rest = bytes.substr(at, bytes.find('\0', at) - at);
     if (!rest.starts_with(kVersion)) {
-      throw UserError("'" + fileName + "' holds device code from a later release of Lockstep");
+      throw UserError(tr("'{0}' holds device code from a later release of Lockstep", fileName));
     }
     bodies.emplace_back(rest.substr(kVersion.size()));
     at += rest.size();

@@ -7,6 +7,7 @@
 #include "compiler/words.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/language.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -50,15 +51,17 @@ Match findFlag(std::string_view argument) {
   }
   const std::string name = argument.substr(0, std::min(argument.find('='), kLongestName));
   const bool looksLikeGcc = isOneOf(name.substr(0, 2), {"-f", "-W", "-m", "-p"});
-  throw UserError("unknown flag '" + argument + "'; did you mean '" + nearest(name, spellings) +
-                  (looksLikeGcc ? "', or '-Xcompiler " + argument : "") + "'?");
+  const std::string guess = nearest(name, spellings);
+  throw UserError(looksLikeGcc ? tr("unknown flag '{0}'; did you mean '{1}', or '-Xcompiler {0}'?",
+                                    argument, guess)
+                               : tr("unknown flag '{0}'; did you mean '{1}'?", argument, guess));
 }
 
 void apply(const Flag& flag, const std::string& value, CommandLine& line) {
   for (const std::string& item : flag.takes == Takes::List ? listItems(value) : Strings{value}) {
     if (!flag.choices.empty() && std::ranges::count(flag.choices, item) == 0) {
-      throw UserError("-" + std::string(flag.shortName) + " cannot be '" + item +
-                      "'; its values are " + join(flag.choices, ", "));
+      throw UserError(tr("-{0} cannot be '{1}'; its values are {2}", flag.shortName, item,
+                         join(flag.choices, ", ")));
     }
     flag.effect(line, item);
   }
@@ -66,8 +69,8 @@ void apply(const Flag& flag, const std::string& value, CommandLine& line) {
 
 void parseInto(CommandLine& line, const Strings& arguments, int depth) {
   if (depth > kMaxOptionFileDepth) {
-    throw UserError("options files are nested more than " + std::to_string(kMaxOptionFileDepth) +
-                    " deep; does one name itself?");
+    throw UserError(tr("options files are nested more than {0} deep; does one name itself?",
+                       kMaxOptionFileDepth));
   }
   for (size_t i = 0; i < arguments.size(); ++i) {
     const std::string& argument = arguments[i];
@@ -77,7 +80,7 @@ void parseInto(CommandLine& line, const Strings& arguments, int depth) {
       if (!argument.empty()) line.inputs.push_back({argument, Language::Binary});
     } else if (auto [flag, value] = findFlag(argument); flag != nullptr) {
       if (flag->takes != Takes::Nothing && !value) {
-        if (++i == arguments.size()) throw UserError("'" + argument + "' needs a value");
+        if (++i == arguments.size()) throw UserError(tr("'{0}' needs a value", argument));
         value = arguments[i];
       }
       apply(*flag, value.value_or(""), line);
@@ -104,8 +107,9 @@ Language languageOf(const std::filesystem::path& file, std::optional<Language> c
   if (suffix == ".cu") return Language::Cuda;
   if (suffix == ".ptx") return Language::Ptx;
   if (isOneOf(suffix, {".c", ".cc", ".cpp", ".cxx", ".c++"})) return Language::Cpp;
-  throw UserError("cannot tell what kind of file '" + file.string() +
-                  "' is; if it is CUDA source, name it .cu or pass -x cu");
+  throw UserError(
+      tr("cannot tell what kind of file '{0}' is; if it is CUDA source, name it .cu or pass -x cu",
+         file));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "compiler/architecture.h"
 #include "support/error.h"
+#include "support/language.h"
 
 namespace lockstep::compiler {
 
@@ -27,7 +28,7 @@ std::string Session::nameOf(const std::filesystem::path& file) const {
 }
 
 void Session::warn(const std::string& message) const {
-  if (!options.quiet) report("warning: " + message);
+  if (!options.quiet) report(tr("warning: {0}", message));
 }
 
 bool Session::announce(const Strings& command) const {
@@ -42,7 +43,7 @@ void Session::run(const Strings& command) const {
 }
 
 void Session::showOnce(const std::string& message) {
-  if (shown_.insert(message).second) std::fwrite(message.data(), 1, message.size(), stderr);
+  if (shown_.insert(message).second) std::fputs(forTerminal(message).c_str(), stderr);
 }
 
 }  // namespace lockstep::compiler

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "support/error.h"
+#include "support/language.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -48,7 +49,7 @@ Strings shellWords(std::string_view text) {
       words.back() += c;
     }
   }
-  if (quote != 0) throw UserError("a quote is never closed in: " + words.back());
+  if (quote != 0) throw UserError(tr("a quote is never closed in: {0}", words.back()));
   return words;
 }
 

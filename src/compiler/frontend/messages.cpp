@@ -1,17 +1,22 @@
 #include "compiler/frontend/messages.h"
 
-#include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/SourceManager.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/TextDiagnostic.h>
 
 #include "compiler/frontend/protocol.h"
-#include "compiler/sdk.h"
 #include "compiler/source/repairs.h"
 
 namespace lockstep::compiler {
 namespace {
 
 namespace diag = clang::diag;
+using Level = clang::DiagnosticsEngine::Level;
+
+/// A call of atomicAdd that does not fit has a note for each of a dozen overloads.
+constexpr unsigned kMostLibraryNotes = 2;
+constexpr unsigned kMostErrors = 20;
 
 std::string textOf(const clang::Diagnostic& message) {
   llvm::SmallString<128> text;
@@ -29,9 +34,32 @@ Repair* repairFor(const clang::Diagnostic& message) {
   }
 }
 
-std::optional<std::string> betterText(const clang::Diagnostic& message) {
-  if (message.getID() != diag::err_pp_file_not_found) return std::nullopt;
-  return explainMissingHeader(llvm::StringRef(textOf(message)).drop_front().split('\'').first);
+bool isInLibrary(const clang::Diagnostic& message) {
+  return message.getLocation().isValid() &&
+         message.getSourceManager().isInSystemHeader(message.getLocation());
+}
+
+/// Such as __global__ or assert, whose definition would mean nothing to the user.
+bool passesThroughLibraryMacro(const clang::Diagnostic& message) {
+  for (clang::SourceLocation place = message.getLocation(); place.isMacroID();) {
+    const clang::SourceManager& sources = message.getSourceManager();
+    const bool isArgument = sources.isMacroArgExpansion(place);
+    if (sources.isInSystemMacro(isArgument ? sources.getImmediateExpansionRange(place).getBegin()
+                                           : place)) {
+      return true;
+    }
+    place = sources.getImmediateMacroCallerLoc(place);
+  }
+  return false;
+}
+
+/// Whether `place` is in the line of `start`, or further on in its statement.
+bool isInStatementOf(const clang::FullSourceLoc& start, const clang::FullSourceLoc& place) {
+  const auto [file, first] = start.getFileLoc().getDecomposedLoc();
+  const auto [otherFile, offset] = place.getFileLoc().getDecomposedLoc();
+  return file == otherFile &&
+         (start.getFileLoc().getLineNumber() == place.getFileLoc().getLineNumber() ||
+          (first <= offset && offset <= start.getFileLoc().getBufferData().find_first_of(";{", first)));
 }
 
 }  // namespace
@@ -41,24 +69,81 @@ void Messages::BeginSourceFile(const clang::LangOptions& language,
   printer_.BeginSourceFile(language, preprocessor);
 }
 
-void Messages::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
-                                const clang::Diagnostic& message) {
+void Messages::EndSourceFile() {
+  finishMessage();
+  printer_.EndSourceFile();
+}
+
+void Messages::HandleDiagnostic(Level level, const clang::Diagnostic& message) {
   DiagnosticConsumer::HandleDiagnostic(level, message);
-  if (level == clang::DiagnosticsEngine::Note) {
-    if (!showsNotes_) return;
-  } else {
-    // The notes of a deprecation would only quote our own headers.
-    showsNotes_ = message.getID() != diag::warn_deprecated_message;
-    if (!showsNotes_ && isNeedlessDeprecation(message)) return;
-    if (level >= clang::DiagnosticsEngine::Error) noteRepair(message);
-    stream_ << kMessageSeparator;
-    if (const auto text = betterText(message)) {
-      stream_ << message.getLocation().printToString(message.getSourceManager())
-              << ": error: " << *text << "\n";
-      return;
+  if (level == Level::Note) return addNote(message);
+  finishMessage();
+  if (message.getID() == diag::warn_deprecated_message && isNeedlessDeprecation(message)) return;
+  if (level >= Level::Error) noteRepair(message);
+  open_ = Message{{level, message}, {}, render(level, message)};
+}
+
+void Messages::addNote(const clang::Diagnostic& note) {
+  if (!open_ || open_->head.getID() == diag::warn_deprecated_message) return;
+  open_->notes.emplace_back(Level::Note, note);
+  if (!isInLibrary(note)) {
+    open_->text += render(Level::Note, note);
+  } else if (!llvm::StringRef(textOf(note)).ends_with(" here") &&
+             ++open_->libraryNotes <= kMostLibraryNotes) {
+    open_->text += render(Level::Note, {}, textOf(note));
+  }
+}
+
+void Messages::finishMessage() {
+  if (!open_) return;
+  Message& message = messages_.emplace_back(*std::exchange(open_, std::nullopt));
+  if (compiler_ == nullptr || message.head.getLevel() < Level::Error) return;
+  message.mistake = recogniseMistake(*compiler_, message.head, message.notes);
+  if (message.mistake) {
+    message.text = render(Level::Error, message.mistake->place, message.mistake->text);
+  }
+}
+
+bool Messages::followsFromMistake(const Message& message) const {
+  const clang::FullSourceLoc& place = message.head.getLocation();
+  return std::ranges::any_of(messages_, [&](const Message& other) {
+    if (!other.mistake || &other == &message) return false;
+    const Mistake& cause = *other.mistake;
+    const bool comesFirst = &other < &message;
+    if (cause.spoilsFile) return comesFirst || !message.mistake || !message.mistake->spoilsFile;
+    if (message.mistake) {
+      const bool isSame = cause.subject.empty() ? cause.text == message.mistake->text
+                                                : cause.subject == message.mistake->subject;
+      if (!comesFirst || isSame) return comesFirst;
     }
+    return place.isValid() && isInStatementOf(other.head.getLocation(), place);
+  });
+}
+
+void Messages::show() {
+  finishMessage();
+  unsigned errors = 0;
+  for (const Message& message : messages_) {
+    if (followsFromMistake(message)) continue;
+    errors += message.head.getLevel() >= Level::Error;
+    if (errors <= kMostErrors) llvm::errs() << kMessageSeparator << message.text;
+  }
+}
+
+std::string Messages::render(Level level, const clang::Diagnostic& message) {
+  if (level != Level::Warning && passesThroughLibraryMacro(message)) {
+    return render(level, message.getLocation(), textOf(message));
   }
   printer_.HandleDiagnostic(level, message);
+  return std::exchange(text_, {});
+}
+
+std::string Messages::render(Level level, clang::SourceLocation place, llvm::StringRef text) {
+  const clang::SourceManager& sources = compiler_->getSourceManager();
+  clang::TextDiagnostic(stream_, compiler_->getLangOpts(), options_)
+      .emitDiagnostic(clang::FullSourceLoc(sources.getFileLoc(place), sources), level, text, {},
+                      {});
+  return std::exchange(text_, {});
 }
 
 bool Messages::isNeedlessDeprecation(const clang::Diagnostic& message) {

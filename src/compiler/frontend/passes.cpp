@@ -15,6 +15,7 @@
 #include "compiler/frontend/checked_build.h"
 #include "compiler/frontend/protocol.h"
 #include "compiler/frontend/wide_copies.h"
+#include "support/language.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -77,9 +78,10 @@ void redirectManagedVariables(Module& module) {
     for (Use* use : to_vector(make_pointer_range(variable.uses()))) {
       auto* user = dyn_cast<Instruction>(use->getUser());
       if (user == nullptr && initialisesProgramData(*use->getUser())) {
-        module.getContext().emitError("the address of the __managed__ variable '" +
-                                      variable.getName() +
-                                      "' is not a constant; take it inside a function");
+        module.getContext().emitError(
+            tr("the address of the __managed__ variable '{0}' is not a constant; take it inside a "
+               "function",
+               variable.getName()));
         break;
       }
       if (user == nullptr || user->getFunction()->getName() == "__cuda_register_globals") continue;

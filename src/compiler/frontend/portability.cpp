@@ -9,6 +9,7 @@
 
 #include <set>
 
+#include "support/language.h"
 #include "support/text.h"
 
 namespace lockstep::compiler {
@@ -67,7 +68,8 @@ class Visitor : public PortabilityCheck, DynamicRecursiveASTVisitor {
     if (sources_.isInSystemHeader(declaration->getLocation())) return;
     TraverseDecl(declaration);
     if (inclusions_->firstBareAssert.isValid()) {
-      warnOnce(inclusions_->firstBareAssert, "assert without #include <assert.h>");
+      warnOnce(inclusions_->firstBareAssert,
+               N_("nvcc 13 would reject assert without #include <assert.h>"));
     }
   }
 
@@ -78,11 +80,42 @@ class Visitor : public PortabilityCheck, DynamicRecursiveASTVisitor {
     return DynamicRecursiveASTVisitor::TraverseDecl(declaration);
   }
 
+  bool VisitFunctionDecl(FunctionDecl* function) override {
+    if (!function->hasAttr<CUDAGlobalAttr>()) return true;
+    if (function->isVariadic()) {
+      reject(function->getLocation(),
+             tr("the kernel '{0}' cannot take '...'; name each parameter, or make it a variadic "
+                "template",
+                function->getNameAsString()));
+    }
+    if (isa<CXXMethodDecl>(function)) {
+      warnOnce(function->getLocation(),
+               N_("nvcc 13 would reject a kernel that is a member "
+                  "function, even a static one; move it out of the class"));
+    }
+    return true;
+  }
+
+  /// clang only warns, and casts the value away.
+  bool VisitReturnStmt(ReturnStmt* statement) override {
+    const auto* value = dyn_cast_or_null<ImplicitCastExpr>(statement->getRetValue());
+    if (value != nullptr && value->getCastKind() == CK_ToVoid && function_ != nullptr &&
+        function_->hasAttr<CUDAGlobalAttr>()) {
+      reject(statement->getReturnLoc(),
+             tr("the kernel '{0}' cannot return a value; pass it a pointer to device memory, and "
+                "store its result there",
+                function_->getNameAsString()));
+    }
+    return true;
+  }
+
   bool VisitLambdaExpr(LambdaExpr* lambda) override {
     if (function_ != nullptr && !isWrittenForDevice(*function_) &&
         isWrittenForDevice(*lambda->getCallOperator()) &&
         !preprocessor_.isMacroDefined("__CUDACC_EXTENDED_LAMBDA__")) {
-      warnOnce(lambda->getBeginLoc(), "a __device__ lambda in host code without --extended-lambda");
+      warnOnce(
+          lambda->getBeginLoc(),
+          N_("nvcc 13 would reject a __device__ lambda in host code without --extended-lambda"));
     }
     return true;
   }
@@ -92,14 +125,15 @@ class Visitor : public PortabilityCheck, DynamicRecursiveASTVisitor {
     if (callee == nullptr || sources_.isInSystemMacro(call->getExprLoc())) return true;
     if (callee->getIdentifier() != nullptr && callee->getName() == "printf" &&
         !inclusions_->mayDeclarePrintf) {
-      warnOnce(call->getExprLoc(), "printf without #include <stdio.h>");
+      warnOnce(call->getExprLoc(), N_("nvcc 13 would reject printf without #include <stdio.h>"));
     }
     if (runsOnlyOnDevice() && isHostConstexpr(*callee) &&
         !preprocessor_.isMacroDefined("__CUDACC_RELAXED_CONSTEXPR__") &&
         !call->isValueDependent() && !call->isEvaluatable(callee->getASTContext())) {
-      warnOnce(call->getExprLoc(),
-               "this call of a constexpr host function in device code without "
-               "--expt-relaxed-constexpr");
+      warnOnce(
+          call->getExprLoc(),
+          N_("nvcc 13 would reject this call of a constexpr host function in device code without "
+             "--expt-relaxed-constexpr"));
     }
     return true;
   }
@@ -130,9 +164,12 @@ class Visitor : public PortabilityCheck, DynamicRecursiveASTVisitor {
     if (!causes_.insert(what).second) return;
     DiagnosticsEngine& engine = preprocessor_.getDiagnostics();
     if (engine.getIgnoreAllWarnings()) return;
-    engine.Report(place,
-                  engine.getCustomDiagID(DiagnosticsEngine::Warning, "nvcc 13 would reject %0"))
-        << what;
+    engine.Report(place, engine.getCustomDiagID(DiagnosticsEngine::Warning, "%0")) << tr(what);
+  }
+
+  void reject(SourceLocation place, const std::string& reason) {
+    DiagnosticsEngine& engine = preprocessor_.getDiagnostics();
+    engine.Report(place, engine.getCustomDiagID(DiagnosticsEngine::Error, "%0")) << reason;
   }
 
   Preprocessor& preprocessor_;

@@ -7,6 +7,7 @@
 #include "compiler/stamps.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/language.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -99,9 +100,12 @@ const std::string* SourceFiles::textOf(const std::string& path, const Status& st
     const DecodedSource source = decodeSource(readFile(path), encoding_);
     entry->second = respellForClang(source.text);
     if (!source.guess.empty()) {
-      llvm::errs() << kMessageSeparator << path << ": warning: this file is not UTF-8, so its "
-                   << "strings were read as " << source.guess << ". If they print wrongly, pass "
-                   << "--source-encoding=NAME (GB18030, BIG5, ...). nvcc 13 would reject them\n";
+      llvm::errs()
+          << kMessageSeparator << path << ": warning: "
+          << tr("this file is not UTF-8, so its strings were read as {0}. If they print wrongly, "
+                "pass --source-encoding=NAME (GB18030, BIG5, ...). nvcc 13 would reject them",
+                source.guess)
+          << "\n";
     }
   } catch (const UserError& error) {
     llvm::errs() << kMessageSeparator << path << ": error: " << error.what() << "\n";

@@ -7,6 +7,7 @@
 
 #include "compiler/source/tokens.h"
 #include "support/error.h"
+#include "support/language.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -19,7 +20,7 @@ constexpr const char* kGuesses[] = {"GB2312", "BIG5", "GB18030", "WINDOWS-1252",
 std::optional<std::string> toUtf8(std::string_view bytes, const std::string& encoding) {
   iconv_t converter = iconv_open("UTF-8", encoding.c_str());
   if (converter == reinterpret_cast<iconv_t>(-1)) {
-    throw UserError("unknown encoding '" + encoding + "'; `iconv --list` shows the known ones");
+    throw UserError(tr("unknown encoding '{0}'; `iconv --list` shows the known ones", encoding));
   }
   std::string text(bytes.size() * 3, '\0');
   char* from = const_cast<char*>(bytes.data());
@@ -52,7 +53,7 @@ DecodedSource decode(std::string_view bytes, const std::string& encoding) {
   }
   if (const std::string known = wide != nullptr ? wide : encoding; !known.empty()) {
     if (auto text = toUtf8(bytes, known)) return {std::move(*text)};
-    throw UserError("the text is not valid " + known);
+    throw UserError(tr("the text is not valid {0}", known));
   }
   for (const char* guess : kGuesses) {
     if (auto text = toUtf8(bytes, guess)) return {std::move(*text), guess};

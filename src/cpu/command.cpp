@@ -2,6 +2,7 @@
 
 #include "cpu/graph/branch.h"
 #include "cpu/kernel/grid.h"
+#include "cpu/library_task.h"
 #include "cpu/memory/copy_plan.h"
 #include "cpu/observer.h"
 #include "cpu/shared_event.h"
@@ -118,6 +119,11 @@ struct Executor {
       if (Allocation* now = memory.find(address); now != nullptr && now->id == id)
         release(memory, *now);
     });
+  }
+
+  void operator()(abi::LibraryCall call) const {
+    auto watch = observer() != nullptr ? observer()->watch(stream, call) : nullptr;
+    add(createLibraryTask(system, *stream.context, std::move(call), std::move(watch)));
   }
 
   void inOrder(std::function<void()> action) const {

@@ -5,6 +5,7 @@
 #include <span>
 #include <variant>
 
+#include "abi/library_call.h"
 #include "cpu/context.h"
 #include "cpu/kernel/launch.h"
 
@@ -70,7 +71,7 @@ struct Free {
 
 using Command =
     std::variant<Nothing, Launch, CUDA_MEMCPY3D, CUDA_MEMSET_NODE_PARAMS, CUDA_HOST_NODE_PARAMS,
-                 RecordEvent, WaitForEvent, RunGraph, Allocate, Free, Branch>;
+                 RecordEvent, WaitForEvent, RunGraph, Allocate, Free, Branch, abi::LibraryCall>;
 
 /// The graphs within a command.
 std::span<std::shared_ptr<Graph>> childrenOf(Command& command);

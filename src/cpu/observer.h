@@ -27,6 +27,8 @@ class Observer {
   /// Puts a task into the stream of the command at hand.
   using AddTask = std::function<void(const TaskPtr&)>;
   using HostFunction = std::function<void(CUresult)>;
+  /// Returns whether it has told the user of a fault in the operand.
+  using WatchOperand = std::function<bool(const abi::Operand&)>;
 
   virtual ~Observer() = default;
 
@@ -44,6 +46,9 @@ class Observer {
   virtual void requested(const Command&) {}
   virtual void beforeCommand(Stream&, const Command&, const AddTask&) {}
   virtual void afterCommand(Stream&, const Command&, const AddTask&) {}
+  /// Between those two. When the call's turn has come, the result sees each of its operands, before
+  /// the device checks it and before any is touched. An array may come in many parts.
+  virtual WatchOperand watch(Stream&, const abi::LibraryCall&) { return nullptr; }
   /// Gives what is to run in place of a host function that enters the stream.
   virtual HostFunction aroundHostFunction(Stream&, HostFunction function) { return function; }
   virtual void nodeAdded(const Node&) {}

@@ -76,5 +76,5 @@ def test_the_cpu_device_exports_what_lcuda_defines_and_no_more():
 
     calls = {name for name in symbols(BUILD / "lib64/libcuda.a") if name.startswith("cu")}
     assert "cuMemAlloc_v2" in calls
-    ours = {"lockstepCpuDevice", "lockstepHostChecks"}
+    ours = {"lockstepCpuDevice", "lockstepHostChecks", "lockstepIssueLibraryCall"}
     assert symbols("-D", BUILD / "lib64/libcuda.so.1") == calls | ours

@@ -20,6 +20,8 @@ class Api {
 #include <lockstep/driver/calls.def>
 #undef LOCKSTEP_DRIVER_CALL
 
+  void issueLibraryCall(CUstream stream, const abi::LibraryCall* call);
+
  private:
   Device& deviceAt(CUdevice ordinal) const;
   Context& contextAt(CUcontext handle) const;

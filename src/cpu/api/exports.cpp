@@ -83,6 +83,11 @@ void Api::cuGetProcAddress(const char* name, void** address, int version, cuuint
   require(result == CUDA_SUCCESS, result);
 }
 
+extern "C" [[gnu::visibility("default")]] CUresult lockstepIssueLibraryCall(
+    CUstream stream, const abi::LibraryCall& call) {
+  return enter<&Api::issueLibraryCall>(stream, &call);
+}
+
 }  // namespace lockstep::cpu
 
 #define LOCKSTEP_DRIVER_CALL(name, version, parameters) \

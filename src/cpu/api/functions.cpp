@@ -152,6 +152,12 @@ void Api::launch(CUDA_KERNEL_NODE_PARAMS parameters, CUstream stream, bool coope
   if (system_.launchesBlock && !queue->point.capture) finish(*queue);
 }
 
+void Api::issueLibraryCall(CUstream stream, const abi::LibraryCall* call) {
+  const auto queue = streamAt(stream);
+  issue(system_, *queue, *call);
+  if (system_.launchesBlock && !queue->point.capture) finish(*queue);
+}
+
 void Api::cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, unsigned gridZ,
                          unsigned blockX, unsigned blockY, unsigned blockZ, unsigned sharedBytes,
                          CUstream stream, void** arguments, void** extra) {

@@ -27,6 +27,7 @@ constexpr std::array<NodeKind, std::variant_size_v<Command>> kNodeKinds = {{
     {CU_GRAPH_NODE_TYPE_MEM_ALLOC, "allocate"},
     {CU_GRAPH_NODE_TYPE_MEM_FREE, "free"},
     {CU_GRAPH_NODE_TYPE_CONDITIONAL, "conditional"},
+    {CU_GRAPH_NODE_TYPE_KERNEL, "library call"},
 }};
 
 }  // namespace

@@ -32,18 +32,6 @@ Located locateInArray(const Array& array, const Side& side, Extent extent) {
   return {placement};
 }
 
-/// Neighbouring mappings of virtual memory count as one.
-bool allowsAccess(Memory& memory, const Allocation& first, Range range, bool isWritten) {
-  if (first.kind != Allocation::Kind::Mapped) return first.range.contains(range);
-  const unsigned needed =
-      isWritten ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE : CU_MEM_ACCESS_FLAGS_PROT_READ;
-  for (const Allocation* part = &first; part != nullptr; part = memory.find(part->range.end())) {
-    if (part->kind != Allocation::Kind::Mapped || (part->flags & needed) != needed) return false;
-    if (part->range.end() - range.begin >= range.bytes) return true;
-  }
-  return false;
-}
-
 Located locate(System& system, const Side& side, Extent extent) {
   require(side.type >= CU_MEMORYTYPE_HOST && side.type <= CU_MEMORYTYPE_UNIFIED);
   if (side.type == CU_MEMORYTYPE_ARRAY)
@@ -81,6 +69,17 @@ bool isEmpty(Extent extent) {
 }
 
 }  // namespace
+
+bool allowsAccess(Memory& memory, const Allocation& first, Range range, bool isWritten) {
+  if (first.kind != Allocation::Kind::Mapped) return first.range.contains(range);
+  const unsigned needed =
+      isWritten ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE : CU_MEM_ACCESS_FLAGS_PROT_READ;
+  for (const Allocation* part = &first; part != nullptr; part = memory.find(part->range.end())) {
+    if (part->kind != Allocation::Kind::Mapped || (part->flags & needed) != needed) return false;
+    if (part->range.end() - range.begin >= range.bytes) return true;
+  }
+  return false;
+}
 
 CopyPlan planCopy(System& system, const CUDA_MEMCPY3D& copy) {
   const Extent extent = {copy.WidthInBytes, copy.Height, copy.Depth};

@@ -5,6 +5,8 @@
 
 namespace lockstep::cpu {
 
+class Memory;
+struct Allocation;
 struct System;
 
 struct CopyPlan {
@@ -16,5 +18,8 @@ struct CopyPlan {
 /// Both throw Failure.
 CopyPlan planCopy(System& system, const CUDA_MEMCPY3D& copy);
 CopyPlan planFill(System& system, const CUDA_MEMSET_NODE_PARAMS& fill);
+
+/// For a range that starts in `first`. Neighbouring mappings of virtual memory count as one.
+bool allowsAccess(Memory& memory, const Allocation& first, Range range, bool isWritten);
 
 }  // namespace lockstep::cpu

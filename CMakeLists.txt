@@ -18,6 +18,7 @@ add_subdirectory(src/runtime)
 add_subdirectory(src/profile)
 add_subdirectory(src/devicelib)
 add_subdirectory(src/compiler)
+add_subdirectory(src/libs)
 add_subdirectory(src/cli)
 
 if(LOCKSTEP_TESTS)

@@ -1,0 +1,31 @@
+# Each library has two halves. Programs link a small static forwarder, so that they run when they are
+# copied alone. That loads NVIDIA's library on a GPU, and our module on the CPU.
+
+add_library(lockstep_forward OBJECT forward.cpp)
+target_link_libraries(lockstep_forward PUBLIC lockstep_headers)
+target_compile_options(lockstep_forward PRIVATE -fno-exceptions)
+
+# lockstep_forwarder(NAME source): lib64/libNAME.a, also under the name of NVIDIA's static library.
+function(lockstep_forwarder name source)
+  add_library(${name}_forwarder STATIC ${source} $<TARGET_OBJECTS:lockstep_forward>
+              $<TARGET_OBJECTS:lockstep_driver> $<TARGET_OBJECTS:lockstep_messages>)
+  target_link_libraries(${name}_forwarder PUBLIC lockstep_headers ${CMAKE_DL_LIBS})
+  target_compile_options(${name}_forwarder PRIVATE -fno-exceptions)
+  set_target_properties(${name}_forwarder PROPERTIES OUTPUT_NAME ${name}
+                                                     ARCHIVE_OUTPUT_DIRECTORY ${LOCKSTEP_LIB_DIR})
+  file(CREATE_LINK lib${name}.a ${LOCKSTEP_LIB_DIR}/lib${name}_static.a SYMBOLIC)
+endfunction()
+
+# lockstep_library_module(NAME dependency...): lib64/liblockstep-NAME.so, from the current folder's
+# other sources. Its work may stay in a stream or a graph, so it is never unloaded.
+function(lockstep_library_module name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "forwarder.cpp$")
+  add_library(${name}_module MODULE ${sources})
+  target_link_libraries(${name}_module PRIVATE lockstep_libs ${ARGN})
+  target_link_options(${name}_module PRIVATE
+    LINKER:-z,nodelete,-z,defs,-Bsymbolic,--exclude-libs=ALL
+    LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
+  set_target_properties(${name}_module PROPERTIES OUTPUT_NAME lockstep-${name}
+                                                  LIBRARY_OUTPUT_DIRECTORY ${LOCKSTEP_LIB_DIR})
+endfunction()

@@ -21,6 +21,8 @@ add_subdirectory(src/compiler)
 add_subdirectory(src/libs)
 add_subdirectory(src/cli)
 
+include(cmake/Install.cmake)
+
 if(LOCKSTEP_TESTS)
   enable_testing()
   add_subdirectory(tests)

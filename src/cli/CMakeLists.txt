@@ -1,9 +1,13 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(lockstep ${sources})
-target_link_libraries(lockstep PRIVATE lockstep_compiler lockstep_check_options lockstep_profile)
+target_link_libraries(lockstep PRIVATE lockstep_compiler lockstep_check_options lockstep_profile
+                                       lockstep_driver)
 target_compile_definitions(lockstep PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
 set_target_properties(lockstep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${LOCKSTEP_BIN_DIR})
 add_dependencies(lockstep lockstep-clang)
 foreach(name nvcc compute-sanitizer cuda-memcheck)
   file(CREATE_LINK lockstep ${LOCKSTEP_BIN_DIR}/${name} SYMBOLIC)
 endforeach()
+
+add_custom_command(TARGET lockstep POST_BUILD
+                   COMMAND lockstep write-manuals ${PROJECT_BINARY_DIR}/share VERBATIM)

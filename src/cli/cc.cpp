@@ -1,12 +1,14 @@
 #include <cstdio>
 
 #include "cli/commands.h"
+#include "cli/terminal_text.h"
 #include "compiler/architecture.h"
 #include "compiler/build.h"
 #include "compiler/flags.h"
 #include "compiler/link.h"
 #include "compiler/words.h"
 #include "support/environment.h"
+#include "support/language.h"
 
 namespace lockstep::cli {
 namespace {
@@ -63,8 +65,8 @@ int cc(const Strings& arguments) {
   switch (options.goal) {
     case Goal::Version: std::fputs(kBanner, stdout); break;
     case Goal::Help:
-      std::printf("usage: lockstep cc [flags] FILE...\n       nvcc [flags] FILE...\n\n%s",
-                  compiler::flagsHelp().c_str());
+      show(tr("usage: lockstep cc [flags] FILE...\n       nvcc [flags] FILE...") + "\n\n" +
+           compiler::flagsHelp());
       break;
     case Goal::ListArchitectures: listArchitectures("compute"); break;
     case Goal::ListCodes: listArchitectures("sm"); break;

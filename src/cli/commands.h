@@ -17,4 +17,18 @@ int sanitize(const Strings& arguments);
 
 int profile(const Strings& arguments);
 
+int doctor(const Strings& arguments);
+
+int cache(const Strings& arguments);
+
+int installCccl(const Strings& arguments);
+
+int completion(const Strings& arguments);
+
+/// What the completion scripts call, with "--" and the words so far.
+int complete(const Strings& arguments);
+
+/// What the build calls, to put the man pages and the completion scripts into share/.
+int writeManuals(const Strings& arguments);
+
 }  // namespace lockstep::cli

@@ -1,75 +1,74 @@
-#include <cstdio>
+#include <cstdlib>
 #include <filesystem>
 
 #include "cli/commands.h"
+#include "cli/manual/views.h"
+#include "cli/terminal_text.h"
 #include "compiler/session.h"
 #include "compiler/words.h"
 #include "support/error.h"
+#include "support/language.h"
+#include "support/locale_names.h"
 
 namespace lockstep::cli {
 namespace {
 
-struct Command {
-  const char* name;
-  int (*perform)(const Strings&);
-  const char* usage;
-  const char* summary;
-};
-
-constexpr Command kCommands[] = {
-    {"run", run, "[--explain] [nvcc flags] FILE... [-- program arguments]",
-     "Builds a program in the cache and runs it. FILE may also be a built executable.\n"
-     "      --explain tells how each kernel was compiled for the CPU."},
-    {"check", check, "[options] [nvcc flags] FILE... [-- program arguments]",
-     "Runs a program on the CPU, and explains its memory faults, races and other CUDA bugs.\n"
-     "      Options: --json FILE, --sarif FILE, --strict, --only KINDS, --ignore KINDS,\n"
-     "      --suppressions FILE."},
-    {"cc", cc, "[nvcc flags] FILE...",
-     "Builds as nvcc does. `lockstep cc --help` lists the flags."},
-    {"profile", profile, "[--gpu NAME] [--json|--html|--trace FILE] [nvcc flags] FILE... [-- ...]",
-     "Runs a program and shows why it would be slow on a GPU: h100, a100, t4 or rtx4090.\n"
-     "      `lockstep profile --compare BEFORE.json AFTER.json` shows what an edit changed."},
-};
-
-void showHelp(std::FILE* stream) {
-  std::fputs("Lockstep builds CUDA programs, and runs them on the CPU or on a GPU.\n\n", stream);
-  for (const Command& command : kCommands) {
-    std::fprintf(stream, "  lockstep %s %s\n      %s\n", command.name, command.usage,
-                 command.summary);
+/// Obeys and removes each "--lang NAME" or "--lang=NAME", up to the word that ends our flags.
+void takeLanguage(Strings& words, bool (*isEnd)(const std::string&)) {
+  const std::string flag = "--lang";
+  for (auto word = words.begin(); word != words.end() && !isEnd(*word);) {
+    const bool isJoined = word->starts_with(flag + "=");
+    if (!isJoined && *word != flag) {
+      ++word;
+      continue;
+    }
+    if (!isJoined && word + 1 == words.end()) throw UserError(tr("{0} needs a value", flag));
+    const std::string name = isJoined ? word->substr(flag.size() + 1) : word[1];
+    const char* language = firstKnownLanguage(name.c_str());
+    if (language == nullptr) throw UserError(tr("--lang must be en or zh, not '{0}'", name));
+    setenv(kLanguageVariable, language, true);
+    word = words.erase(word, word + (isJoined ? 1 : 2));
   }
-  std::fputs(
-      "  lockstep --version\n\n"
-      "LOCKSTEP_DEVICE=cpu|gpu chooses the device. By default it is a GPU, if there is one.\n",
-      stream);
 }
 
-int dispatch(const Strings& words) {
-  const std::string name = std::filesystem::path(words[0]).filename();
-  if (name == "nvcc") return cc({words.begin() + 1, words.end()});
-  if (isOneOf(name, {"compute-sanitizer", "cuda-memcheck"})) {
-    return sanitize({words.begin() + 1, words.end()});
-  }
-  if (words.size() == 1) {
-    showHelp(stderr);
-    return EXIT_FAILURE;
-  }
-  const std::string& verb = words[1];
-  const Strings arguments(words.begin() + 2, words.end());
-  if (isOneOf(verb, {"--help", "-h", "help"}) || (verb != "cc" && arguments == Strings{"--help"})) {
-    showHelp(stdout);
+[[noreturn]] void refuseCommand(const std::string& verb) {
+  Strings verbs;
+  for (const Command& command : allCommands()) verbs.emplace_back(command.name);
+  const std::string guess = contains(verb, ".") ? "run " + verb : compiler::nearest(verb, verbs);
+  throw UserError(tr("unknown command '{0}'; did you mean 'lockstep {1}'?", verb, guess));
+}
+
+int perform(const std::string& verb, const Strings& arguments) {
+  if (isOneOf(verb, {"--help", "-h", "help"})) {
+    if (!arguments.empty() && findCommand(arguments[0])) return perform(arguments[0], {"--help"});
+    show(overallHelp());
     return EXIT_SUCCESS;
   }
   if (isOneOf(verb, {"--version", "-V"})) {
-    std::puts("Lockstep " LOCKSTEP_VERSION);
+    show("Lockstep " LOCKSTEP_VERSION "\n");
     return EXIT_SUCCESS;
   }
-  Strings verbs;
-  for (const Command& command : kCommands) {
-    if (verb == command.name) return command.perform(arguments);
-    verbs.emplace_back(command.name);
+  if (verb == "complete") return complete(arguments);
+  if (verb == "write-manuals") return writeManuals(arguments);
+  const Command* command = findCommand(verb);
+  if (command == nullptr) refuseCommand(verb);
+  if (verb == "cc" || arguments.size() != 1 || !isOneOf(arguments[0], {"--help", "-h"}))
+    return command->perform(arguments);
+  show(helpFor(*command));
+  return EXIT_SUCCESS;
+}
+
+int dispatch(const std::string& name, Strings words) {
+  if (isOneOf(name, {"compute-sanitizer", "cuda-memcheck"})) {
+    // No "--" sets the program's own arguments apart here.
+    takeLanguage(words, [](const std::string& word) { return !word.starts_with('-'); });
+    return sanitize(words);
   }
-  const std::string guess = contains(verb, ".") ? "run " + verb : compiler::nearest(verb, verbs);
-  throw UserError("unknown command '" + verb + "'; did you mean 'lockstep " + guess + "'?");
+  takeLanguage(words, [](const std::string& word) { return word == "--"; });
+  if (name == "nvcc") return cc(words);
+  if (!words.empty()) return perform(words[0], {words.begin() + 1, words.end()});
+  show(overallHelp(), stderr);
+  return EXIT_FAILURE;
 }
 
 }  // namespace
@@ -77,7 +76,8 @@ int dispatch(const Strings& words) {
 
 int main(int count, char** words) {
   try {
-    return lockstep::cli::dispatch({words, words + count});
+    return lockstep::cli::dispatch(std::filesystem::path(words[0]).filename(),
+                                   {words + 1, words + count});
   } catch (const lockstep::compiler::StepFailed&) {
     return EXIT_FAILURE;
   } catch (const std::exception& error) {

@@ -10,6 +10,7 @@
 #include "compiler/stamps.h"
 #include "support/environment.h"
 #include "support/error.h"
+#include "support/language.h"
 
 namespace lockstep::cli {
 namespace {
@@ -26,7 +27,7 @@ bool isExecutable(const std::string& file) {
 Options optionsForRunning(const Strings& flags) {
   Options options = parseOptions(flags);
   if (options.goal != Goal::Link || options.shared || options.dryRun) {
-    throw UserError("these flags make no program to run; use `lockstep cc` with them");
+    throw UserError(tr("these flags make no program to run; use `lockstep cc` with them"));
   }
   return options;
 }
@@ -75,7 +76,7 @@ int run(const Strings& arguments) {
   std::string executable;
   std::string name;
   if (!flags.empty() && isExecutable(flags.front())) {
-    if (flags.size() > 1) throw UserError("put -- before the program's arguments");
+    if (flags.size() > 1) throw UserError(tr("put -- before the program's arguments"));
     name = flags.front();
     executable = fs::absolute(name);
   } else {

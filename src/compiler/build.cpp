@@ -3,12 +3,12 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstring>
 
 #include "compiler/compile.h"
 #include "compiler/device_link.h"
 #include "compiler/image.h"
 #include "compiler/link.h"
+#include "support/errno_text.h"
 #include "support/error.h"
 #include "support/language.h"
 
@@ -29,7 +29,7 @@ void checkFiles(const Options& options) {
   if (options.inputs.empty()) throw UserError(tr("no input files; see --help"));
   for (const Input& input : options.inputs) {
     if (access(input.path.c_str(), R_OK) != 0 && !options.dryRun) {
-      throw UserError(tr("cannot read '{0}': {1}", input.path, std::strerror(errno)));
+      throw UserError(tr("cannot read '{0}': {1}", input.path, describeErrno(errno)));
     }
     std::error_code absent;
     if (equivalent(input.path, options.output, absent)) {

@@ -10,6 +10,7 @@
 #include <map>
 
 #include "compiler/stamps.h"
+#include "support/caches.h"
 #include "support/environment.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -20,7 +21,6 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-constexpr uintmax_t kMaxBytes = uintmax_t{1} << 30;
 /// Another process may be about to open a product that it has just found.
 constexpr auto kGracePeriod = 1min;
 constexpr auto kAbandonedAfter = 24h;
@@ -36,7 +36,7 @@ std::string digestOf(const Strings& words) {
 }
 
 std::optional<BuildCache> BuildCache::open() {
-  const fs::path folder = absolute(cacheFolder()) / "builds-1";
+  const fs::path folder = absolute(cacheFolder()) / kBuildCache.folder;
   std::error_code ignored;
   fs::create_directories(folder.parent_path(), ignored);
   mkdir(folder.c_str(), 0700);
@@ -108,7 +108,7 @@ void BuildCache::evict(const std::string& renewedIndex) const {
     byLastUse.emplace(used, Entry{file, bytes});
   }
   for (const auto& [used, entry] : byLastUse) {
-    if (total <= kMaxBytes || now - used < kGracePeriod) break;
+    if (total <= kBuildCache.byteLimit || now - used < kGracePeriod) break;
     fs::remove(entry.path, gone);
     total -= entry.bytes;
   }

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "driver/driver.h"
+#include "driver/nvidia.h"
 #include "driver/results.h"
 #include "driver/toolkits.h"
 #include "support/terminal.h"
@@ -32,14 +33,6 @@ const char* environmentValue(const char* name) {
 CUresult initialise(void* library) {
   const auto init = reinterpret_cast<decltype(Driver::cuInit)>(dlsym(library, "cuInit"));
   return init != nullptr ? init(0) : CUDA_ERROR_STUB_LIBRARY;
-}
-
-void* openNvidiaLibrary() {
-  for (const char* path : kNvidiaLibraries) {
-    void* library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
-    if (library != nullptr && dlsym(library, kCpuDeviceSymbol) == nullptr) return library;
-  }
-  return nullptr;
 }
 
 void* openGpu(bool required) {
@@ -121,6 +114,14 @@ void fillDriver() {
 }
 
 }  // namespace
+
+void* openNvidiaLibrary() {
+  for (const char* path : kNvidiaLibraries) {
+    void* library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    if (library != nullptr && dlsym(library, kCpuDeviceSymbol) == nullptr) return library;
+  }
+  return nullptr;
+}
 
 const Driver& load() {
   static pthread_once_t once = PTHREAD_ONCE_INIT;

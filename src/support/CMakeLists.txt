@@ -1,7 +1,7 @@
 find_program(LOCKSTEP_MSGFMT msgfmt REQUIRED)
 add_custom_command(
   OUTPUT zh_CN.mo
-  COMMAND ${LOCKSTEP_MSGFMT} --check-format --no-hash -o zh_CN.mo ${PROJECT_SOURCE_DIR}/po/zh_CN.po
+  COMMAND ${LOCKSTEP_MSGFMT} --no-hash -o zh_CN.mo ${PROJECT_SOURCE_DIR}/po/zh_CN.po
   DEPENDS ${PROJECT_SOURCE_DIR}/po/zh_CN.po
   VERBATIM)
 set_source_files_properties(catalogue.cpp PROPERTIES

@@ -10,13 +10,13 @@
 #include "cpu/kernel/services.h"
 #include "cpu/observer.h"
 #include "lower/lower.h"
+#include "support/caches.h"
 #include "support/environment.h"
 #include "support/language.h"
 
 namespace lockstep::cpu {
 namespace {
 
-constexpr uint64_t kCacheBytes = 512 * kMiB;
 /// For each kernel. One that is dropped comes back from the disk.
 constexpr size_t kMaxVariants = 64;
 
@@ -46,7 +46,7 @@ void* resolveSymbol(const std::string& name) {
 KernelLoader::KernelLoader()
     : settings_(simd::Settings::fromEnvironment()),
       explains_(environmentText("LOCKSTEP_EXPLAIN").value_or("0") != "0"),
-      cache_(cacheFolder() / "kernels", kCacheBytes) {}
+      cache_(cacheFolder() / kKernelCache.folder, kKernelCache.byteLimit) {}
 
 std::shared_ptr<const LinkedKernel> KernelLoader::codeFor(Function& function,
                                                           const abi::Variant& variant,

@@ -1,0 +1,78 @@
+#include <dlfcn.h>
+
+#include "cli/doctor/checkup.h"
+#include "support/language.h"
+
+namespace lockstep::cli {
+namespace {
+
+struct Library {
+  const char* file;  ///< In lib64.
+  const char* title;
+};
+
+constexpr Library kOurLibraries[] = {
+    {"libcudart_static.a", N_("the runtime")},
+    {"libcudart.so", N_("the shared runtime")},
+    {"libcuda.a", N_("the driver API")},
+    {"lockstep-device.bc", N_("device math")},
+    {"liblockstep-timeline.so", N_("the profiler's timeline")},
+};
+
+struct Package {
+  std::string_view library;  ///< The beginning of its name.
+  const char* name;          ///< In Debian.
+};
+
+constexpr Package kPackages[] = {
+    {"libLLVM", "libllvm22"},    {"libclang-cpp", "libclang-cpp22"}, {"libomp", "libomp-22-dev"},
+    {"libxxhash", "libxxhash0"}, {"libstdc++", "libstdc++6"},
+};
+
+bool loads(const std::filesystem::path& library) {
+  return dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr;
+}
+
+void examineOurs(Checkup& checkup, const compiler::Toolkit& toolkit) {
+  for (const Library& library : kOurLibraries) {
+    const std::filesystem::path file = toolkit.libraries() / library.file;
+    if (!exists(file)) {
+      checkup.error(tr("{0} is missing; build or install Lockstep again", file));
+    } else if (file.extension() == ".so" && !loads(file)) {
+      checkup.error(explainLoadFailure(library.file, dlerror()));
+    } else {
+      // TRANSLATORS: what a library is for, and its file.
+      checkup.fact(tr("{0} ({1})", tr(library.title), library.file));
+    }
+  }
+}
+
+}  // namespace
+
+std::string explainLoadFailure(const std::string& what, const std::string& complaint) {
+  // The loader says "[PROGRAM: ...: ]LIBRARY: cannot open shared object file: REASON".
+  const size_t end = complaint.find(": cannot open shared object file");
+  if (end == std::string::npos) return tr("{0} does not work: {1}", what, complaint);
+  const std::string before = complaint.substr(0, end);
+  const size_t colon = before.rfind(": ");
+  const std::string library = colon == std::string::npos ? before : before.substr(colon + 2);
+  if (library.ends_with(what))
+    return tr("{0} is missing; build or install Lockstep again", library);
+  for (const Package& package : kPackages) {
+    if (!library.starts_with(package.library)) continue;
+    return tr("{0} needs the library {1}, which is missing; on Debian it is in the package {2}",
+              what, library, package.name);
+  }
+  return tr("{0} needs the library {1}, which is missing", what, library);
+}
+
+void examineLibraries(Checkup& checkup, const compiler::Toolkit& toolkit) {
+  examineOurs(checkup, toolkit);
+  checkup.fact(exists(toolkit.cccl())
+                   ? tr("Thrust, CUB and libcu++")
+                   : tr("Thrust, CUB and libcu++ are not installed; `lockstep install-cccl` "
+                        "installs them"));
+  if (!loads("libomp.so.5")) checkup.warning(explainLoadFailure("OpenMP", dlerror()));
+}
+
+}  // namespace lockstep::cli

@@ -5,6 +5,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Passes/PassBuilder.h>
 
+#include "compiler/frontend/aligned_fields.h"
+
 namespace lockstep::compiler {
 namespace {
 
@@ -94,6 +96,11 @@ void keepCopiesWide(PassBuilder& builder) {
   };
   builder.registerPipelineStartEPCallback(adding(fieldOfVariable));
   builder.registerOptimizerLastEPCallback(adding(fourWords));
+  builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager& passes, OptimizationLevel level, auto...) {
+        if (level != OptimizationLevel::O0)
+          passes.addPass(createModuleToFunctionPassAdaptor(SeparateAlignedFields()));
+      });
 }
 
 }  // namespace lockstep::compiler

@@ -11,10 +11,15 @@ constexpr const char* kWarpServicePrefix = "lockstep_warp_";
 ///   void name(const BlockContext*, uint32_t firstThread, uint32_t lanes,
 ///             [Result* results,] constant..., const Operand* operand...)
 /// `results` is there unless `result` is void. It and each operand are arrays of 32, of which those
-/// in `lanes` count. All types are i32 or i64. The call may read and write any memory.
+/// in `lanes` count. Their types are i32 or i64, but an operand of i1 arrives as one uint32_t with
+/// a bit for each lane. The call may read and write any memory.
 llvm::CallInst* createWarpService(llvm::IRBuilderBase& builder, llvm::StringRef name,
                                   llvm::Type* result, llvm::ArrayRef<llvm::Constant*> constants,
                                   llvm::ArrayRef<llvm::Value*> operands);
+
+/// An operand with this attribute is an address, and arrives as
+///   const abi::LaneShape*, const uint64_t* leaders
+constexpr const char* kShapedOperand = "lockstep-shaped";
 
 bool isWarpService(const llvm::Value* value);
 

@@ -1,3 +1,6 @@
+#include <llvm/Support/xxhash.h>
+
+#include "abi/lane_shape.h"
 #include "lower/warp_service.h"
 #include "simd/vector/chunk.h"
 #include "support/error.h"
@@ -53,6 +56,46 @@ void emitService(Chunk& chunk, CallInst& call, Mask mask) {
   if (result) chunk.values.defineFromVector(&call, results);
 }
 
+Constant* describe(Module& module, const Shape& shape, unsigned bits) {
+  abi::LaneShape described{0, shape.isVarying() ? abi::kWarpSize : shape.leaders().size(),
+                           maskTrailingOnes<uint64_t>(bits)};
+  for (const unsigned lane : seq(abi::kWarpSize)) {
+    described.groups[lane] = shape.isVarying() ? lane : shape.group(lane);
+    described.offsets[lane] = shape.offset(lane);
+  }
+  const ArrayRef bytes(reinterpret_cast<const uint8_t*>(&described), sizeof described);
+  described.hash = xxh3_64bits(bytes);
+  Constant* data = ConstantDataArray::get(module.getContext(), bytes);
+  const std::string name = "shape." + std::to_string(described.hash);
+  return module.getOrInsertGlobal(name, data->getType(), [&] {
+    auto* variable =
+        new GlobalVariable(module, data->getType(), true, GlobalValue::PrivateLinkage, data, name);
+    variable->setAlignment(Align::Of<abi::LaneShape>());
+    return variable;
+  });
+}
+
+std::array<Value*, 2> shapedOperand(Chunk& chunk, Value* address, Mask mask) {
+  LaneBuilder& builder = chunk.builder;
+  Shape shape = chunk.shapes.of(address);
+  // The index of a leader that is off may well have wrapped around.
+  if (shape.assumesNoWrap && mask != nullptr) shape = Shape::varying();
+  Constant* description =
+      describe(*chunk.output.getParent(), shape, address->getType()->getIntegerBitWidth());
+  Type* word = builder.getInt64Ty();
+  if (shape.isVarying()) {
+    Value* all = builder.CreateZExt(chunk.values.vector(address), builder.wide(word));
+    return {description, builder.spill(builder.CreateFreeze(all))};
+  }
+  Value* leaders = builder.createVariable(ArrayType::get(word, shape.leaders().size()));
+  for (const auto [group, leader] : enumerate(shape.leaders())) {
+    Value* number = builder.CreateZExt(chunk.values.lane(address, leader), word);
+    builder.CreateStore(builder.CreateFreeze(number),
+                        builder.CreateConstGEP1_64(word, leaders, group));
+  }
+  return {description, leaders};
+}
+
 void emitWarpService(Chunk& chunk, CallInst& call, Mask mask) {
   LaneBuilder& builder = chunk.builder;
   SmallVector<Value*> arguments = {chunk.output.getArg(kContext), chunk.output.getArg(kFirstThread),
@@ -63,9 +106,15 @@ void emitWarpService(Chunk& chunk, CallInst& call, Mask mask) {
                             builder.spill(Constant::getNullValue(builder.wide(call.getType()))));
   }
   for (const auto [index, argument] : enumerate(call.args())) {
-    arguments.push_back(call.paramHasAttr(index, Attribute::InReg)
-                            ? chunk.values.lane(argument, 0)
-                            : builder.spill(builder.CreateFreeze(chunk.values.vector(argument))));
+    if (call.paramHasAttr(index, Attribute::InReg)) {
+      arguments.push_back(chunk.values.lane(argument, 0));
+    } else if (call.getAttributes().hasParamAttr(index, lower::kShapedOperand)) {
+      append_range(arguments, shapedOperand(chunk, argument, mask));
+    } else if (argument->getType()->isIntegerTy(1)) {
+      arguments.push_back(builder.toBits(builder.CreateFreeze(emitCondition(chunk, argument))));
+    } else {
+      arguments.push_back(builder.spill(builder.CreateFreeze(chunk.values.vector(argument))));
+    }
   }
   callService(builder, call.getCalledFunction()->getName(), builder.getVoidTy(), arguments);
   if (results)

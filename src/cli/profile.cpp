@@ -11,6 +11,7 @@
 #include "support/environment.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/language.h"
 #include "support/process.h"
 
 namespace lockstep::cli {
@@ -34,7 +35,8 @@ std::optional<std::string> takeValue(Strings& words, const std::string& flag) {
       value = word->substr(flag.size() + 1);
       word = words.erase(word);
     } else if (*word == flag) {
-      if (word + 1 == words.end() || word[1] == "--") throw UserError(flag + " needs a value");
+      if (word + 1 == words.end() || word[1] == "--")
+        throw UserError(tr("{0} needs a value", flag));
       value = word[1];
       word = words.erase(word, word + 2);
     } else {
@@ -51,10 +53,10 @@ bool isSource(const fs::path& file) {
 /// A mistake should show before a long run, and `--json program.cu` must not overwrite the program.
 void checkOutput(const std::string& flag, const fs::path& file) {
   if (isSource(file)) {
-    throw UserError(flag + " needs a file to write, but '" + file.string() + "' is a source file");
+    throw UserError(tr("{0} needs a file to write, but '{1}' is a source file", flag, file));
   }
   if (file.empty() || is_directory(file) || !is_directory(absolute(file).parent_path())) {
-    throw UserError("cannot write '" + file.string() + "': it is not a file in an existing folder");
+    throw UserError(tr("cannot write '{0}': it is not a file in an existing folder", file));
   }
 }
 
@@ -76,10 +78,10 @@ int runRecording(const Strings& words, const fs::path& folder) {
 
 int compare(const Strings& arguments) {
   if (arguments.size() != 3 || arguments[0] != "--compare") {
-    throw UserError("usage: lockstep profile --compare BEFORE.json AFTER.json");
+    throw UserError(tr("usage: lockstep profile --compare BEFORE.json AFTER.json"));
   }
   const Report before = readReport(arguments[1]), after = readReport(arguments[2]);
-  std::fputs(comparison(before, after).c_str(), stdout);
+  std::fputs(forTerminal(comparison(before, after)).c_str(), stdout);
   return EXIT_SUCCESS;
 }
 
@@ -98,21 +100,21 @@ int profile(const Strings& arguments) {
       outputs.emplace_back(&output, *file);
     }
   }
-  if (words.empty()) throw UserError("there is no program to profile; name a .cu file");
+  if (words.empty()) throw UserError(tr("there is no program to profile; name a .cu file"));
   result.program = programName(words);
 
   const TemporaryFolder folder;
   const int status = runRecording(words, folder.path());
   const std::set<fs::path> parts{fs::directory_iterator(folder.path()), fs::directory_iterator()};
   if (parts.empty() && status != EXIT_SUCCESS) {
-    if (status > 128) report("there is no profile, because a signal ended the program");
+    if (status > 128) report(tr("there is no profile, because a signal ended the program"));
     return status;
   }
   if (parts.empty())
-    report("nothing was recorded: the program did not use CUDA, or skipped exit()");
+    report(tr("nothing was recorded: the program did not use CUDA, or skipped exit()"));
   for (const fs::path& part : parts) merge(result, readReport(part));
   conclude(result);
-  std::fputs(summary(result).c_str(), stderr);
+  std::fputs(forTerminal(summary(result)).c_str(), stderr);
   for (const auto& [output, file] : outputs) writeFile(file, output->contents(result));
   return status;
 }

@@ -7,6 +7,7 @@
 
 #include "profile/model/gpu.h"
 #include "profile/show/words.h"
+#include "support/language.h"
 
 namespace lockstep::profile {
 namespace {
@@ -24,10 +25,10 @@ double ratio(uint64_t a, uint64_t b) { return b == 0 ? 0 : static_cast<double>(a
 
 /// The distance between neighbouring lanes, if most of them agree on one.
 std::optional<int64_t> strideOf(const Access& access) {
-  std::map<int64_t, int> votes;
+  std::map<int64_t, int> pairs;
   for (size_t lane = 1; lane < access.example.size(); ++lane) {
     const int64_t before = access.example[lane - 1], here = access.example[lane];
-    if (before >= 0 && here >= 0 && ++votes[here - before] == 24) return std::abs(here - before);
+    if (before >= 0 && here >= 0 && ++pairs[here - before] == 16) return std::abs(here - before);
   }
   return std::nullopt;
 }
@@ -52,33 +53,66 @@ std::vector<Access> wastefulAccesses(const Kernel& kernel, Memory memory, uint64
   return found;
 }
 
-std::string describeWaste(const Access& access, const std::string& unit) {
-  return std::string("Each warp's ") + (access.use == Use::Load ? "load" : "store") + " takes " +
-         decimal(ratio(access.cost, access.requests)) + " " + unit + " where " +
-         decimal(ratio(access.leastCost, access.requests)) + " would do";
+std::string eachRequest(const Access& access, uint64_t total) {
+  return decimal(ratio(total, access.requests));
+}
+
+/// Why lanes are far apart, and what to change.
+std::pair<std::string, std::string> explainStride(const Access& access) {
+  const auto stride = strideOf(access);
+  if (!stride) {
+    return {tr("lanes are scattered"),
+            tr("Lay the data out so that the threads of a warp use adjacent elements.")};
+  }
+  if (*stride <= access.bytes) {
+    return {
+        tr("the warp spans several short rows"),
+        tr("Make the block 32 threads wide in x, and start each row on a multiple of 32 bytes.")};
+  }
+  return {tr("neighbouring lanes are {0} bytes apart", grouped(*stride)),
+          tr("Let threadIdx.x walk adjacent elements, or reorder through shared memory.")};
 }
 
 void stridedAccess(const Kernel& kernel, const Gpu& gpu, AdviceList& list) {
   for (const Access& access : wastefulAccesses(kernel, Memory::Global, 1)) {
-    const auto stride = strideOf(access);
-    const std::string cause = stride ? "neighbouring lanes are " + grouped(*stride) + " bytes apart"
-                                     : "lanes are scattered";
-    list.push_back(
-        {"strided-access", kernel.name, access.place,
-         describeWaste(access, "sectors") + ": " + cause + ".",
-         stride ? "Let threadIdx.x walk adjacent elements, or reorder through shared memory."
-                : "Lay the data out so that the threads of a warp use adjacent elements.",
-         gpu.costOfSectors(access.cost - access.leastCost)});
+    const auto [cause, change] = explainStride(access);
+    // TRANSLATORS: {2} is a clause such as "lanes are scattered".
+    const char* evidence = access.use == Use::Load
+                               ? N_("Each warp's load takes {0} sectors where {1} would do: {2}.")
+                               : N_("Each warp's store takes {0} sectors where {1} would do: {2}.");
+    list.push_back({"strided-access", kernel.name, access.place,
+                    tr(evidence, eachRequest(access, access.cost),
+                       eachRequest(access, access.leastCost), cause),
+                    change, gpu.costOfSectors(access.cost - access.leastCost)});
   }
 }
 
 void bankConflict(const Kernel& kernel, const Gpu& gpu, AdviceList& list) {
   for (const Access& access : wastefulAccesses(kernel, Memory::Shared, 0)) {
+    const char* evidence = access.use == Use::Load
+                               ? N_("Each warp's load takes {0} wavefronts where {1} would do: its "
+                                    "lanes queue at the same banks.")
+                               : N_("Each warp's store takes {0} wavefronts where {1} would do: "
+                                    "its lanes queue at the same banks.");
     list.push_back(
         {"bank-conflict", kernel.name, access.place,
-         describeWaste(access, "wavefronts") + ": its lanes queue at the same banks.",
-         "Pad each row by one element, or let neighbouring lanes use neighbouring words.",
+         tr(evidence, eachRequest(access, access.cost), eachRequest(access, access.leastCost)),
+         tr("Pad each row by one element, or let neighbouring lanes use neighbouring words."),
          gpu.costOfWavefronts(access.cost - access.leastCost)});
+  }
+}
+
+void scatteredConstant(const Kernel& kernel, const Gpu& gpu, AdviceList& list) {
+  for (const auto& [place, counts] : kernel.lines) {
+    const uint64_t requests = counts[Counter::ConstantRequests];
+    const uint64_t steps = counts[Counter::ConstantSteps];
+    if (requests == 0 || steps < 4 * requests) continue;
+    list.push_back(
+        {"scattered-constant", kernel.name, place,
+         tr("Each warp reads {0} addresses of constant memory, which serves one at a time.",
+            decimal(ratio(steps, requests))),
+         tr("Keep a table that lanes index differently in shared or global memory."),
+         gpu.costOfWavefronts(steps - requests)});
   }
 }
 
@@ -88,9 +122,9 @@ void partialWarp(const Kernel& kernel, const Gpu& gpu, AdviceList& list) {
   // One small block is how a program does a little serial work.
   if (shape.threads == lanes || (lanes == 32 && shape.blocks == shape.launches)) return;
   list.push_back({"partial-warp", kernel.name, kernel.place,
-                  "A block of " + grouped(shape.threads) + " threads occupies " + grouped(lanes) +
-                      " lanes, so " + grouped(lanes - shape.threads) + " never work.",
-                  "Make the block a multiple of 32, such as " + grouped(lanes) + " threads.",
+                  tr("A block of {0} threads occupies {1} lanes, so {2} never work.",
+                     grouped(shape.threads), grouped(lanes), grouped(lanes - shape.threads)),
+                  tr("Make the block a multiple of 32, such as {0} threads.", grouped(lanes)),
                   gpu.costOf(kernel.counts) * (1 - ratio(shape.threads, lanes))});
 }
 
@@ -104,9 +138,9 @@ void divergentBranch(const Kernel& kernel, const Gpu& gpu, AdviceList& list) {
   const Line worst = std::ranges::max(
       kernel.lines, {}, [](const Line& line) { return line.counts[Counter::DivergentBranches]; });
   list.push_back({"divergent-branch", kernel.name, worst.place,
-                  "Warps split here " + grouped(worst.counts[Counter::DivergentBranches]) +
-                      " times, and on average only " + decimal(active) + " of 32 lanes are active.",
-                  "Arrange the work so that all 32 threads of a warp take the same path.",
+                  tr("Warps split here {0} times, and on average only {1} of 32 lanes are active.",
+                     grouped(worst.counts[Counter::DivergentBranches]), decimal(active)),
+                  tr("Arrange the work so that all 32 threads of a warp take the same path."),
                   gpu.costOfInstructions(counts[Counter::Instructions]) * (1 - active / possible)});
 }
 
@@ -115,11 +149,12 @@ void smallGrid(const Kernel& kernel, const Gpu& gpu, AdviceList& list) {
   const double blocks = ratio(shape.blocks, shape.launches);
   const double work = ratio(kernel.counts[Counter::Instructions], kernel.warps());
   if (blocks * 2 > gpu.processors || work < kInstructionsWorthSpreading) return;
-  list.push_back({"small-grid", kernel.name, kernel.place,
-                  "The grid keeps only " + decimal(blocks) + " of the " + gpu.title + "'s " +
-                      grouped(gpu.processors) + " multiprocessors busy.",
-                  "Give each thread less work, and launch several blocks for each multiprocessor.",
-                  gpu.costOf(kernel.counts) * (gpu.processors / blocks - 1)});
+  list.push_back(
+      {"small-grid", kernel.name, kernel.place,
+       tr("The grid keeps only {0} of the {1}'s {2} multiprocessors busy.", decimal(blocks),
+          gpu.title, grouped(gpu.processors)),
+       tr("Give each thread less work, and launch several blocks for each multiprocessor."),
+       gpu.costOf(kernel.counts) * (gpu.processors / blocks - 1)});
 }
 
 void localArray(const Kernel& kernel, const Gpu& gpu, AdviceList& list) {
@@ -127,11 +162,12 @@ void localArray(const Kernel& kernel, const Gpu& gpu, AdviceList& list) {
   if (kernel.counts[Counter::LocalLoadRequests] == 0) return;
   const Line worst = std::ranges::max(
       kernel.lines, {}, [](const Line& line) { return line.counts[Counter::LocalLoadSectors]; });
-  list.push_back({"local-array", kernel.name, worst.place,
-                  grouped(kernel.localBytes) + " bytes of each thread live in local memory, not " +
-                      "registers, and move " + grouped(kernel.counts.localSectors()) + " sectors.",
-                  "Index the array only with constants (unroll its loops), or make it shared.",
-                  gpu.costOfSectors(kernel.counts.localSectors())});
+  list.push_back(
+      {"local-array", kernel.name, worst.place,
+       tr("{0} bytes of each thread live in local memory, not registers, and move {1} sectors.",
+          grouped(kernel.localBytes), grouped(kernel.counts.localSectors())),
+       tr("Index the array only with constants (unroll its loops), or make it shared."),
+       gpu.costOfSectors(kernel.counts.localSectors())});
 }
 
 void registerSpill(const Kernel& kernel, const Gpu& gpu, AdviceList& list) {
@@ -140,9 +176,9 @@ void registerSpill(const Kernel& kernel, const Gpu& gpu, AdviceList& list) {
   const uint32_t wanted = kernel.estimatedRegisters + kernel.spilledRegisters;
   list.push_back(
       {"register-spill", kernel.name, kernel.place,
-       "An estimated " + grouped(wanted) + " values are live at once, but a thread has " +
-           grouped(kernel.estimatedRegisters) + " registers.",
-       "Keep fewer values in each thread, or use smaller blocks or looser launch bounds.",
+       tr("An estimated {0} values are live at once, but a thread has {1} registers.",
+          grouped(wanted), grouped(kernel.estimatedRegisters)),
+       tr("Keep fewer values in each thread, or use smaller blocks or looser launch bounds."),
        gpu.costOfSectors(8.0 * kernel.spilledRegisters * kernel.warps())});
 }
 
@@ -150,17 +186,18 @@ void repeatedReads(const Kernel& kernel, const Gpu& gpu, AdviceList& list) {
   const auto& [place, threads, reads, addresses] = kernel.reuse;
   // A few coefficients stay in the cache, and a few reads would not repay a barrier.
   if (addresses < 64 || reads < 6 * addresses || reads < 8 * threads) return;
-  list.push_back({"repeated-reads", kernel.name, place,
-                  "One block reads each of " + grouped(addresses) + " global values " +
-                      decimal(ratio(reads, addresses)) + " times.",
-                  "Load a tile into shared memory once, and let the block's threads read it there.",
-                  gpu.costOfSectors(kernel.counts[Counter::GlobalLoadSectors]) *
-                      (1 - ratio(addresses, reads))});
+  list.push_back(
+      {"repeated-reads", kernel.name, place,
+       tr("One block reads each of {0} global values {1} times.", grouped(addresses),
+          decimal(ratio(reads, addresses))),
+       tr("Load a tile into shared memory once, and let the block's threads read it there."),
+       gpu.costOfSectors(kernel.counts[Counter::GlobalLoadSectors]) *
+           (1 - ratio(addresses, reads))});
 }
 
 constexpr void (*kKernelRules[])(const Kernel&, const Gpu&, AdviceList&) = {
-    stridedAccess, bankConflict, partialWarp,   divergentBranch,
-    smallGrid,     localArray,   registerSpill, repeatedReads,
+    stridedAccess, bankConflict,  partialWarp,   divergentBranch,   smallGrid,
+    localArray,    registerSpill, repeatedReads, scatteredConstant,
 };
 
 /// The copies over the bus, with those from one chain of callers as one.
@@ -184,19 +221,21 @@ std::vector<Call> busCopies(const Timeline& timeline) {
 
 void adviseOnCopy(const Call& copy, const Gpu& gpu, AdviceList& list) {
   if (copy.unchangedCount > 0) {
-    list.push_back({"unchanged-copy", "", copy.place(),
-                    "The target already held the same bytes in " + grouped(copy.unchangedCount) +
-                        " of " + grouped(copy.count) + " copies (" + byteSize(copy.unchangedBytes) +
-                        ").",
-                    "Copy this data once, and again only after it has changed.",
-                    gpu.costOfCopies(copy.unchangedCount, copy.unchangedBytes)});
+    list.push_back(
+        {"unchanged-copy", "", copy.place(),
+         tr("The target already held the same bytes in {0} of {1} copies ({2}).",
+            grouped(copy.unchangedCount), grouped(copy.count), byteSize(copy.unchangedBytes)),
+         tr("Copy this data once, and again only after it has changed."),
+         gpu.costOfCopies(copy.unchangedCount, copy.unchangedBytes)});
   }
   const uint64_t count = copy.count - copy.unchangedCount, bytes = copy.bytes - copy.unchangedBytes;
   if (count < kLeastLoopCount || (!copy.blocking && bytes / count >= kPipelinedBytes)) return;
+  const char* evidence = copy.action == Action::ToDevice
+                             ? N_("This copy to the device runs {0} times and moves {1}.")
+                             : N_("This copy to the host runs {0} times and moves {1}.");
   list.push_back({"copy-in-loop", "", copy.place(),
-                  "This " + copy.name + " runs " + grouped(copy.count) + " times and moves " +
-                      byteSize(copy.bytes) + ".",
-                  "Keep the data on the device through the loop, or move it all in one copy.",
+                  tr(evidence, grouped(copy.count), byteSize(copy.bytes)),
+                  tr("Keep the data on the device through the loop, or move it all in one copy."),
                   gpu.costOfCopies(count, bytes) * (1 - 1.0 / count)});
 }
 

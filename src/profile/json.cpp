@@ -6,6 +6,7 @@
 #include "profile/model/gpu.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/language.h"
 
 namespace lockstep::profile {
 namespace {
@@ -113,7 +114,7 @@ void fields(Report& report, auto field) {
   field("timeline", report.timeline);
 }
 
-constexpr auto namesOf(Memory) { return std::array{"global", "shared", "local"}; }
+constexpr auto namesOf(Memory) { return std::array{"global", "shared", "local", "constant"}; }
 constexpr auto namesOf(Use) { return std::array{"load", "store", "atomic"}; }
 constexpr auto namesOf(Action) {
   return std::array{"copy_to_device", "copy_to_host", "copy_on_device", "copy_on_host",
@@ -154,7 +155,7 @@ void read(const nlohmann::json& json, T& value) {
   } else if constexpr (std::is_enum_v<T>) {
     const auto names = namesOf(value);
     const auto found = std::ranges::find(names, json.get<std::string>());
-    if (found == names.end()) throw UserError("it has the unknown word " + json.dump());
+    if (found == names.end()) throw UserError(tr("it has the unknown word {0}", json.dump()));
     value = static_cast<T>(found - names.begin());
   } else if constexpr (std::is_same_v<T, Event>) {
     value = {json.at(0), json.at(1)};
@@ -164,7 +165,7 @@ void read(const nlohmann::json& json, T& value) {
       read(element, value.emplace_back());
     }
   } else {
-    if (!json.is_object()) throw UserError("it lacks an object where one belongs");
+    if (!json.is_object()) throw UserError(tr("it lacks an object where one belongs"));
     fields(value, [&](const char* key, auto& part) {
       if (json.contains(key)) read(json[key], part);
     });
@@ -185,14 +186,19 @@ std::string toText(const Json& json) {
 Report parseReport(const std::string& text) {
   const auto json = nlohmann::json::parse(text);
   if (!json.is_object() || json.value("format", "") != std::string(kFormatName)) {
-    throw UserError("`lockstep profile --json` did not write it");
+    throw UserError(tr("`lockstep profile --json` did not write it"));
   }
   if (json.at("version").get<int>() > kFormatVersion) {
-    throw UserError("it has format version " + json["version"].dump() +
-                    ", which needs a later Lockstep");
+    throw UserError(
+        tr("it has format version {0}, which needs a later Lockstep", json["version"].dump()));
   }
   Report report;
   read(json, report);
+  for (const char* key : kCounterKeys) {
+    if (!report.kernels.empty() && !json["kernels"][0].contains(key)) {
+      report.missingKeys.emplace_back(key);
+    }
+  }
   return report;
 }
 
@@ -205,14 +211,19 @@ Report readReport(const std::filesystem::path& file) {
   try {
     return parseReport(text);
   } catch (const std::exception& error) {
-    throw UserError("cannot read the profile '" + file.string() + "': " + error.what());
+    throw UserError(tr("cannot read the profile '{0}': {1}", file, error.what()));
   }
 }
 
-std::string toPageJson(const Report& report, const std::map<std::string, std::string>& sources) {
+std::string toPageJson(const Report& report, const Texts& sources, const Texts& messages) {
   const Gpu& gpu = gpuNamed(report.gpu);
   Json json = withHeader(report);
   json["sources"] = sources;
+  json["messages"] = messages;
+  json["language"] = messageLanguage();
+#define COUNTER(name, key, title) json["counters"][key] = translated(title);
+#include "profile/counters.def"
+#undef COUNTER
   json["peak"] = {{"name", gpu.title},
                   {"operations", gpu.operationsPerSecond},
                   {"bytes", gpu.memoryBytesPerSecond}};
@@ -233,7 +244,7 @@ std::string toChromeTrace(const Report& report) {
     return toText(
         {{"ph", "M"}, {"name", what}, {"pid", 1}, {"tid", track}, {"args", {{"name", title}}}});
   };
-  text += name("process_name", 0, measured ? timeline.measuredOn : "order of calls, not time");
+  text += name("process_name", 0, measured ? timeline.measuredOn : tr("order of calls, not time"));
 
   std::set<uint32_t> tracks;
   for (size_t step = 0; step < timeline.events.size(); ++step) {
@@ -242,8 +253,7 @@ std::string toChromeTrace(const Report& report) {
     const bool onHost = call.action == Action::Wait && call.blocking;
     const uint32_t track = onHost ? 1 : call.stream + 2;
     if (tracks.insert(track).second) {
-      text += "," +
-              name("thread_name", track, onHost ? "host" : "stream " + std::to_string(call.stream));
+      text += "," + name("thread_name", track, onHost ? tr("host") : tr("stream {0}", call.stream));
     }
     Json details = write(call.place());
     details["bytes"] = event.bytes;

@@ -9,6 +9,8 @@
 
 namespace lockstep::profile {
 
+using Texts = std::map<std::string, std::string>;
+
 /// Raise this when a key changes its meaning or goes. A new key needs no new version.
 constexpr int kFormatVersion = 1;
 
@@ -18,7 +20,7 @@ std::string toJson(const Report& report);
 Report readReport(const std::filesystem::path& file);
 
 /// The report with the text of its sources and the GPU's peak rates, as the page's script reads it.
-std::string toPageJson(const Report& report, const std::map<std::string, std::string>& sources);
+std::string toPageJson(const Report& report, const Texts& sources, const Texts& messages);
 
 /// The timeline in the Trace Event Format, which Perfetto opens.
 std::string toChromeTrace(const Report& report);

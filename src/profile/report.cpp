@@ -61,7 +61,8 @@ uint64_t Counts::localSectors() const {
 }
 
 uint64_t Counts::sharedWavefronts() const {
-  return (*this)[Counter::SharedLoadWavefronts] + (*this)[Counter::SharedStoreWavefronts];
+  return (*this)[Counter::SharedLoadWavefronts] + (*this)[Counter::SharedStoreWavefronts] +
+         (*this)[Counter::AsyncCopyWavefronts] + (*this)[Counter::AtomicWavefronts];
 }
 
 uint64_t Counts::operations() const {

@@ -15,13 +15,13 @@ namespace lockstep::profile {
 constexpr const char* kFolderVariable = "LOCKSTEP_PROFILE";
 
 enum class Counter : uint8_t {
-#define COUNTER(name, key) name,
+#define COUNTER(name, key, title) name,
 #include "profile/counters.def"
 #undef COUNTER
 };
 
 inline constexpr const char* kCounterKeys[] = {
-#define COUNTER(name, key) key,
+#define COUNTER(name, key, title) key,
 #include "profile/counters.def"
 #undef COUNTER
 };
@@ -53,7 +53,8 @@ struct Line {
   Counts counts;
 };
 
-enum class Memory : uint8_t { Global, Shared, Local };
+/// Constant memory has counts, but no Access.
+enum class Memory : uint8_t { Global, Shared, Local, Constant };
 enum class Use : uint8_t { Load, Store, Atomic };
 
 /// The accesses of one kind that one expression makes. A cost is in sectors, or for shared memory
@@ -171,6 +172,8 @@ struct Report {
   std::vector<Kernel> kernels;
   Timeline timeline;
   std::vector<Advice> advice;
+  /// The keys that an earlier release did not write. Their counts are unknown, rather than 0.
+  std::vector<std::string> missingKeys;
 };
 
 /// Adds `part` to `whole`. Kernels with one symbol and place become one, and so do their lines,

@@ -2,13 +2,21 @@
 
 #include <fstream>
 #include <random>
+#include <set>
 #include <sstream>
 
+#include "profile/model/distinct_lanes.h"
 #include "profile/model/gpu.h"
 #include "profile/model/requests.h"
 
 namespace lockstep::profile {
 namespace {
+
+Price priceAs(Request request, Memory memory, Operation operation = Operation::Load) {
+  request.kind.memory = memory;
+  request.kind.operation = operation;
+  return priceOf(request);
+}
 
 TEST(Requests, CostWhatNsightComputeCounted) {
   std::ifstream file(RECORDED "lanes.txt");
@@ -17,44 +25,56 @@ TEST(Requests, CostWhatNsightComputeCounted) {
     if (line.starts_with('#')) continue;
     std::istringstream numbers(line);
     uint32_t loadSectors = 0, storeSectors = 0, loadWavefronts = 0, storeWavefronts = 0;
-    uint64_t addresses[32];
-    Request request{addresses, 0, 0};
-    numbers >> loadSectors >> storeSectors >> loadWavefronts >> storeWavefronts >> request.bytes;
+    Request request;
+    numbers >> loadSectors >> storeSectors >> loadWavefronts >> storeWavefronts >>
+        request.kind.bytes;
     for (uint32_t lane = 0; lane < 32; ++lane) {
       int64_t offset = 0;
       numbers >> offset;
-      addresses[lane] = offset;
+      request.addresses[lane] = offset;
       if (offset >= 0) request.lanes |= 1U << lane;
     }
     SCOPED_TRACE(line);
-    EXPECT_EQ(globalSectors(request).cost, loadSectors);
-    EXPECT_EQ(globalSectors(request).cost, storeSectors);
-    EXPECT_EQ(sharedWavefronts(request, true).cost, loadWavefronts);
-    EXPECT_EQ(sharedWavefronts(request, false).cost, storeWavefronts);
+    EXPECT_EQ(priceAs(request, Memory::Global).cost, loadSectors);
+    EXPECT_EQ(priceAs(request, Memory::Global, Operation::Store).cost, storeSectors);
+    EXPECT_EQ(priceAs(request, Memory::Shared).cost, loadWavefronts);
+    EXPECT_EQ(priceAs(request, Memory::Shared, Operation::Store).cost, storeWavefronts);
     ++cases;
   }
   EXPECT_EQ(cases, 222);
 }
 
-/// The profiler reuses a price when a request is the one before, moved.
+/// The profiler reuses a price when a request is an earlier one, moved.
 TEST(Requests, KeepTheirPriceWhenMoved) {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
-  for (int trial = 0; trial < 2000; ++trial) {
-    const uint32_t bytes = 1U << random() % 5, lanes = random() | 1;
-    const uint64_t shift = random() % 64 * std::max(bytes, 4U);
-    uint64_t first[32], moved[32], movedBySectors[32];
-    for (int lane = 0; lane < 32; ++lane) {
-      first[lane] = random() % 200 * bytes;
-      moved[lane] = first[lane] + shift;
-      movedBySectors[lane] = first[lane] + shift * 8;
+  for (int trial = 0; trial < 5000; ++trial) {
+    Request first{{static_cast<Memory>(random() % 4), static_cast<Operation>(random() % 9),
+                   static_cast<uint16_t>(1U << random() % 5)},
+                  static_cast<uint32_t>(random() | 1)};
+    for (uint64_t& address : first.addresses) address = random() % 200 * first.kind.bytes;
+    Request moved = first;
+    const uint64_t shift = random() * kSectorBytes;
+    for (uint64_t& address : moved.addresses) address += shift;
+    const Price price = priceOf(first), later = priceOf(moved);
+    EXPECT_EQ(std::tie(price.cost, price.leastCost, price.collisions, price.loadCost),
+              std::tie(later.cost, later.leastCost, later.collisions, later.loadCost));
+    EXPECT_LE(price.leastCost, price.cost);
+    EXPECT_GE(price.leastCost, 1);
+  }
+}
+
+TEST(DistinctLanes, AreThoseThatASetTakes) {
+  std::mt19937_64 random(2);  // NOLINT(bugprone-random-generator-seed)
+  for (int trial = 0; trial < 5000; ++trial) {
+    const uint32_t lanes = trial % 3 == 0 ? kAllLanes : random() & random() >> trial % 32;
+    std::array<uint64_t, 32> keys{};
+    std::set<uint64_t> seen;
+    uint32_t expected = 0;
+    for (uint32_t lane = 0; lane < 32; ++lane) {
+      keys[lane] = random() % 40 << trial % 50;
+      if ((lanes >> lane & 1) != 0 && seen.insert(keys[lane]).second) expected |= 1U << lane;
     }
-    const Price shared = sharedWavefronts({first, lanes, bytes}, true);
-    const Price global = globalSectors({first, lanes, bytes});
-    EXPECT_EQ(sharedWavefronts({moved, lanes, bytes}, true).cost, shared.cost);
-    EXPECT_EQ(localSectors({moved, lanes, bytes}).cost, localSectors({first, lanes, bytes}).cost);
-    EXPECT_EQ(globalSectors({movedBySectors, lanes, bytes}).cost, global.cost);
-    EXPECT_LE(shared.leastCost, shared.cost);
-    EXPECT_LE(global.leastCost, global.cost);
+    EXPECT_EQ(distinctLanes(lanes, keys), expected);
   }
 }
 

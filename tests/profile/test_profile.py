@@ -1,6 +1,7 @@
 """`lockstep profile`: its counts, its advice, and the forms in which it shows them."""
 
 import csv
+import functools
 import json
 import shutil
 from pathlib import Path
@@ -44,20 +45,54 @@ def counted(tmp_path_factory):
 
 # docs/profiling.md says why nvcc's build of these differs from ours.
 COMPILED_DIFFERENTLY = {
-    "kernels": {"loop_to_n", "ragged_loop", "two_arms", "same_target", "part_of_a_quad"},
+    "kernels": {"loop_to_n", "ragged_loop", "two_arms", "same_target"},
     "textbook": {"mixed_sizes", "transposed_product"},
+    "shapes": {
+        *("either_source_by_if", "either_target", "either_index", "four_ways", "edges_and_middle"),
+        *("fixed_stride_sum", "lane_stride_copy", "triangle", "read_twice"),
+    },
+    "tiles": {"attraction", "attraction_of_points", "register_tiles"},
+    "units": {"shared_floats_in_one", "local_unrolled", "local_counts"},
 }
 
 
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    @functools.cache
+    def kernels_of(name):
+        return Profile(tmp_path_factory.mktemp(name), HERE / f"recorded/{name}.cu").kernels
+
+    return kernels_of
+
+
 @pytest.mark.parametrize("name", COMPILED_DIFFERENTLY)
-def test_counts_equal_nsight_computes(tmp_path, name):
-    kernels = Profile(tmp_path, HERE / f"recorded/{name}.cu").kernels
+def test_counts_equal_nsight_computes(recorded, name):
+    kernels = recorded(name)
     differing = set()
     for row in csv.DictReader((HERE / f"recorded/{name}.tsv").open(), delimiter="\t"):
         kernel = kernels[row.pop("name")]
         if any(abs(kernel[key] - float(value)) > 0.01 for key, value in row.items()):
             differing.add(kernel["name"])
     assert differing <= COMPILED_DIFFERENTLY[name]
+
+
+@pytest.mark.parametrize(
+    ("kernel", "counts"),
+    [
+        ("constant_fixed", {"constant_load_requests": 2, "constant_load_steps": 2}),
+        ("constant_together", {"constant_load_requests": 2, "constant_load_steps": 2}),
+        ("constant_in_fours", {"constant_load_requests": 2, "constant_load_steps": 16}),
+        ("constant_far_apart", {"constant_load_steps": 64}),
+        ("few_fetches", {"texture_requests": 1, "texels": 5}),
+        ("surface_rows", {"surface_load_requests": 2, "surface_store_requests": 2, "texels": 128}),
+        ("async_into_one_bank", {"async_copy_wavefronts": 16, "shared_bank_conflicts": 14}),
+        ("matrices_in_one_bank", {"shared_load_requests": 2, "shared_bank_conflicts": 56}),
+        ("tall_tiles", {"matrix_operations": 2 * 2 * 32 * 8 * 16}),
+        ("adds_to_one_integer", {"atomic_collisions": 62, "atomic_sectors": 2}),
+    ],
+)
+def test_the_other_units_are_counted(recorded, kernel, counts):
+    assert {key: recorded("units")[kernel][key] for key in counts} == counts
 
 
 ADVICE = {
@@ -69,6 +104,7 @@ ADVICE = {
     "local-array": "table<true>",
     "register-spill": "hoard<120>",
     "repeated-reads": "allPairs",
+    "scattered-constant": "lookUp<1>",
     "unchanged-copy": "",
     "copy-in-loop": "",
 }
@@ -77,17 +113,18 @@ ADVICE = {
 def test_each_mistake_earns_its_advice_and_no_fixed_twin_gets_any(twins):
     given = [(each["kind"], each["kernel"], each["line"]) for each in twins.report["advice"]]
     earned = [(kind, kernel, line_of(TWINS, f"// {kind}")) for kind, kernel in ADVICE.items()]
+    earned.append(("strided-access", "narrow", line_of(TWINS, "// short rows")))
     assert sorted(given) == sorted(earned)
 
 
 def test_advice_is_ranked_and_has_evidence(twins):
     gains = [each["gain"] for each in twins.report["advice"]]
     assert gains == sorted(gains, reverse=True)
-    evidence = {each["kind"]: each["evidence"] for each in twins.report["advice"]}
-    assert (
-        "32 sectors where 4 would do: neighbouring lanes are 32 bytes" in evidence["strided-access"]
-    )
-    assert "32 wavefronts where 1 would do" in evidence["bank-conflict"]
+    evidence = {each["kernel"] or each["kind"]: each["evidence"] for each in twins.report["advice"]}
+    assert "32 sectors where 4 would do: neighbouring lanes are 32 bytes" in evidence["strided"]
+    assert "16 sectors where 4 would do: the warp spans several short rows" in evidence["narrow"]
+    assert "32 wavefronts where 1 would do" in evidence["transpose<0>"]
+    assert "reads 32 addresses of constant memory" in evidence["lookUp<1>"]
     assert "runs 10 times and moves 40 KiB" in evidence["copy-in-loop"]
 
 
@@ -160,6 +197,16 @@ def test_compare_shows_what_an_edit_changed(tmp_path):
     assert "global_load_sectors 64 -> 8 -87.5%" in text
     assert "advice gone: strided-access at program.cu:1" in text
     assert output_of(lockstep("profile", "--compare", after, after)) == "Nothing changed.\n"
+
+
+def test_compare_reads_a_report_of_the_first_release(tmp_path):
+    """That report lacks the counts of atomic sectors, which is no change."""
+    source = """__global__ void add(int* a) { atomicAdd(a + threadIdx.x, a[64 + threadIdx.x]); }
+        int main() { int* a; cudaMalloc(&a, 512); add<<<1, 32>>>(a); }"""
+    now = Profile(tmp_path, write(tmp_path, source))
+    assert now.kernels["add"]["atomic_sectors"] == 4
+    text = output_of(lockstep("profile", "--compare", HERE / "first_release.json", now.json))
+    assert "_sectors" not in text and "kernel gone" not in text
 
 
 @pytest.mark.parametrize(

@@ -73,6 +73,18 @@ KERNEL(allPairsTiled) {
   out[thread()] = sum;
 }
 
+__constant__ float constants[64];
+
+template <int Group>
+KERNEL(lookUp) {
+  out[thread()] = constants[threadIdx.x / Group];  // scattered-constant
+}
+
+KERNEL(narrow) {
+  const int at = (blockIdx.x * blockDim.y + threadIdx.y) * 64 + threadIdx.x;
+  out[at] = 1;  // short rows
+}
+
 __global__ void increment(float* data) { data[thread()] += 1; }
 
 void copyInVariousWays(float* data) {
@@ -112,6 +124,9 @@ int main() {
   hoard<16><<<kBlocks, 1024>>>(in, out);
   allPairs<<<kBlocks, 64>>>(in, out);
   allPairsTiled<<<kBlocks, 64>>>(in, out);
+  lookUp<1><<<kBlocks, 64>>>(in, out);
+  lookUp<32><<<kBlocks, 64>>>(in, out);
+  narrow<<<kBlocks, dim3(2, 32)>>>(in, out);
   copyInVariousWays(out);
   return cudaDeviceSynchronize();
 }

@@ -1,14 +1,117 @@
 #include "profile/kernels/hooks.h"
 
+#include <bit>
+
 #include "lower/hooks.h"
 #include "lower/thread_ir.h"
+#include "lower/warp_service.h"
+#include "profile/model/operands.h"
+#include "ptx/matrix_shape.h"
+#include "support/bits.h"
 
 namespace lockstep::profile {
 namespace {
 
+using lower::Address;
 using lower::Emitter;
 using lower::Expr;
+using ptx::Opcode;
 using ptx::Space;
+
+constexpr uint32_t kWidestBytes = 16;
+
+/// Emits the calls that count the requests of one instruction.
+struct Requests {
+  Emitter& e;
+  uint32_t site;
+  Operation operation;
+
+  void count(Memory memory, const Expr& address, uint32_t bytes) const {
+    const RequestKind kind{memory, operation, static_cast<uint16_t>(std::min(bytes, kWidestBytes))};
+    // In LLVM each width of address needs a function of its own. The host sees no difference.
+    const std::string name = std::to_string(address.bits()) + kAccessService;
+    const Expr call =
+        e.warpService(name, std::nullopt, {site, std::bit_cast<uint32_t>(kind)}, {address});
+    llvm::cast<llvm::CallInst>(call.value())
+        ->addParamAttr(2, llvm::Attribute::get(e.builder().getContext(), lower::kShapedOperand));
+  }
+
+  void count(const Address& address, uint32_t bytes) const {
+    switch (address.space) {
+      case Space::Global: return count(Memory::Global, address.value, bytes);
+      case Space::Local: return count(Memory::Local, address.value, bytes);
+      case Space::Shared: return count(Memory::Shared, address.value, bytes);
+      case Space::Const: return count(Memory::Constant, address.value, bytes);
+      case Space::Generic: return countGeneric(address.value, bytes);
+      default: return;
+    }
+  }
+
+  void countGeneric(const Expr& address, uint32_t bytes) const {
+    const Expr shared = e.fromGeneric(Space::Shared, address).asUnsigned();
+    const Expr local = e.fromGeneric(Space::Local, address).asUnsigned();
+    const Expr isShared = shared < e.sharedBytes().to(64);
+    const Expr isLocal = local < e.marker(lower::Marker::LocalBytes).to(64);
+    e.when(isShared, [&] { count(Memory::Shared, shared, bytes); });
+    e.when(isLocal, [&] { count(Memory::Local, local, bytes); });
+    e.when(~(isShared | isLocal), [&] { count(Memory::Global, address, bytes); });
+  }
+
+  /// cp.async. A lane that copies any byte asks for all, and one that copies none writes zeros.
+  void countAsyncCopy() const {
+    const auto bytes = static_cast<uint32_t>(e.operand(2).value);
+    count(e.address(0, Space::Shared), bytes);
+    const auto read = [&] {
+      Requests{e, site, Operation::Load}.count(e.address(1, Space::Global), bytes);
+    };
+    if (e.operandCount() == (e.has("L2::cache_hint") ? 4 : 3)) return read();
+    const ptx::Operand& limit = e.operand(3);
+    const bool isPredicate = limit.kind == ptx::Operand::Kind::Register &&
+                             e.function().registers[limit.index].type == ptx::Type::Pred;
+    e.when(isPredicate ? ~e.read(limit, ptx::Type::Pred) : e.read(limit, ptx::Type::U32) != 0,
+           read);
+  }
+
+  /// ldmatrix and stmatrix. Eight lanes give the rows of each matrix.
+  void countRows() const {
+    const uint32_t matrices = e.has("x4") ? 4 : e.has("x2") ? 2 : 1;
+    const Address row = e.address(operation == Operation::Store ? 0 : 1);
+    e.when(e.lane() < 8 * matrices, [&] { count(row, kWidestBytes); });
+  }
+
+  /// wmma.load and wmma.store. A request mostly moves 8 rows of memory, each for four lanes.
+  void countTile() const {
+    const ptx::MatrixShape shape(e.mnemonic());
+    const bool isSum = !e.has("a") && !e.has("b");
+    uint32_t rows = e.has("b") ? shape.k : shape.m, length = e.has("a") ? shape.k : shape.n;
+    if (e.has("col")) std::swap(rows, length);
+    const uint32_t bytes = ptx::bytesOf(e.type());
+    const Expr stride = (e.operandCount() == 3 ? e.source(2) : e.word(length)).asSigned();
+    const Address base = e.address(operation == Operation::Store ? 0 : 1);
+    const auto countAt = [&](const Expr& row, const Expr& column, uint32_t elements) {
+      count(base + (row.asSigned() * stride + column).to(64) * bytes, elements * bytes);
+    };
+    const Expr eighth = e.lane() >> 2, quarter = e.lane() & 3;
+    // The neighbouring elements that one lane holds.
+    const uint32_t run = isSum ? 2 : std::max(4 / bytes, 1U);
+
+    const bool liesAcross = e.has("row") == e.has("b");
+    if (liesAcross && bytes != 2) {
+      // Only 16-bit elements can be transposed between lanes. Others are fetched singly.
+      for (uint32_t row = 0; row < rows / 4; ++row) {
+        for (uint32_t column = 0; column < length; column += 8) {
+          countAt(quarter * run + (row / run * 4 * run + row % run), eighth + column, 1);
+        }
+      }
+      return;
+    }
+    for (uint32_t row = 0; row < rows; row += 8) {
+      for (uint32_t column = 0; column < length; column += 4 * run) {
+        countAt(eighth + row, quarter * run + column, run);
+      }
+    }
+  }
+};
 
 class CountingHooks final : public lower::Hooks {
  public:
@@ -18,55 +121,50 @@ class CountingHooks final : public lower::Hooks {
     const ptx::Instruction& instruction = e.instruction();
     const auto run = plan_.runEndingAt.find(&instruction);
     if (run == plan_.runEndingAt.end()) return;
-    if (e.opcode() != ptx::Opcode::Bra || !instruction.guard) {
+    if (isConditionalBranch(instruction)) {
+      e.warpService(kBranchService, std::nullopt, {run->second},
+                    {e.read(*instruction.guard, ptx::Type::Pred)});
+    } else {
       e.warpService(kRunService, std::nullopt, {run->second}, {});
-      return;
     }
-    const Expr taken = select(e.read(*instruction.guard, ptx::Type::Pred), e.word(1), e.word(0));
-    e.warpService(kBranchService, std::nullopt, {run->second}, {taken});
   }
 
-  void access(Emitter& e, Direction direction, const lower::Access& access,
-              const std::vector<Expr>&) override {
-    const auto found = plan_.accessAt.find(&e.instruction());
-    // A partial cp.async moves single bytes here, but is one request on a GPU.
-    const bool isPieceOfCopy = e.opcode() == ptx::Opcode::Cp && access.type == ptx::Type::B8;
-    if (found == plan_.accessAt.end() || isPieceOfCopy) return;
-    const uint32_t site = found->second;
-    const uint32_t mergedBytes = plan_.accesses[site].mergedBytes;
-    const uint32_t bytes = std::max(mergedBytes, ptx::bytesOf(access.type) * access.count);
-    const Use use = direction == Direction::Load    ? Use::Load
-                    : direction == Direction::Store ? Use::Store
-                                                    : Use::Atomic;
-    const auto count = [&](Memory memory, const Expr& address) {
-      e.warpService(kAccessService, std::nullopt,
-                    {site, static_cast<uint32_t>(memory), static_cast<uint32_t>(use),
-                     std::min(bytes, kWidestBytes)},
-                    {address.asUnsigned().to(64)});
-    };
+  /// These instructions make other accesses here than on a GPU.
+  void execute(Emitter& e, const std::function<void()>& lower) override {
+    if (const auto requests = requestsOf(e)) {
+      switch (e.opcode()) {
+        case Opcode::Cp: requests->countAsyncCopy(); break;
+        case Opcode::Ldmatrix:
+        case Opcode::Stmatrix: requests->countRows(); break;
+        case Opcode::Wmma: requests->countTile(); break;
+        default: break;
+      }
+    }
+    lower();
+  }
 
-    const Expr& address = access.address.value;
-    switch (access.address.space) {
-      case Space::Global: return count(Memory::Global, address);
-      case Space::Local: return count(Memory::Local, address);
-      case Space::Shared:
-        return count(Memory::Shared, mergedBytes != 0 ? address & -int64_t{mergedBytes} : address);
-      case Space::Generic: return countGeneric(e, address, count);
-      default: return;
+  void access(Emitter& e, Direction, const lower::Access& access,
+              const std::vector<Expr>&) override {
+    const auto requests = requestsOf(e);
+    if (!requests || e.opcode() == Opcode::Cp || e.mnemonic().form->kind == ptx::Kind::Matrix) {
+      return;
+    }
+    const Plan::AccessSite& site = plan_.accesses[requests->site];
+    const Address& address = access.address;
+    if (site.mergedBytes != 0) {
+      requests->count(Memory::Shared, address.value & -int64_t{site.mergedBytes}, site.mergedBytes);
+    } else if (site.splitWords != 0) {
+      for (const uint32_t word : SetBits(site.splitWords)) requests->count(address + 4 * word, 4);
+    } else {
+      requests->count(address, ptx::bytesOf(access.type) * access.count);
     }
   }
 
  private:
-  static constexpr uint32_t kWidestBytes = 16;
-
-  static void countGeneric(Emitter& e, const Expr& address, const auto& count) {
-    const Expr shared = e.fromGeneric(Space::Shared, address).asUnsigned();
-    const Expr local = e.fromGeneric(Space::Local, address).asUnsigned();
-    const Expr isShared = shared < e.sharedBytes().to(64);
-    const Expr isLocal = local < e.marker(lower::Marker::LocalBytes).to(64);
-    e.when(isShared, [&] { count(Memory::Shared, shared); });
-    e.when(isLocal, [&] { count(Memory::Local, local); });
-    e.when(~(isShared | isLocal), [&] { count(Memory::Global, address); });
+  std::optional<Requests> requestsOf(Emitter& e) const {
+    const auto site = plan_.accessAt.find(&e.instruction());
+    if (site == plan_.accessAt.end()) return std::nullopt;
+    return Requests{e, site->second, plan_.accesses[site->second].operation};
   }
 
   const Plan plan_;

@@ -14,7 +14,7 @@ namespace lockstep::profile {
 // Warp services, with their constants and operands.
 constexpr const char* kRunService = "profile_run";        ///< run
 constexpr const char* kBranchService = "profile_branch";  ///< run; taken
-constexpr const char* kAccessService = "profile_access";  ///< site, Memory, Use, bytes; address
+constexpr const char* kAccessService = "profile_access";  ///< site, RequestKind; shaped address
 
 std::shared_ptr<lower::Hooks> hooksFollowing(Plan plan);
 

@@ -1,9 +1,11 @@
 #include "profile/kernels/plan.h"
 
+#include <bit>
 #include <utility>
 
 #include "profile/model/merging.h"
 #include "profile/model/operands.h"
+#include "ptx/matrix_shape.h"
 
 namespace lockstep::profile {
 namespace {
@@ -78,6 +80,10 @@ Counter classOf(const ptx::Mnemonic& mnemonic) {
 }
 
 void addOperations(Counts& counts, const ptx::Mnemonic& mnemonic) {
+  if (mnemonic.opcode == Opcode::Mma || (mnemonic.opcode == Opcode::Wmma && mnemonic.has("mma"))) {
+    const ptx::MatrixShape shape(mnemonic);
+    counts[Counter::MatrixOperations] += 2 * shape.m * shape.n * shape.k;
+  }
   if (!isArithmeticOnFloats(mnemonic)) return;
   uint32_t operations = 0;
   switch (mnemonic.opcode) {
@@ -98,30 +104,108 @@ void addOperations(Counts& counts, const ptx::Mnemonic& mnemonic) {
                       : Counter::HalfOperations] += operations * ptx::bitsOf(type) / bits;
 }
 
+bool readsFixedConstant(const Instruction& instruction) {
+  return instruction.mnemonic->opcode == Opcode::Ld &&
+         instruction.mnemonic->space == ptx::Space::Const &&
+         instruction.operands[1].elements[0].kind == ptx::Operand::Kind::Global;
+}
+
+/// Those whose counts do not depend on an address.
+void addFixedRequests(Counts& counts, const Instruction& instruction) {
+  if (readsFixedConstant(instruction)) {
+    ++counts[Counter::ConstantRequests];
+    ++counts[Counter::ConstantSteps];
+  }
+  switch (instruction.mnemonic->opcode) {
+    case Opcode::Tex:
+    case Opcode::Tld4: ++counts[Counter::TextureRequests]; break;
+    case Opcode::Suld: ++counts[Counter::SurfaceLoadRequests]; break;
+    case Opcode::Sust: ++counts[Counter::SurfaceStoreRequests]; break;
+    default: return;
+  }
+  ++counts[Counter::Texels];
+}
+
 void addInstruction(Counts& counts, const Instruction& instruction) {
   const ptx::Mnemonic& mnemonic = *instruction.mnemonic;
   ++counts[Counter::Instructions];
   ++counts[Counter::ThreadInstructions];
   ++counts[classOf(mnemonic)];
-  counts[Counter::Branches] += mnemonic.opcode == Opcode::Bra && instruction.guard.has_value();
+  counts[Counter::Branches] += isConditionalBranch(instruction);
   addOperations(counts, mnemonic);
+  addFixedRequests(counts, instruction);
 }
 
-bool makesRequests(const ptx::Mnemonic& mnemonic) {
-  const Kind kind = mnemonic.form->kind;
-  return (kind == Kind::Memory || kind == Kind::Atomic) && mnemonic.space != ptx::Space::Param &&
-         mnemonic.space != ptx::Space::Const;
+Operation atomicOperation(const Instruction& instruction, const std::vector<bool>& isRead) {
+  const ptx::Mnemonic& mnemonic = *instruction.mnemonic;
+  if (mnemonic.has("cas")) return Operation::Swap;
+  if (mnemonic.has("exch")) return Operation::Atomic;
+  if (isArithmeticOnFloats(mnemonic)) return Operation::FloatAtomic;
+  if (!mnemonic.has("add")) return Operation::Atomic;
+  bool isResultUsed = false;
+  forEachResult(instruction, [&](uint32_t index) { isResultUsed = isRead[index]; });
+  const ptx::Operand& addend = instruction.operands[mnemonic.opcode == Opcode::Atom ? 2 : 1];
+  const bool addsOne = addend.kind == ptx::Operand::Kind::Integer && addend.value == 1;
+  return addsOne && !isResultUsed ? Operation::Count : Operation::Add;
+}
+
+/// Nothing if the instruction makes no request that needs a hook.
+std::optional<Operation> operationOf(const Instruction& instruction,
+                                     const std::vector<bool>& isRead) {
+  const ptx::Mnemonic& mnemonic = *instruction.mnemonic;
+  if (mnemonic.space == ptx::Space::Param || readsFixedConstant(instruction)) return std::nullopt;
+  if (mnemonic.form->kind == Kind::Atomic) return atomicOperation(instruction, isRead);
+  switch (mnemonic.opcode) {
+    case Opcode::Ld:
+    case Opcode::Ldu: return Operation::Load;
+    case Opcode::St:
+    case Opcode::Stmatrix: return Operation::Store;
+    case Opcode::Ldmatrix: return Operation::LoadRows;
+    case Opcode::Cp:
+      if (mnemonic.form->kind != Kind::Memory) return std::nullopt;
+      return Operation::AsyncStore;
+    case Opcode::Wmma:
+      if (mnemonic.has("mma")) return std::nullopt;
+      return mnemonic.has("load") ? Operation::Load : Operation::Store;
+    default: return std::nullopt;
+  }
+}
+
+/// If only two of four words are used, and they are no aligned pair, the assembler loads each.
+uint32_t splitWords(const Instruction& instruction, const std::vector<bool>& isRead) {
+  const ptx::Mnemonic& mnemonic = *instruction.mnemonic;
+  if (mnemonic.opcode != Opcode::Ld || mnemonic.vectorLength != 4 ||
+      ptx::bitsOf(mnemonic.types[0]) != 32 || mnemonic.has("volatile")) {
+    return 0;
+  }
+  uint32_t words = 0, bit = 1;
+  for (const ptx::Operand& element : instruction.operands[0].elements) {
+    forEachRegister(element, [&](uint32_t index) { words |= isRead[index] ? bit : 0; });
+    bit *= 2;
+  }
+  return std::popcount(words) == 2 && words != 0b0011 && words != 0b1100 ? words : 0;
+}
+
+/// Whether each warp that comes to this access makes exactly one request, with all its lanes.
+bool makesOneRequest(const Instruction& instruction) {
+  const ptx::Mnemonic& mnemonic = *instruction.mnemonic;
+  const bool isPlain = mnemonic.opcode == Opcode::St || mnemonic.form->kind == Kind::Atomic ||
+                       (mnemonic.opcode == Opcode::Ld && mnemonic.vectorLength < 4);
+  return isPlain && !instruction.guard && mnemonic.space != ptx::Space::Generic;
 }
 
 void addFunction(Plan& plan, const ptx::Function& function, const ptx::KernelLayout& layout,
                  const Locator& locator) {
   const MergedAccesses merged = findMergedAccesses(function, layout);
   const BranchTargets targets(function);
+  const std::vector<bool> isRead = findReadRegisters(function);
   Plan::Run run;
   const Instruction* last = nullptr;
   const auto endRun = [&] {
     if (last == nullptr) return;
-    plan.runEndingAt[std::exchange(last, nullptr)] = plan.runs.size();
+    if (isConditionalBranch(*last)) run.countedBy.reset();
+    if (!run.countedBy) plan.runEndingAt[last] = plan.runs.size();
+    last = nullptr;
     plan.runs.push_back(std::exchange(run, {}));
   };
 
@@ -137,11 +221,11 @@ void addFunction(Plan& plan, const ptx::Function& function, const ptx::KernelLay
     addInstruction(run.counts[place], *instruction);
     run.end = place;
     last = instruction;
-    if (makesRequests(mnemonic)) {
+    if (const auto operation = operationOf(*instruction, isRead)) {
+      if (makesOneRequest(*instruction)) run.countedBy = plan.accesses.size();
       plan.accessAt[instruction] = plan.accesses.size();
-      plan.accesses.push_back(
-          {place, column, merge != merged.end() ? merge->second.bytes : 0,
-           mnemonic.form->kind == Kind::Atomic && isArithmeticOnFloats(mnemonic)});
+      plan.accesses.push_back({place, column, merge != merged.end() ? merge->second.bytes : 0,
+                               splitWords(*instruction, isRead), *operation});
     }
     if (mnemonic.form->kind == Kind::Control) endRun();
   }

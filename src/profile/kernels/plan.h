@@ -5,7 +5,7 @@
 
 #include <unordered_map>
 
-#include "profile/report.h"
+#include "profile/model/requests.h"
 #include "ptx/layout.h"
 #include "ptx/module.h"
 
@@ -17,14 +17,16 @@ struct Plan {
     /// For a warp with one lane.
     std::map<Place, Counts> counts;
     Place end;
+    /// An access that all its lanes make, if it therefore needs no hook of its own.
+    std::optional<uint32_t> countedBy;
   };
 
   struct AccessSite {
     Place place;
     uint32_t column = 0;
     uint32_t mergedBytes = 0;  ///< If not 0, the width of the access that it makes for others too.
-    /// In shared memory, a GPU does this atomic with a load and a compare-and-swap.
-    bool loadsFirst = false;
+    uint32_t splitWords = 0;   ///< If not 0, a bit for each word of a vector that is loaded singly.
+    Operation operation = Operation::Load;
   };
 
   Plan(const ptx::Module& module, const ptx::KernelLayout& layout);
@@ -37,6 +39,7 @@ struct Plan {
 
 /// The counters that grow with a warp's active lanes. The others grow by one for the warp.
 constexpr Counter kCountersOfLanes[] = {Counter::ThreadInstructions, Counter::HalfOperations,
-                                        Counter::FloatOperations, Counter::DoubleOperations};
+                                        Counter::FloatOperations, Counter::DoubleOperations,
+                                        Counter::Texels};
 
 }  // namespace lockstep::profile

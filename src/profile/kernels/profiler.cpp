@@ -21,7 +21,7 @@ struct ProfiledKernel {
         plan(function->module->source, function->layout),
         tallies(seats) {}
 
-  Kernel result() const {
+  Kernel result() {
     const ptx::KernelLayout& layout = function->layout;
     Kernel kernel{.symbol = function->source->name,
                   .place = plan.start,
@@ -29,7 +29,7 @@ struct ProfiledKernel {
                   .localBytes = layout.localBytes,
                   .reuse = reuse};
     for (const auto& [key, shape] : shapes) kernel.shapes.push_back(shape);
-    for (const std::optional<Tally>& tally : tallies) {
+    for (std::optional<Tally>& tally : tallies) {
       if (tally) tally->addTo(kernel);
     }
     consolidate(kernel);
@@ -78,7 +78,7 @@ class Profiler final : public cpu::Observer {
   void blockBegins(const BlockContext& block, const abi::Kernel&) override {
     const abi::Dim3 grid = block.grid;
     if (block.blockIndex != abi::Dim3{grid.x / 2, grid.y / 2, grid.z / 2}) return;
-    Seat& seat = seatOf(block);
+    Seat& seat = enter(block);
     const std::lock_guard lock(mutex_);
     if (grid.volume() < 2 * seat.kernel->largestSampledGrid) return;
     seat.kernel->largestSampledGrid = grid.volume();
@@ -87,12 +87,13 @@ class Profiler final : public cpu::Observer {
   }
 
   void blockEnds(const BlockContext& block) override {
-    Seat& seat = seatOf(block);
+    Seat& seat = enter(block);
     if (seat.sampledBlock != &block) return;
     seat.sampledBlock = nullptr;
     const std::lock_guard lock(mutex_);
     seat.kernel->reuse =
         seat.sample.result(seat.kernel->plan, cpu::gridOf(block).launch().block.volume());
+    seat.sample = {};
   }
 
   void exiting() override {
@@ -100,7 +101,7 @@ class Profiler final : public cpu::Observer {
     finishKernels();
     const std::lock_guard lock(mutex_);
     Report part;
-    for (const ProfiledKernel& kernel : kernels_) part.kernels.push_back(kernel.result());
+    for (ProfiledKernel& kernel : kernels_) part.kernels.push_back(kernel.result());
     submit(part, "kernels");
   }
 
@@ -111,6 +112,7 @@ class Profiler final : public cpu::Observer {
     Tally* tally = nullptr;
     const BlockContext* sampledBlock = nullptr;
     ReuseSample sample;
+    PriceCache prices;
   };
 
   /// A program may end without waiting for its last launches.
@@ -121,53 +123,57 @@ class Profiler final : public cpu::Observer {
     }
   }
 
-  Seat& seatOf(const BlockContext& block) {
-    const uint32_t index = cpu::ownerOf(block).seatIndex;
-    if (seats_[index].launchId != block.launchId) [[unlikely]] {
-      changeLaunch(index, block);
-    }
-    return seats_[index];
-  }
+  Seat& seatOf(const BlockContext& block) { return seats_[cpu::ownerOf(block).seatIndex]; }
 
-  [[gnu::noinline]] void changeLaunch(uint32_t index, const BlockContext& block) {
+  Seat& enter(const BlockContext& block) {
+    Seat& seat = seatOf(block);
+    if (seat.launchId == block.launchId) return seat;
     const std::lock_guard lock(mutex_);
-    Seat& seat = seats_[index];
     seat.launchId = block.launchId;
     seat.sampledBlock = nullptr;
     seat.kernel = byFunction_.at(cpu::gridOf(block).launch().function.get());
-    std::optional<Tally>& tally = seat.kernel->tallies[index];
+    std::optional<Tally>& tally = seat.kernel->tallies[cpu::ownerOf(block).seatIndex];
     if (!tally) tally.emplace(seat.kernel->plan);
     seat.tally = &*tally;
+    return seat;
   }
 
-  static void onRun(const BlockContext* block, uint32_t, uint32_t lanes, uint32_t run) {
-    if (lanes != 0) instance->seatOf(*block).tally->countRun(run, lanes, false);
+  // Kernels call these all the time. Their usual paths call nothing, and so save no registers.
+
+  static void onRun(const BlockContext* block, uint32_t thread, uint32_t lanes, uint32_t run) {
+    onBranch(block, thread, lanes, run, 0);
   }
 
   static void onBranch(const BlockContext* block, uint32_t, uint32_t lanes, uint32_t run,
-                       const uint32_t* taken) {
+                       uint32_t taken) {
     if (lanes == 0) return;
-    uint32_t jumping = 0;
-#pragma unroll
-    for (uint32_t lane = 0; lane < abi::kWarpSize; ++lane) {
-      jumping |= taken[lane] != 0 ? 1U << lane : 0;
-    }
-    jumping &= lanes;
-    instance->seatOf(*block).tally->countRun(run, lanes, jumping != 0 && jumping != lanes);
+    const bool diverges = (taken & lanes) != 0 && (~taken & lanes) != 0;
+    Seat& seat = instance->seatOf(*block);
+    if (seat.launchId != block->launchId) return countFirstRun(*block, run, lanes, diverges);
+    seat.tally->countRun(run, lanes, diverges);
+  }
+
+  [[gnu::noinline]] static void countFirstRun(const BlockContext& block, uint32_t run,
+                                              uint32_t lanes, bool diverges) {
+    instance->enter(block).tally->countRun(run, lanes, diverges);
   }
 
   static void onAccess(const BlockContext* block, uint32_t, uint32_t lanes, uint32_t site,
-                       uint32_t memoryNumber, uint32_t useNumber, uint32_t bytes,
-                       const uint64_t* addresses) {
-    if (lanes == 0) return;
+                       uint32_t kind, const abi::LaneShape* shape, const uint64_t* leaders) {
+    const ShapedRequest request{std::bit_cast<RequestKind>(kind), lanes, shape, leaders};
+    const uint64_t key = request.key();
     Seat& seat = instance->seatOf(*block);
-    const auto memory = static_cast<Memory>(memoryNumber);
-    const auto use = static_cast<Use>(useNumber);
-    const Request request{addresses, lanes, bytes};
-    seat.tally->countAccess(site, memory, use, request);
-    if (seat.sampledBlock == block && memory == Memory::Global && use == Use::Load) {
-      seat.sample.add(site, request);
-    }
+    const bool isUsual = seat.launchId == block->launchId && seat.sampledBlock != block;
+    if (isUsual && seat.tally->countRepeat(site, request, key)) return;
+    countAccess(*block, site, request, key);
+  }
+
+  [[gnu::noinline]] static void countAccess(const BlockContext& block, uint32_t site,
+                                            ShapedRequest request, uint64_t key) {
+    if (request.lanes == 0) return;
+    Seat& seat = instance->enter(block);
+    seat.tally->countAccess(site, request, key, seat.prices.of(request, key));
+    if (seat.sampledBlock == &block) seat.sample.add(site, request);
   }
 
   /// Compiled kernels call plain functions.

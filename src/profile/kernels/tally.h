@@ -1,10 +1,10 @@
 // What one worker has counted for one kernel. Its size depends on the kernel's code alone.
 #pragma once
 
-#include <memory>
+#include <bit>
 
 #include "profile/kernels/plan.h"
-#include "profile/model/requests.h"
+#include "profile/kernels/price_cache.h"
 
 namespace lockstep::profile {
 
@@ -12,11 +12,25 @@ class Tally {
  public:
   explicit Tally(const Plan& plan);
 
-  void countRun(uint32_t run, uint32_t lanes, bool diverges);
-  void countAccess(uint32_t site, Memory memory, Use use, const Request& request);
+  void countRun(uint32_t run, uint32_t lanes, bool diverges) {
+    RunTally& tally = runs_[run];
+    tally.warps += 1;
+    tally.lanes += lanes == kAllLanes ? abi::kWarpSize : std::popcount(lanes);
+    tally.divergent += diverges;
+  }
+
+  /// Counts the request if its site has lately made one with the same key.
+  bool countRepeat(uint32_t site, const ShapedRequest& request, uint64_t key) {
+    Repeats& repeats = repeatsLike(site, request);
+    if (repeats.key != key) return false;
+    ++repeats.count;
+    return true;
+  }
+
+  void countAccess(uint32_t site, const ShapedRequest& request, uint64_t key, const Price& price);
 
   /// Appends its lines and accesses, which then need consolidating.
-  void addTo(Kernel& kernel) const;
+  void addTo(Kernel& kernel);
 
  private:
   struct RunTally {
@@ -25,25 +39,38 @@ class Tally {
     uint64_t divergent = 0;
   };
 
-  struct AccessTally {
-    Access access;
-    uint64_t addresses = 0;
-    uint64_t lanes = 0;
-
-    // Most requests are the one before, moved. Their price then depends only on how far into a
-    // sector they begin, and is known if its cost is not 0.
-    std::array<uint64_t, 32> pattern{};
-    uint32_t patternLanes = 0;
-    std::array<Price, kSectorBytes> prices;
+  /// Requests of one price that have not been added to their AccessTally yet.
+  struct Repeats {
+    uint64_t key = 0;
+    uint64_t count = 0;
+    Price price;
+    Memory memory = Memory::Global;
+    uint32_t lanes = 0;
   };
 
-  static const Price& priceOf(AccessTally& tally, const Request& request);
-  static Counts countsOf(const AccessTally& tally, const Plan::AccessSite& site);
+  struct AccessTally {
+    uint64_t requests = 0, lanes = 0;
+    uint64_t cost = 0, leastCost = 0, addresses = 0, collisions = 0, loadCost = 0;  ///< See Price.
+    uint32_t exampleCost = 0;
+    RequestKind kind;
+    std::vector<int64_t> example;
+  };
+
+  /// A loop along an array comes back to each word of a sector in turn.
+  Repeats& repeatsLike(uint32_t site, const ShapedRequest& request) {
+    return repeats_[site][request.leaders[0] % kSectorBytes / 4];
+  }
+
+  void settle(uint32_t site, Repeats& repeats);
+  RunTally tallyOf(size_t run) const;
+  static void keepExample(AccessTally& tally, const ShapedRequest& request, const Price& price);
+  static Counts countsOf(const AccessTally& tally);
 
   const Plan& plan_;
   std::vector<RunTally> runs_;
+  std::vector<std::array<Repeats, kSectorBytes / 4>> repeats_;
   /// By site and kind of memory, since a generic address can lead to any.
-  std::vector<std::array<std::unique_ptr<AccessTally>, 3>> accesses_;
+  std::vector<std::array<AccessTally, 4>> accesses_;
 };
 
 }  // namespace lockstep::profile

@@ -4,6 +4,7 @@
 
 #include "support/bits.h"
 #include "support/error.h"
+#include "support/language.h"
 #include "support/text.h"
 
 namespace lockstep::profile {
@@ -21,6 +22,7 @@ constexpr uint32_t kPartitions = 4;
 constexpr uint32_t kRegistersPerPartition = 16384;
 constexpr uint32_t kRegisterGranule = 256;
 
+constexpr uint32_t kTexelsPerStep = 4;
 constexpr double kSecondsToStartCopy = 5e-6;
 
 }  // namespace
@@ -30,11 +32,12 @@ Occupancy Gpu::occupancy(const Shape& shape, uint32_t registers, uint64_t static
   const uint64_t warpRegisters = roundUp(std::max(registers, 1U) * 32, kRegisterGranule);
   const uint64_t blockBytes =
       roundUp(staticSharedBytes + shape.dynamicSharedBytes + reservedSharedBytes, sharedGranule);
+  // TRANSLATORS: what limits occupancy.
   const std::pair<uint64_t, const char*> limits[] = {
-      {maxWarps / warps, "warps"},
-      {maxBlocks, "blocks"},
-      {sharedBytes / std::max<uint64_t>(blockBytes, 1), "shared memory"},
-      {kRegistersPerPartition / warpRegisters * kPartitions / warps, "registers (estimated)"},
+      {maxWarps / warps, N_("warps")},
+      {maxBlocks, N_("blocks")},
+      {sharedBytes / std::max<uint64_t>(blockBytes, 1), N_("shared memory")},
+      {kRegistersPerPartition / warpRegisters * kPartitions / warps, N_("registers (estimated)")},
   };
   const auto [blocks, limit] = std::ranges::min(limits, {}, [](auto each) { return each.first; });
   return {100.0 * blocks * warps / maxWarps, static_cast<uint32_t>(blocks), limit};
@@ -45,10 +48,12 @@ double Gpu::costOfCopies(double count, double bytes) const {
 }
 
 double Gpu::costOf(const Counts& counts) const {
-  const uint64_t atomicSteps = counts[Counter::AtomicRequests] + counts[Counter::AtomicCollisions];
-  return costOfInstructions(counts[Counter::Instructions]) +
-         costOfWavefronts(counts.sharedWavefronts() + atomicSteps) +
-         costOfSectors(counts.globalSectors() + counts.localSectors());
+  using enum Counter;
+  // A constant at one address is an operand, and costs nothing beyond its instruction.
+  const uint64_t steps = counts[ConstantSteps] - counts[ConstantRequests] +
+                         counts[Texels] / kTexelsPerStep + counts.sharedWavefronts();
+  return costOfInstructions(counts[Instructions]) + costOfWavefronts(steps) +
+         costOfSectors(counts.globalSectors() + counts.localSectors() + counts[AtomicSectors]);
 }
 
 const Gpu& gpuNamed(std::string_view name) {
@@ -57,7 +62,7 @@ const Gpu& gpuNamed(std::string_view name) {
     if (name == gpu.name) return gpu;
     names.emplace_back(gpu.name);
   }
-  throw UserError("unknown GPU '" + std::string(name) + "'; choose from " + join(names, ", "));
+  throw UserError(tr("unknown GPU '{0}'; choose from {1}", name, join(names, ", ")));
 }
 
 }  // namespace lockstep::profile

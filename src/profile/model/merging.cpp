@@ -114,13 +114,14 @@ MergedAccesses findMergedAccesses(const ptx::Function& function, const ptx::Kern
     if (isCandidate(*instruction)) {
       const bool isLoad = mnemonic.opcode == Opcode::Ld;
       const Operand& operand = instruction->operands[isLoad ? 1 : 0];
-      const Sum address = sums.of(operand);
+      Sum address = sums.of(operand);
+      const std::optional<uint64_t> fixed = sums.fixedAddress(address);
+      if (fixed) address = {{}, *fixed};
+      const LowBits low = fixed ? exactly(*fixed) : sums.lowBitsOf(operand);
       const uint32_t bytes = ptx::bytesOf(mnemonic.types[0]) * mnemonic.vectorLength;
       if (!isLoad) loads.closeBefore(address);
       stores.closeBefore(address);
-      if (bytes >= 4) {
-        (isLoad ? loads : stores).add(*instruction, address, sums.lowBitsOf(operand), bytes);
-      }
+      if (bytes >= 4) (isLoad ? loads : stores).add(*instruction, address, low, bytes);
     } else if (separates(mnemonic)) {
       closeAll();
     }

@@ -4,7 +4,8 @@
 //   ld.shared.f32 %f3, [%r+8]; ld.shared.f32 %f4, [%r+12];
 //
 // It does so within a basic block, for whole words, where it can prove the alignment. Three loads
-// of four words are enough for 128 bits; stores must fill the width.
+// of four words are enough for 128 bits; stores must fill the width. Fixed addresses merge even
+// across variables.
 #pragma once
 
 #include <unordered_map>
@@ -15,8 +16,8 @@
 namespace lockstep::profile {
 
 struct MergedAccess {
-  uint32_t bytes =
-      0;  ///< 0 if another instruction makes this access. Else the address rounds down.
+  /// 0 if another instruction makes this access. Else the address rounds down.
+  uint32_t bytes = 0;
 };
 
 using MergedAccesses = std::unordered_map<const ptx::Instruction*, MergedAccess>;

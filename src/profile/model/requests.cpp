@@ -1,91 +1,181 @@
 #include "profile/model/requests.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
+#include <optional>
 
+#include "profile/model/distinct_lanes.h"
 #include "support/bits.h"
 
 namespace lockstep::profile {
 namespace {
 
-constexpr uint32_t kLanes = 32;
+using abi::kWarpSize;
+
 constexpr uint32_t kBanks = 32;
 constexpr uint32_t kWordBytes = 4;
 
-/// The distinct values of `key(lane)` among some lanes, in rising order.
-class Distinct {
+uint32_t distinctBy(uint32_t lanes, auto key) {
+  std::array<uint64_t, kWarpSize> keys;
+  for (uint32_t lane = 0; lane < kWarpSize; ++lane) keys[lane] = key(lane);
+  return distinctLanes(lanes, keys);
+}
+
+uint16_t countOf(uint32_t lanes) { return std::popcount(lanes); }
+
+uint16_t sectorsFor(uint32_t bytes) { return (bytes + kSectorBytes - 1) / kSectorBytes; }
+
+/// One pass serves if each lane's address is beyond the one before, as in rows of a sparse matrix.
+std::optional<Price> risingSectors(const Request& request, uint32_t lanes) {
+  uint64_t previous = request.addresses[std::countr_zero(lanes)];
+  uint16_t sectors = 1, addresses = 1;
+  for (const uint32_t lane : SetBits(lanes & (lanes - 1))) {
+    const uint64_t address = request.addresses[lane];
+    if (address <= previous) return std::nullopt;
+    sectors += (address ^ previous) >= kSectorBytes;
+    ++addresses;
+    previous = address;
+  }
+  return Price{.cost = sectors, .addresses = addresses};
+}
+
+Price scatteredSectors(const Request& request, uint32_t lanes) {
+  const auto sectorOf = [&](uint32_t lane) { return request.addresses[lane] / kSectorBytes; };
+  Price price;
+  do {
+    const uint32_t leaders = distinctBy(lanes, sectorOf);
+    const uint32_t served = leaders == lanes ? lanes : distinctLanes(lanes, request.addresses);
+    price.cost += countOf(leaders);
+    price.addresses += countOf(served);
+    lanes &= ~served;
+  } while (lanes != 0 && request.kind.use() == Use::Atomic);
+  return price;
+}
+
+/// Global memory moves each sector that any lane touches, once. An atomic moves it again for each
+/// lane that has to wait for its address.
+Price globalSectors(const Request& request, uint32_t lanes) {
+  const std::optional<Price> rising = risingSectors(request, lanes);
+  Price price = rising ? *rising : scatteredSectors(request, lanes);
+  price.leastCost = sectorsFor(price.addresses * request.kind.bytes);
+  return price;
+}
+
+/// Local memory interleaves the threads' words, so eight lanes at one offset share a sector.
+Price localSectors(const Request& request) {
+  const uint32_t sectors = countOf(distinctBy(request.lanes, [&](uint32_t lane) {
+    return (request.addresses[lane] / kWordBytes * kWarpSize + lane) * kWordBytes / kSectorBytes;
+  }));
+  Price price;
+  price.cost = sectors * request.kind.words();
+  price.leastCost = sectorsFor(countOf(request.lanes) * kWordBytes) * request.kind.words();
+  return price;
+}
+
+bool agreeInPairs(const Request& request, uint32_t lanes, uint32_t distance) {
+  bool agree = true;
+  for (const uint32_t lane : SetBits(lanes)) {
+    const uint32_t partner = lane ^ distance;
+    agree &= (lanes >> partner & 1) == 0 || request.addresses[lane] == request.addresses[partner];
+  }
+  return agree;
+}
+
+/// In one wavefront each of shared memory's 32 banks serves one word, to any number of lanes.
+///
+/// Wider accesses are served in parts: half a warp at a time for 64 bits, and a quarter for 128.
+/// A load's parts are twice as large if all lanes agree in pairs, either each with lane ^ 1 or each
+/// with lane ^ 2. So a broadcast of 128 bits takes two wavefronts, not four.
+class Banks {
  public:
-  Distinct(uint32_t lanes, auto key) {
-    for (const uint32_t lane : SetBits(lanes)) values_[size_++] = key(lane);
-    if (!std::is_sorted(begin(), end())) std::sort(begin(), end());
-    size_ = std::unique(begin(), end()) - begin();
+  Banks(const Request& request, uint32_t lanes, bool isLoad)
+      : request_(request), lanes_(lanes), wordsLog_(std::countr_zero(request.kind.words())) {
+    const bool paired = isLoad && wordsLog_ > 0 &&
+                        (agreeInPairs(request, lanes, 1) || agreeInPairs(request, lanes, 2));
+    partsLog_ = wordsLog_ - paired;
   }
 
-  uint64_t* begin() { return values_.data(); }
-  uint64_t* end() { return begin() + size_; }
-  uint32_t size() const { return size_; }
+  Price wavefronts() const {
+    return serving(distinctBy(lanes_, [&](uint32_t lane) { return slot(lane) * 4 + part(lane); }));
+  }
+
+  /// If lanes cannot share a word.
+  Price wavefrontsOneByOne() const { return serving(lanes_); }
+
+  /// The first lane at each bank, in each part.
+  uint32_t winners() const {
+    return distinctBy(lanes_, [&](uint32_t lane) { return group(lane) * 4 + part(lane); });
+  }
 
  private:
-  std::array<uint64_t, kLanes> values_;
-  uint32_t size_ = 0;
+  uint32_t part(uint32_t lane) const { return (lane << partsLog_) / kWarpSize; }
+  uint64_t slot(uint32_t lane) const { return request_.addresses[lane] / kWordBytes >> wordsLog_; }
+  /// An aligned access covers one whole group of banks.
+  uint32_t group(uint32_t lane) const { return slot(lane) & ((kBanks >> wordsLog_) - 1); }
+
+  Price serving(uint32_t lanes) const {
+    std::array<std::array<uint8_t, kBanks>, 4> depths{};
+    for (const uint32_t lane : SetBits(lanes)) ++depths[part(lane)][group(lane)];
+    Price price;
+    for (uint32_t index = 0; index < 1U << partsLog_; ++index) {
+      uint8_t deepest = 0;
+      for (const uint8_t depth : depths[index]) deepest = std::max(deepest, depth);
+      price.cost += deepest;
+      price.leastCost += deepest != 0;
+    }
+    return price;
+  }
+
+  const Request& request_;
+  uint32_t lanes_;
+  uint32_t wordsLog_;
+  uint32_t partsLog_ = 0;
 };
 
-constexpr uint32_t divideUp(uint32_t value, uint32_t unit) { return (value + unit - 1) / unit; }
-
-bool agreeInPairs(const Request& request, uint32_t distance) {
-  for (uint32_t lane = 0; lane < kLanes; ++lane) {
-    const uint32_t partner = lane ^ distance;
-    const bool bothOn = (request.lanes >> lane & request.lanes >> partner & 1) != 0;
-    if (bothOn && request.addresses[lane] != request.addresses[partner]) return false;
+/// Shared memory can update only 32-bit integers. For other types a warp loads, computes and tries
+/// to swap until all lanes have succeeded, and one lane at each bank does in each round. Other
+/// warps can spoil a round too, which is a matter of timing and not counted.
+Price retriedAtomic(const Request& request) {
+  constexpr uint16_t kWavefrontsOfSwap = 2;
+  Price price;
+  for (uint32_t lanes = request.lanes; lanes != 0;) {
+    const Banks swap(request, lanes, false);
+    const uint16_t cost = kWavefrontsOfSwap * swap.wavefrontsOneByOne().leastCost;
+    price.cost += cost;
+    price.leastCost = std::max(price.leastCost, cost);
+    price.loadCost += Banks(request, lanes, true).wavefronts().cost;
+    lanes &= ~swap.winners();
   }
-  return true;
+  return price;
+}
+
+Price sharedWavefronts(const Request& request, uint32_t lanes) {
+  const Operation operation = request.kind.operation;
+  const Banks banks(request, lanes, operation == Operation::Load);
+  if (request.kind.use() != Use::Atomic) return banks.wavefronts();
+  if (operation == Operation::Swap) return banks.wavefrontsOneByOne();
+  if (operation == Operation::FloatAtomic || request.kind.bytes > 4) return retriedAtomic(request);
+  return operation == Operation::Count ? banks.wavefronts() : banks.wavefrontsOneByOne();
 }
 
 }  // namespace
 
-Price globalSectors(const Request& request) {
-  Distinct addresses(request.lanes, [&](uint32_t lane) { return request.addresses[lane]; });
-  uint32_t sectors = 0;
-  uint64_t previous = UINT64_MAX;
-  for (const uint64_t address : addresses) {
-    sectors += address / kSectorBytes != previous;
-    previous = address / kSectorBytes;
-  }
-  return {sectors, divideUp(addresses.size() * request.bytes, kSectorBytes), addresses.size()};
-}
-
-Price localSectors(const Request& request) {
-  const Distinct sectors(request.lanes, [&](uint32_t lane) {
-    return (request.addresses[lane] / kWordBytes * kLanes + lane) * kWordBytes / kSectorBytes;
-  });
-  const uint32_t words = divideUp(request.bytes, kWordBytes);
-  const uint32_t lanes = std::popcount(request.lanes);
-  return {sectors.size() * words, divideUp(lanes * kWordBytes, kSectorBytes) * words, lanes};
-}
-
-Price sharedWavefronts(const Request& request, bool isLoad) {
-  // An aligned access covers one whole group of banks.
-  const uint32_t width = std::max(request.bytes, kWordBytes);
-  const uint32_t groups = kBanks * kWordBytes / width;
-  const bool paired = isLoad && groups < kBanks &&  //
-                      (agreeInPairs(request, 1) || agreeInPairs(request, 2));
-  const uint32_t partLanes = paired ? 2 * groups : groups;
+Price priceOf(const Request& request) {
+  // nvcc sums a warp's additions to one integer first, and lets one lane add the sum.
+  const Operation operation = request.kind.operation;
+  const bool isSummed =
+      request.isUniform && (operation == Operation::Count || operation == Operation::Add);
+  const uint32_t lanes = isSummed ? request.lanes & -request.lanes : request.lanes;
+  const auto addresses = [&] { return countOf(distinctLanes(request.lanes, request.addresses)); };
 
   Price price;
-  for (uint32_t first = 0; first < kLanes; first += partLanes) {
-    const uint32_t lanes = request.lanes & UINT32_MAX >> (kLanes - partLanes) << first;
-    if (lanes == 0) continue;
-    std::array<uint8_t, kBanks> depths{};
-    for (const uint64_t slot :
-         Distinct(lanes, [&](uint32_t lane) { return request.addresses[lane] / width; })) {
-      ++depths[slot % groups];
-    }
-    price.cost += std::ranges::max(depths);
-    ++price.leastCost;
+  switch (request.kind.memory) {
+    case Memory::Global: price = globalSectors(request, lanes); break;
+    case Memory::Shared: price = sharedWavefronts(request, lanes); break;
+    case Memory::Local: price = localSectors(request); break;
+    case Memory::Constant: price = {addresses(), 1}; break;
   }
-  price.addresses =
-      Distinct(request.lanes, [&](uint32_t lane) { return request.addresses[lane]; }).size();
+  if (request.kind.use() == Use::Atomic) price.collisions = countOf(request.lanes) - addresses();
   return price;
 }
 

@@ -29,7 +29,7 @@ std::optional<Sum> addProduct(const Sum& start, const Sum& a, const Sum& b) {
 }  // namespace
 
 Sums::Sums(const ptx::Function& function, const ptx::KernelLayout& layout)
-    : alignments_(function, layout), registers_(function.registers.size()) {
+    : layout_(layout), alignments_(function, layout), registers_(function.registers.size()) {
   ptx::forEachInstruction(function, [&](const ptx::Instruction& instruction) {
     forEachResult(instruction, [&](uint32_t index) { ++registers_[index].writers; });
   });
@@ -65,7 +65,10 @@ Sum Sums::of(const Operand& operand) {
     case Operand::Kind::Address: return addMultiple(offset, of(operand.elements[0]));
     case Operand::Kind::Shared: {
       const auto [variable, isNew] = variables_.try_emplace(operand.index);
-      if (isNew) variable->second = unknown(alignments_.ofSharedVariable(operand.index));
+      if (isNew) {
+        variable->second = unknown(alignments_.ofSharedVariable(operand.index));
+        variableOffsets_[variable->second.terms] = layout_.sharedOffsets.at(operand.index);
+      }
       return addMultiple(offset, variable->second);
     }
     case Operand::Kind::Register: {
@@ -76,6 +79,12 @@ Sum Sums::of(const Operand& operand) {
     }
     default: return unknown({});
   }
+}
+
+std::optional<uint64_t> Sums::fixedAddress(const Sum& sum) const {
+  const auto variable = variableOffsets_.find(sum.terms);
+  if (variable == variableOffsets_.end()) return std::nullopt;
+  return variable->second + sum.constant;
 }
 
 /// A sum shows that 4 * t + 4 * t is a multiple of 8; only the registers' analysis sees into loops.

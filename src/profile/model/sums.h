@@ -25,6 +25,8 @@ class Sums {
   void step(const ptx::Instruction& instruction);
 
   Sum of(const ptx::Operand& operand);
+  /// The offset in shared memory, if the sum is a variable plus a constant.
+  std::optional<uint64_t> fixedAddress(const Sum& sum) const;
   LowBits lowBitsOf(const ptx::Operand& operand);
 
  private:
@@ -39,9 +41,11 @@ class Sums {
   std::optional<Sum> evaluate(const ptx::Instruction& instruction);
   std::optional<Sum> evaluateOr(const ptx::Operand& source, uint64_t bits);
 
+  const ptx::KernelLayout& layout_;
   const Alignments alignments_;
   std::vector<Known> registers_;
   std::map<uint32_t, Sum> variables_;
+  std::map<Sum::Terms, uint64_t> variableOffsets_;
   /// By a register and a mask such as 3, what an `and` left of it after clearing those bits.
   std::map<std::pair<uint32_t, uint64_t>, Sum> roundedDown_;
   std::vector<LowBits> unknowns_;

@@ -2,6 +2,7 @@
 
 #include "profile/show/views.h"
 #include "profile/show/words.h"
+#include "support/language.h"
 
 namespace lockstep::profile {
 namespace {
@@ -10,11 +11,12 @@ constexpr size_t kNameWidth = 60;
 
 using Figures = std::vector<std::pair<std::string, double>>;
 
-Figures figuresOf(const Kernel& kernel) {
+Figures figuresOf(const Kernel& kernel, const Strings& leftOut) {
   Figures figures = {{"launches", kernel.launches()},
                      {"theoretical_occupancy_percent", kernel.occupancy.percent},
                      {"estimated_registers", kernel.estimatedRegisters}};
   for (size_t i = 0; i < kernel.counts.values.size(); ++i) {
+    if (std::ranges::count(leftOut, kCounterKeys[i]) != 0) continue;
     figures.emplace_back(kCounterKeys[i], kernel.counts.values[i]);
   }
   return figures;
@@ -26,13 +28,13 @@ Figures figuresOf(const Timeline& timeline) {
     for (const Call& call : timeline.calls) sum += call.action == action ? call.*member : 0;
     return sum;
   };
-  return {{"copies to the device", total(Action::ToDevice, &Call::count)},
-          {"bytes to the device", total(Action::ToDevice, &Call::bytes)},
-          {"copies to the host", total(Action::ToHost, &Call::count)},
-          {"bytes to the host", total(Action::ToHost, &Call::bytes)},
-          {"launches", total(Action::Launch, &Call::count)},
-          {"waits", total(Action::Wait, &Call::count)},
-          {"measured microseconds in kernels", total(Action::Launch, &Call::microseconds)}};
+  return {{tr("copies to the device"), total(Action::ToDevice, &Call::count)},
+          {tr("bytes to the device"), total(Action::ToDevice, &Call::bytes)},
+          {tr("copies to the host"), total(Action::ToHost, &Call::count)},
+          {tr("bytes to the host"), total(Action::ToHost, &Call::bytes)},
+          {tr("launches"), total(Action::Launch, &Call::count)},
+          {tr("waits"), total(Action::Wait, &Call::count)},
+          {tr("measured microseconds in kernels"), total(Action::Launch, &Call::microseconds)}};
 }
 
 std::string section(const std::string& title, const Figures& before, const Figures& after) {
@@ -58,30 +60,32 @@ std::vector<const Kernel*> kernelsOnlyIn(const Report& report, const Report& oth
 std::string titleOf(const Kernel& kernel) { return printable(kernel.name, kNameWidth); }
 
 std::string compareKernels(const Report& before, const Report& after) {
+  Strings unknown = before.missingKeys;
+  append(unknown, after.missingKeys);
   std::string text;
   for (const Kernel& kernel : before.kernels) {
     const auto twin = std::ranges::find(after.kernels, kernel.name, &Kernel::name);
     if (twin == after.kernels.end()) continue;
-    text += section(titleOf(kernel), figuresOf(kernel), figuresOf(*twin));
+    text += section(titleOf(kernel), figuresOf(kernel, unknown), figuresOf(*twin, unknown));
   }
   const auto gone = kernelsOnlyIn(before, after), added = kernelsOnlyIn(after, before);
   if (gone.size() == 1 && added.size() == 1) {
-    return text + titleOf(*gone[0]) + " became " + titleOf(*added[0]) +
-           section("", figuresOf(*gone[0]), figuresOf(*added[0])) + "\n";
+    return text + tr("{0} became {1}", titleOf(*gone[0]), titleOf(*added[0])) +
+           section("", figuresOf(*gone[0], unknown), figuresOf(*added[0], unknown)) + "\n";
   }
-  for (const Kernel* kernel : gone) text += "kernel gone: " + titleOf(*kernel) + "\n";
-  for (const Kernel* kernel : added) text += "new kernel: " + titleOf(*kernel) + "\n";
+  for (const Kernel* kernel : gone) text += tr("kernel gone: {0}", titleOf(*kernel)) + "\n";
+  for (const Kernel* kernel : added) text += tr("new kernel: {0}", titleOf(*kernel)) + "\n";
   return text;
 }
 
 /// An edit moves lines, so advice is matched by its kind and kernel.
-std::string adviceOnlyIn(const Report& report, const Report& other, const std::string& label) {
+std::string adviceOnlyIn(const Report& report, const Report& other, const char* message) {
   std::map<std::pair<std::string, std::string>, int> unmatched;
   for (const Advice& advice : other.advice) ++unmatched[{advice.kind, advice.kernel}];
   std::string text;
   for (const Advice& advice : report.advice) {
     if (unmatched[{advice.kind, advice.kernel}]-- > 0) continue;
-    text += label + printable(advice.kind, kNameWidth) + " at " + toText(advice.place) + "\n";
+    text += tr(message, printable(advice.kind, kNameWidth), toText(advice.place)) + "\n";
   }
   return text;
 }
@@ -91,11 +95,12 @@ std::string adviceOnlyIn(const Report& report, const Report& other, const std::s
 std::string comparison(const Report& before, const Report& after) {
   const std::string text =
       compareKernels(before, after) +
-      section("timeline", figuresOf(before.timeline), figuresOf(after.timeline)) +
-      adviceOnlyIn(before, after, "advice gone: ") + adviceOnlyIn(after, before, "new advice: ");
+      section(tr("timeline"), figuresOf(before.timeline), figuresOf(after.timeline)) +
+      adviceOnlyIn(before, after, N_("advice gone: {0} at {1}")) +
+      adviceOnlyIn(after, before, N_("new advice: {0} at {1}"));
   const std::string note =
-      before.gpu == after.gpu ? "" : "These profiles are for different GPUs.\n";
-  return note + (text.empty() ? "Nothing changed.\n" : text);
+      before.gpu == after.gpu ? "" : tr("These profiles are for different GPUs.") + "\n";
+  return note + (text.empty() ? tr("Nothing changed.") + "\n" : text);
 }
 
 }  // namespace lockstep::profile

@@ -2,6 +2,7 @@
 #include "profile/show/views.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/language.h"
 
 namespace lockstep::profile {
 namespace {
@@ -14,8 +15,24 @@ constexpr std::string_view kPage =
     ;
 constexpr std::string_view kPlaceOfData = "\"the report\"";
 
-std::map<std::string, std::string> readSources(const Report& report) {
-  std::map<std::string, std::string> sources;
+/// The translation of each literal that the script passes to its own tr, and of the report's names.
+Texts pageMessages(const Report& report) {
+  Texts messages;
+  const auto add = [&](const std::string& text) { messages[text] = translated(text.c_str()); };
+  constexpr std::string_view kCall = "tr(\"";
+  for (size_t at = kPage.find(kCall); at != std::string_view::npos; at = kPage.find(kCall, at)) {
+    at += kCall.size();
+    add(std::string(kPage.substr(at, kPage.find('"', at) - at)));
+  }
+  for (const Kernel& kernel : report.kernels) add(kernel.occupancy.limit);
+  for (const Call& call : report.timeline.calls) {
+    if (call.action != Action::Launch) add(call.name);
+  }
+  return messages;
+}
+
+Texts readSources(const Report& report) {
+  Texts sources;
   const auto add = [&](const Place& place) {
     std::error_code unreadable;
     if (sources.contains(place.file) ||
@@ -41,7 +58,7 @@ std::string page(const Report& report) {
   const size_t at = kPage.find(kPlaceOfData);
   std::string text(kPage.substr(0, at));
   // Without a "<", nothing in the data can end its script element or start a comment.
-  for (const char c : toPageJson(report, readSources(report))) {
+  for (const char c : toPageJson(report, readSources(report), pageMessages(report))) {
     c == '<' ? text += "\\u003c" : text += c;
   }
   return text.append(kPage.substr(at + kPlaceOfData.size()));

@@ -1,6 +1,8 @@
 "use strict";
 // All text from the report enters the page as text nodes, never as markup.
 const report = JSON.parse(document.getElementById("report").textContent);
+const tr = (message, ...values) =>
+  (report.messages[message] ?? message).replace(/\{(\d)\}/g, (_, place) => values[place]);
 const $ = selector => document.querySelector(selector);
 
 function build(node, attributes, children) {
@@ -23,14 +25,15 @@ function choosable(node, action) {
 
 const numberFormat = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
 const number = value => (Number.isFinite(value) ? numberFormat.format(value) : "–");
-const where = place => (place?.line ? `${place.file.split("/").pop()}:${place.line}` : "unknown line");
+const where = place => (place?.line ? `${place.file.split("/").pop()}:${place.line}` : tr("unknown line"));
 const sum = (list, of) => list.reduce((total, each) => total + of(each), 0);
 const heatOf = kernel => sum(kernel.lines, line => line.heat);
 const sectorsOf = counts => counts.global_load_sectors + counts.global_store_sectors;
 
 function byteSize(bytes) {
   const unit = Math.min(3, Math.floor(Math.log2(bytes || 1) / 10));
-  return `${number(bytes / 1024 ** unit)} ${["bytes", "KiB", "MiB", "GiB"][unit]}`;
+  if (unit === 0) return tr("{0} bytes", number(bytes));
+  return `${number(bytes / 1024 ** unit)} ${["KiB", "MiB", "GiB"][unit - 1]}`;
 }
 
 const row = (tag, cells) => html("tr", {}, cells.map(cell => html(tag, { title: cell }, cell)));
@@ -54,7 +57,7 @@ function sectorPicture(access) {
   const pitch = kWidth / Math.max(sectors.length, 4), width = pitch - 3;
   const parts = sectors.map((sector, i) =>
     svg("rect", { class: "cell", x: i * pitch, y: 46, width, height: 18 },
-        svg("title", {}, `bytes ${sector * 32} to ${sector * 32 + 31}`)));
+        svg("title", {}, tr("bytes {0} to {1}", sector * 32, sector * 32 + 31))));
   for (const { offset, lane } of lanes) {
     const x = sectors.indexOf(Math.floor(offset / 32)) * pitch + (offset % 32) / 32 * width;
     const used = bytes / 32 * width;
@@ -62,7 +65,7 @@ function sectorPicture(access) {
                svg("rect", { class: quality(access), x, y: 46, width: used, height: 18 }),
                label(lane * 20 + 9, 10, `${lane}`));
   }
-  parts.push(label(kWidth / 2, 78, "lanes, and the 32-byte sectors that they move; grey bytes go unused"));
+  parts.push(label(kWidth / 2, 78, tr("lanes, and the 32-byte sectors that they move; grey bytes go unused")));
   return svg("svg", { viewBox: `0 0 ${kWidth} 82` }, parts);
 }
 
@@ -83,20 +86,26 @@ function bankPicture(access) {
       const y = bottom - (level + 1) * height;
       const name = lanes.length > 1 ? `×${lanes.length}` : `${lanes[0]}`;
       return [svg("rect", { class: quality(access), x: i * 20, y, width: 18, height: height - 1 },
-                  svg("title", {}, `lanes ${lanes.join(", ")}`)),
+                  svg("title", {}, tr("lanes {0}", lanes.join(", ")))),
               label(i * 20 + 9, y + height - 4, height >= 11 ? name : "", { class: "on" })];
     })]);
-  parts.push(label(kWidth / 2, bottom + 25, "the 32 banks, and the lanes that each serves in turn"));
+  parts.push(label(kWidth / 2, bottom + 25, tr("the 32 banks, and the lanes that each serves in turn")));
   return svg("svg", { viewBox: `0 0 ${kWidth} ${bottom + 29}` }, parts);
 }
 
+const kAccessTitles = {
+  global: { load: tr("global load"), store: tr("global store"), atomic: tr("global atomic") },
+  shared: { load: tr("shared load"), store: tr("shared store"), atomic: tr("shared atomic") },
+  local: { load: tr("local load"), store: tr("local store"), atomic: tr("local atomic") },
+};
+
 function describeAccess(access) {
   const shared = access.memory === "shared";
+  const figures = [access.bytes, number(access.cost / access.requests), number(access.least_cost / access.requests)];
   return [html("p", { class: "note" },
-               html("b", {}, `${access.memory} ${access.use}, column ${access.column}: `),
-               `${access.bytes} bytes a lane, ${number(access.cost / access.requests)} ` +
-               `${shared ? "wavefronts" : "sectors"} a request (at best ` +
-               `${number(access.least_cost / access.requests)}). The costliest:`),
+               html("b", {}, tr("{0}, column {1}: ", kAccessTitles[access.memory][access.use], access.column)),
+               shared ? tr("{0} bytes a lane, {1} wavefronts a request (at best {2}). The costliest:", ...figures)
+                      : tr("{0} bytes a lane, {1} sectors a request (at best {2}). The costliest:", ...figures)),
           shared ? bankPicture(access) : sectorPicture(access)];
 }
 
@@ -110,7 +119,7 @@ function showLine(kernel, place) {
   $("#counts").replaceChildren(...Object.entries(counts)
     .filter(([key, value]) => value && !["file", "line", "heat"].includes(key))
     .map(([key, value]) =>
-      html("div", {}, html("span", {}, key.replaceAll("_", " ")), html("span", {}, number(value)))));
+      html("div", {}, html("span", {}, report.counters[key]), html("span", {}, number(value)))));
   for (const each of $("#source").children) {
     each.classList.toggle("chosen", each.dataset.at === `${place.file}:${place.line}`);
   }
@@ -118,15 +127,17 @@ function showLine(kernel, place) {
 
 function describeKernel(kernel) {
   const operations = kernel.fp16_operations + kernel.fp32_operations + kernel.fp64_operations;
-  return `${number(kernel.theoretical_occupancy_percent)}% occupancy, limited by ${kernel.occupancy_limit} · ` +
-    `an estimated ${kernel.estimated_registers} registers · ${byteSize(kernel.static_shared_bytes)} shared · ` +
-    `${number(operations)} floating-point operations. The margin shows each line's share of the cost.`;
+  return [tr("{0}% occupancy, limited by {1}", number(kernel.theoretical_occupancy_percent), tr(kernel.occupancy_limit)),
+          tr("an estimated {0} registers", kernel.estimated_registers),
+          tr("{0} shared", byteSize(kernel.static_shared_bytes)),
+          tr("{0} floating-point operations", number(operations)),
+          tr("the margin shows each line's share of the cost")].join(" · ");
 }
 
 function showSource(kernel, place) {
   const lines = kernel?.lines ?? [];
   place ??= lines.reduce((a, b) => (b.heat > a.heat ? b : a), lines[0] ?? kernel);
-  $("#source-title").textContent = kernel?.name ?? "Host code";
+  $("#source-title").textContent = kernel?.name ?? tr("Host code");
   $("#facts").textContent = kernel ? describeKernel(kernel) : "";
   kernelRows.forEach((each, key) => each.classList.toggle("chosen", key === kernel));
 
@@ -135,7 +146,7 @@ function showSource(kernel, place) {
   for (const file of files) {
     const heats = new Map(lines.filter(line => line.file === file).map(line => [line.line, line.heat / total]));
     if (files.size > 1) rows.push(html("div", {}, html("b", {}, file)));
-    (report.sources[file] ?? "(this source cannot be read)").split(/\r?\n/).forEach((text, i) => {
+    (report.sources[file] ?? tr("(this source cannot be read)")).split(/\r?\n/).forEach((text, i) => {
       const share = heats.get(i + 1);
       const style = share ? `background: rgba(240, 100, 30, ${0.08 + 0.75 * Math.sqrt(share)})` : "";
       const shown = html("div", {}, html("span", { class: "heat", style }, share >= 0.005 ? `${Math.round(share * 100)}%` : ""),
@@ -162,8 +173,8 @@ function showKernels(kernels) {
       number(kernel.shared_bank_conflicts), number(kernel.thread_instructions / kernel.instructions),
       `${number(kernel.theoretical_occupancy_percent)}%`]), () => showSource(kernel)));
   }
-  fill("#kernels", table(["kernel", "launches", "sectors", "per request", "bank conflicts", "active lanes", "occupancy"],
-                         [...kernelRows.values()]));
+  fill("#kernels", table([tr("kernel"), tr("launches"), tr("sectors"), tr("per request"), tr("bank conflicts"),
+                          tr("active lanes"), tr("occupancy")], [...kernelRows.values()]));
 }
 
 const followAdvice = advice =>
@@ -171,11 +182,11 @@ const followAdvice = advice =>
 
 function showAdvice() {
   build($("#advice"), {}, report.advice.map(advice => choosable(
-    html("li", {}, html("b", {}, advice.kind.replaceAll("-", " ")),
-         ` at ${where(advice)}${advice.kernel && ` in ${advice.kernel}`}`,
+    html("li", {}, html("b", {}, advice.kind), " ",
+         advice.kernel ? tr("at {0} in {1}", where(advice), advice.kernel) : tr("at {0}", where(advice)),
          html("div", {}, advice.evidence), html("div", { class: "note" }, advice.change)),
     () => followAdvice(advice))));
-  if (report.advice.length === 0) $("#advice").replaceWith(html("p", { class: "note" }, "No advice."));
+  if (report.advice.length === 0) $("#advice").replaceWith(html("p", { class: "note" }, tr("No advice.")));
 }
 
 /** No time is known, so each kernel sits on the roof: the most that its intensity allows. */
@@ -202,13 +213,13 @@ function showRoofline(kernels) {
     const intensity = Math.min(1000, Math.max(0.01, done / moved));
     const cx = x(intensity), cy = y(limit(intensity));
     parts.push(choosable(svg("circle", { class: "bad", cx, cy, r: 4 },
-                             svg("title", {}, `${kernel.name}: ${(done / moved).toPrecision(3)} operations a byte`)),
+                             svg("title", {}, tr("{0}: {1} operations a byte", kernel.name, (done / moved).toPrecision(3)))),
                          () => showSource(kernel)));
     if (labelled.some(other => Math.abs(other - cx) < 60)) return;
     labelled.push(cx);
     parts.push(label(cx - 4, cy + 17, kernel.name.slice(0, 16), { "text-anchor": "start" }));
   });
-  parts.push(label(345, 176, "floating-point operations for each byte of sectors, if no cache helps; a bound, not a measurement"));
+  parts.push(label(345, 176, tr("floating-point operations for each byte of sectors, if no cache helps; a bound, not a measurement")));
   fill("#roofline", svg("svg", { viewBox: `0 0 ${kWidth} 180` }, parts));
 }
 
@@ -216,7 +227,8 @@ const kColours = { copy_to_device: "#d9480f", copy_to_host: "#f0a020", launch: "
 
 /** A canvas, since there may be a million events. The wheel zooms. */
 function showTimeline({ calls, events, measured_on: measured }) {
-  const trackOf = call => (call.action === "wait" && call.blocking ? "host" : `stream ${call.stream}`);
+  const trackOf = call => (call.action === "wait" && call.blocking ? tr("host") : tr("stream {0}", call.stream));
+  const titleOf = call => (call.action === "launch" ? call.name : tr(call.name));
   const tracks = [...new Set(calls.map(trackOf))].sort().slice(0, 32);
   const rows = calls.map(call => tracks.indexOf(trackOf(call)));
   const span = i => (measured ? [events[i][2] ?? 0, events[i][3] ?? 0] : [i, 1]);
@@ -245,7 +257,7 @@ function showTimeline({ calls, events, measured_on: measured }) {
       pen.fillStyle = kColours[calls[call].action] ?? "#2f9e77";
       pen.fillRect(left, track * height + 4, Math.max(1, width - 2), height - 8);
       pen.fillStyle = "#fff";
-      const name = calls[call].name.replace(/^copy | (for )?(the|an?)(?= )/g, "");
+      const name = titleOf(calls[call]).replace(/^copy | (for )?(the|an?)(?= )/g, "");
       if (width > 60) pen.fillText(name.slice(0, width / 8), left + 5, track * height + 29, width - 10);
     });
     pen.fillStyle = "#667085";
@@ -264,27 +276,30 @@ function showTimeline({ calls, events, measured_on: measured }) {
     const event = events.find(([call], i) => rows[call] === track && span(i)[0] <= at && at < span(i)[0] + span(i)[1]);
     if (!event) return;
     const call = calls[event[0]];
-    $("#event").textContent = `${call.name} at ${where(call.callers[0])}` +
+    $("#event").textContent = tr("{0} at {1}", titleOf(call), where(call.callers[0])) +
       (event[1] ? `, ${byteSize(event[1])}` : "") + (measured ? `, ${number(event[3])} µs` : "");
   };
   draw();
 
-  $("#event").textContent = `${number(events.length)} events, ` +
-    (measured ? `over ${number((last - first) / 1000)} ms.` : "in order: without a GPU there are no times.") +
-    " Scroll to zoom.";
+  $("#event").textContent = measured
+    ? tr("{0} events, over {1} ms. Scroll to zoom.", number(events.length), number((last - first) / 1000))
+    : tr("{0} events, in order: without a GPU there are no times. Scroll to zoom.", number(events.length));
   const heaviest = [...calls].sort((a, b) =>
     b.measured_microseconds - a.measured_microseconds || b.bytes - a.bytes || b.count - a.count);
-  fill("#calls", table(["call", "from", "stream", "count", "bytes", ...(measured ? ["µs"] : [])],
+  fill("#calls", table([tr("call"), tr("called from"), tr("stream"), tr("count"), tr("bytes"), ...(measured ? ["µs"] : [])],
     heaviest.slice(0, 200).map(call => row("td", [
-      call.name, where(call.callers[0]), `${call.stream}`, number(call.count), call.bytes ? byteSize(call.bytes) : "",
+      titleOf(call), where(call.callers[0]), `${call.stream}`, number(call.count), call.bytes ? byteSize(call.bytes) : "",
       ...(measured ? [number(call.measured_microseconds)] : [])]))));
 }
 
 const kernels = [...report.kernels].sort((a, b) => heatOf(b) - heatOf(a));
-document.title = $("h1").textContent = `Profile of ${report.program}`;
+document.title = $("h1").textContent = tr("Profile of {0}", report.program);
+document.documentElement.lang = report.language;
+const kHeadings = [tr("Advice, by likely gain"), tr("Kernels"), tr("Roofline"), tr("Timeline"), tr("Source"), tr("Line")];
+document.querySelectorAll("h2").forEach((heading, i) => heading.append(kHeadings[i]));
 $("#subtitle").textContent = report.timeline.measured_on
-  ? `timed on the ${report.timeline.measured_on}; counts need the CPU device`
-  : `counted by Lockstep on the CPU, for the ${report.peak.name}`;
+  ? tr("timed on the {0}; counts need the CPU device", report.timeline.measured_on)
+  : tr("counted by Lockstep on the CPU, for the {0}", report.peak.name);
 showAdvice();
 showKernels(kernels);
 showRoofline(kernels);

@@ -1,6 +1,7 @@
 #include "profile/model/gpu.h"
 #include "profile/show/views.h"
 #include "profile/show/words.h"
+#include "support/language.h"
 
 namespace lockstep::profile {
 namespace {
@@ -20,7 +21,17 @@ std::string shorten(std::vector<Entry>& entries, size_t most) {
   if (entries.size() <= most) return "";
   const size_t others = entries.size() - most;
   entries.resize(most);
-  return "  and " + grouped(others) + " more in --html or --json\n";
+  return "  " + tr("and {0} more in --html or --json", grouped(others)) + "\n";
+}
+
+std::vector<Strings> headRows(const Strings& heads) {
+  std::vector<Strings> rows(2);
+  for (const std::string& head : heads) {
+    const size_t end = head.find('\n');
+    rows[0].push_back(end == std::string::npos ? "" : head.substr(0, end));
+    rows[1].push_back(head.substr(end + 1));
+  }
+  return rows;
 }
 
 std::string kernelTable(std::vector<Kernel> kernels, const Gpu& gpu) {
@@ -29,13 +40,14 @@ std::string kernelTable(std::vector<Kernel> kernels, const Gpu& gpu) {
   std::ranges::sort(kernels, std::greater(),
                     [&](const Kernel& kernel) { return gpu.costOf(kernel.counts); });
   const std::string rest = shorten(kernels, kMostKernels);
-  std::vector<Strings> rows = {
-      {"", "", "", "global", "sectors", "bank", "active"},
-      {"kernel", "occupancy", "launches", "sectors", "/request", "conflicts", "lanes"}};
+  // TRANSLATORS: the heads of narrow columns, each on one or two lines.
+  std::vector<Strings> rows =
+      headRows({tr("kernel"), tr("occupancy"), tr("launches"), tr("global\nsectors"),
+                tr("sectors\n/request"), tr("bank\nconflicts"), tr("active\nlanes")});
   for (const Kernel& kernel : kernels) {
     const Counts& counts = kernel.counts;
     const Occupancy& occupancy = kernel.occupancy;
-    const std::string limit = occupancy.percent < 100 ? ", " + occupancy.limit : "";
+    const std::string limit = occupancy.percent < 100 ? ", " + tr(occupancy.limit.c_str()) : "";
     rows.push_back({printable(kernel.name, kNameWidth), decimal(occupancy.percent) + "%" + limit,
                     grouped(kernel.launches()), grouped(counts.globalSectors()),
                     each(counts.globalSectors(), counts.globalRequests()),
@@ -51,7 +63,7 @@ std::string callTable(const Timeline& timeline) {
   for (const Call& call : timeline.calls) {
     if (call.action == Action::Wait || (!measured && call.bytes == 0)) continue;
     Call& sum = byName[call.name];
-    sum.name = call.name;
+    sum.name = titleOf(call);
     sum.count += call.count;
     sum.bytes += call.bytes;
     sum.microseconds += call.microseconds;
@@ -73,14 +85,17 @@ std::string callTable(const Timeline& timeline) {
 }
 
 std::string adviceList(std::vector<Advice> list) {
-  if (list.empty()) return "\nNo advice.\n";
+  if (list.empty()) return "\n" + tr("No advice.") + "\n";
   const std::string rest = shorten(list, kMostAdvice);
-  std::string text = "\nAdvice, by likely gain:\n";
+  std::string text = "\n" + tr("Advice, by likely gain:") + "\n";
   for (size_t i = 0; i < list.size(); ++i) {
     const Advice& advice = list[i];
-    text += "  " + std::to_string(i + 1) + ". " + toText(advice.place) + ": " + advice.kind +
-            (advice.kernel.empty() ? "" : " in " + printable(advice.kernel, kNameWidth)) +
-            "\n     " + advice.evidence + "\n     " + advice.change + "\n";
+    // TRANSLATORS: a kind of advice, which stays English, and a kernel's name.
+    const std::string title =
+        advice.kernel.empty() ? advice.kind
+                              : tr("{0} in {1}", advice.kind, printable(advice.kernel, kNameWidth));
+    text += "  " + std::to_string(i + 1) + ". " + toText(advice.place) + ": " + title + "\n     " +
+            advice.evidence + "\n     " + advice.change + "\n";
   }
   return text + rest;
 }
@@ -90,11 +105,13 @@ std::string adviceList(std::vector<Advice> list) {
 std::string summary(const Report& report) {
   const Gpu& gpu = gpuNamed(report.gpu);
   const std::string& measuredOn = report.timeline.measuredOn;
-  const std::string source = measuredOn.empty()
-                                 ? std::string("counted on the CPU, for the ") + gpu.title
-                                 : "timed on the " + measuredOn + "; counts need the CPU device";
-  return "\nProfile of " + printable(report.program, kNameWidth) + ", " + source + "\n" +
-         kernelTable(report.kernels, gpu) + callTable(report.timeline) + adviceList(report.advice);
+  const std::string program = printable(report.program, kNameWidth);
+  const std::string title =
+      measuredOn.empty()
+          ? tr("Profile of {0}, counted on the CPU, for the {1}", program, gpu.title)
+          : tr("Profile of {0}, timed on the {1}; counts need the CPU device", program, measuredOn);
+  return "\n" + title + "\n" + kernelTable(report.kernels, gpu) + callTable(report.timeline) +
+         adviceList(report.advice);
 }
 
 }  // namespace lockstep::profile

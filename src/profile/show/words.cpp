@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "support/language.h"
+
 namespace lockstep::profile {
 
 std::string grouped(uint64_t number) {
@@ -16,8 +18,9 @@ std::string decimal(double number) {
 }
 
 std::string byteSize(uint64_t bytes) {
-  auto size = static_cast<double>(bytes);
-  for (const char* unit : {" bytes", " KiB", " MiB"}) {
+  if (bytes < 1024) return tr("{0} bytes", grouped(bytes));
+  double size = static_cast<double>(bytes) / 1024;
+  for (const char* unit : {" KiB", " MiB"}) {
     if (size < 1024) return decimal(size) + unit;
     size /= 1024;
   }
@@ -25,9 +28,13 @@ std::string byteSize(uint64_t bytes) {
 }
 
 std::string toText(const Place& place) {
-  if (place.line == 0) return "(unknown line)";
+  if (place.line == 0) return tr("unknown line");
   return printable(place.file.substr(place.file.rfind('/') + 1), 32) + ":" +
          std::to_string(place.line);
+}
+
+std::string titleOf(const Call& call) {
+  return call.action == Action::Launch ? call.name : translated(call.name.c_str());
 }
 
 std::string printable(std::string_view text, size_t width) {
@@ -45,12 +52,12 @@ std::string table(const std::vector<Strings>& rows, size_t textColumns) {
   std::vector<size_t> widths;
   for (const Strings& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], columnsOf(row[i]));
   }
   std::string text;
   for (const Strings& row : rows) {
     for (size_t i = 0; i < row.size(); ++i) {
-      const std::string gap(widths[i] - row[i].size(), ' ');
+      const std::string gap(widths[i] - columnsOf(row[i]), ' ');
       text += "  " + (i < textColumns ? row[i] + gap : gap + row[i]);
     }
     text.erase(text.find_last_not_of(' ') + 1);

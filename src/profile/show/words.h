@@ -14,6 +14,9 @@ std::string decimal(double number);    ///< 4 or 4.5
 std::string byteSize(uint64_t bytes);  ///< 512 bytes or 1.5 MiB
 std::string toText(const Place& place);
 
+/// A report's names are English, so that reports compare. This gives the user's words.
+std::string titleOf(const Call& call);
+
 /// At most `width` bytes of whole characters, and none that a terminal would obey.
 std::string printable(std::string_view text, size_t width);
 

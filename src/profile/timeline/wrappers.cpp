@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "profile/timeline/timeline_recorder.h"
+#include "support/catalogue.h"
 #include "support/error.h"
 
 namespace lockstep::profile {
@@ -59,10 +60,10 @@ bool isOnHost(CUmemorytype type, CUdeviceptr address) {
 }
 
 Operation copy(bool toHost, bool fromHost, uint64_t bytes) {
-  Operation operation = toHost && fromHost ? Operation{Action::OnHost, "copy on the host"}
-                        : toHost           ? Operation{Action::ToHost, "copy to the host"}
-                        : fromHost         ? Operation{Action::ToDevice, "copy to the device"}
-                                           : Operation{Action::OnDevice, "copy on the device"};
+  Operation operation = toHost && fromHost ? Operation{Action::OnHost, N_("copy on the host")}
+                        : toHost           ? Operation{Action::ToHost, N_("copy to the host")}
+                        : fromHost         ? Operation{Action::ToDevice, N_("copy to the device")}
+                                           : Operation{Action::OnDevice, N_("copy on the device")};
   operation.bytes = bytes;
   return operation;
 }
@@ -84,7 +85,9 @@ Operation copyOfBox(const Box* box) {
               isOnHost(box->srcMemoryType, box->srcDevice), bytes);
 }
 
-Operation fill(uint64_t bytes) { return {.action = Action::Fill, .name = "fill", .bytes = bytes}; }
+Operation fill(uint64_t bytes) {
+  return {.action = Action::Fill, .name = N_("fill"), .bytes = bytes};
+}
 
 Operation launch(CUfunction function, CUstream stream = nullptr) {
   const char* symbol = "kernel";
@@ -139,14 +142,15 @@ void wrapLaunchesAndWaits(Driver& table) {
       table, [](const CUlaunchConfig* how, CUfunction function, auto...) {
         return launch(function, how != nullptr ? how->hStream : nullptr);
       });
-  wrap<&Driver::cuGraphLaunch>(table, [](auto...) { return Operation{Action::Graph, "graph"}; });
-  wrap<&Driver::cuCtxSynchronize>(table,
-                                  [] { return Operation{Action::Wait, "wait for the device"}; });
+  wrap<&Driver::cuGraphLaunch>(table,
+                               [](auto...) { return Operation{Action::Graph, N_("graph")}; });
+  wrap<&Driver::cuCtxSynchronize>(
+      table, [] { return Operation{Action::Wait, N_("wait for the device")}; });
   wrap<&Driver::cuStreamSynchronize>(table, [](auto) {
-    return Operation{.action = Action::Wait, .name = "wait for a stream", .blocking = true};
+    return Operation{.action = Action::Wait, .name = N_("wait for a stream"), .blocking = true};
   });
   wrap<&Driver::cuEventSynchronize, &Driver::cuStreamWaitEvent>(
-      table, [](auto...) { return Operation{Action::Wait, "wait for an event"}; });
+      table, [](auto...) { return Operation{Action::Wait, N_("wait for an event")}; });
   settleBefore<&Driver::cuCtxDestroy>(table);
   settleBefore<&Driver::cuDevicePrimaryCtxReset>(table);
   settleBefore<&Driver::cuDevicePrimaryCtxRelease>(table);

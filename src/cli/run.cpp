@@ -24,16 +24,23 @@ bool isExecutable(const std::string& file) {
   return std::string_view(magic) == "\177ELF" && access(file.c_str(), X_OK) == 0;
 }
 
+/// An executable that stays on this machine needs tuned code only if something here can run it.
+bool mayRunTunedCode() {
+  return fs::exists("/dev/nvidiactl") || fs::exists("/dev/dxg") ||
+         environmentText("LOCKSTEP_TUNING") == "on";
+}
+
 Options optionsForRunning(const Strings& flags) {
   Options options = parseOptions(flags);
   if (options.goal != Goal::Link || options.shared || options.dryRun) {
     throw UserError(tr("these flags make no program to run; use `lockstep cc` with them"));
   }
+  options.tunesForGpu = !options.output.empty() || mayRunTunedCode();
   return options;
 }
 
 Strings cacheKey(const Strings& flags, const Toolkit& toolkit) {
-  Strings key = {toolkit.root, fs::current_path()};
+  Strings key = {toolkit.root, fs::current_path(), mayRunTunedCode() ? "tuned" : ""};
   for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH", "LIBRARY_PATH"}) {
     key.push_back(environmentText(name).value_or(""));
   }

@@ -7,7 +7,7 @@ target_compile_definitions(lockstep_compiler PUBLIC LOCKSTEP_LLVM_TOOLS="${LLVM_
 find_library(CLANG_LIBRARY clang-cpp REQUIRED HINTS ${LLVM_LIBRARY_DIRS})
 file(GLOB sources CONFIGURE_DEPENDS frontend/*.cpp)
 add_executable(lockstep-clang ${sources})
-target_link_libraries(lockstep-clang PRIVATE lockstep_compiler ${CLANG_LIBRARY} lockstep_llvm)
+target_link_libraries(lockstep-clang PRIVATE lockstep_compiler lockstep_tune ${CLANG_LIBRARY} lockstep_llvm)
 set_target_properties(lockstep-clang PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                                 ${PROJECT_BINARY_DIR}/libexec)
 

@@ -71,7 +71,7 @@ void buildDeviceCode(Session& session, const Input& source) {
   const fs::path output = outputFile(session.options, source, suffix);
   const std::string ptx = compileToPtx(session, source, output);
   if (goal == Goal::Cubin) return assemble(session, ptx, output);
-  if (!session.options.dryRun) writeFile(output, goal == Goal::Ptx ? ptx : executableImage(ptx));
+  if (!session.options.dryRun) writeFile(output, goal == Goal::Ptx ? ptx : executableImage({ptx}));
 }
 
 void buildEachSource(Session& session) {

@@ -98,6 +98,8 @@ Strings deviceFlags(const Session& session) {
   const Options& options = session.options;
   Strings flags = {"--cuda-device-only", "--cuda-feature=+ptx80",
                    options.deviceDebug ? "-O1" : "-O3", "-gline-directives-only"};
+  // A call that stays keeps the caller's arrays in local memory, so nvcc inlines nearly everything.
+  if (!options.deviceDebug) append(flags, {"-mllvm", "-inline-threshold=2000"});
   if (options.flushDenormals.value_or(options.fastMath)) {
     flags.emplace_back("-fgpu-flush-denormals-to-zero");
   }

@@ -10,6 +10,7 @@
 #include "compiler/build_cache.h"
 #include "compiler/clang_flags.h"
 #include "compiler/device_code.h"
+#include "compiler/frontend/protocol.h"
 #include "compiler/frontend_job.h"
 #include "compiler/image.h"
 #include "compiler/prelude.h"
@@ -76,15 +77,19 @@ Strings cudaArguments(const Session& session, Pass pass, const Strings& prelude,
   return arguments;
 }
 
+std::string collectPtx(const Session& session, const fs::path& file, const Input& source,
+                       const char* keptEnding) {
+  std::string ptx = finishPtx(readFile(file));
+  if (session.options.keep && !ptx.empty()) {
+    writeFile(session.options.keepFolder / (source.path.stem().string() + keptEnding), ptx);
+  }
+  return ptx;
+}
+
 std::string finishDevicePass(Session& session, FrontendJob& job, const fs::path& output,
                              const Input& source) {
   session.stamps += job.finish();
-  if (session.options.dryRun) return {};
-  std::string ptx = finishPtx(readFile(output));
-  if (session.options.keep) {
-    writeFile(session.options.keepFolder / (source.path.stem().string() + ".ptx"), ptx);
-  }
-  return ptx;
+  return session.options.dryRun ? "" : collectPtx(session, output, source, ".ptx");
 }
 
 void compileCuda(Session& session, const Input& source, const fs::path& object,
@@ -94,6 +99,8 @@ void compileCuda(Session& session, const Input& source, const fs::path& object,
   const fs::path ptxFile = session.scratchFile(".ptx");
   Strings arguments = cudaArguments(session, Pass::Device, prelude.device, source);
   append(arguments, {"-S", "-o", ptxFile});
+  const fs::path tunedFile = session.scratchFile(".tuned.ptx");
+  if (session.options.tunesForGpu) arguments.push_back(std::string(kTunedFlag) += tunedFile);
   FrontendJob device(session, arguments);
 
   ImageChannel channel;
@@ -102,12 +109,13 @@ void compileCuda(Session& session, const Input& source, const fs::path& object,
   append(arguments, {"-Xclang", "-fcuda-include-gpubinary", "-Xclang", "-", "-c", "-o", object});
   FrontendJob host(session, arguments, channel.readingEnd());
 
-  const std::string ptx = finishDevicePass(session, device, ptxFile, source);
+  DeviceCode code = {finishDevicePass(session, device, ptxFile, source)};
+  if (exists(tunedFile)) code.tuned = collectPtx(session, tunedFile, source, ".tuned.ptx");
   if (session.options.relocatable) {
-    channel.deliver(relocatableImage({unitId(session.options, source), ptx}));
+    channel.deliver(relocatableImage({unitId(session.options, source), code}));
   } else {
-    checkDeviceCode(session, ptx, source.path);
-    channel.deliver(executableImage(ptx));
+    checkDeviceCode(session, code.ptx, source.path);
+    channel.deliver(executableImage(code));
   }
   session.stamps += host.finish();
 }

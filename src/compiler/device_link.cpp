@@ -1,5 +1,6 @@
 #include "compiler/device_link.h"
 
+#include "abi/image.h"
 #include "compiler/device_code.h"
 #include "compiler/frontend/protocol.h"
 #include "compiler/frontend_job.h"
@@ -35,6 +36,20 @@ static void registerUnit(void (*registerNames)(void**)) {
 }
 )";
 
+/// A unit without tuned code brings its portable code.
+std::string linkTuned(const PendingUnits& units) {
+  if (std::ranges::all_of(units.tuned, &std::string::empty)) return {};
+  auto code = units.code;
+  std::string manifest;
+  for (size_t i = 0; i < code.size(); ++i) {
+    std::string_view text = units.tuned[i];
+    if (text.empty()) continue;
+    manifest += abi::manifestOf(text);
+    code[i].text = text;
+  }
+  return manifest + ptx::link(code);
+}
+
 }  // namespace
 
 PendingUnits findPendingUnits(const Session& session, const Strings& files) {
@@ -50,7 +65,8 @@ PendingUnits findPendingUnits(const Session& session, const Strings& files) {
     for (Unit& unit : unitsIn(bytes, file)) {
       found.ids.push_back(unit.id);
       found.code.push_back(
-          {session.nameOf(file), std::move(unit.ptx), bytes.starts_with("!<arch>")});
+          {session.nameOf(file), std::move(unit.code.ptx), bytes.starts_with("!<arch>")});
+      found.tuned.push_back(std::move(unit.code.tuned));
     }
   }
   PendingUnits pending;
@@ -58,6 +74,7 @@ PendingUnits findPendingUnits(const Session& session, const Strings& files) {
     if (!taken.insert(found.ids[i]).second) continue;
     pending.ids.push_back(found.ids[i]);
     pending.code.push_back(std::move(found.code[i]));
+    pending.tuned.push_back(std::move(found.tuned[i]));
   }
   return pending;
 }
@@ -68,7 +85,8 @@ void deviceLink(Session& session, const PendingUnits& units, const std::filesyst
 
   const std::filesystem::path folder = session.scratchFile("-dlink");
   create_directory(folder);
-  writeFile(folder / "image.bin", executableImage(ptx) + linkedUnitsNote(units.ids));
+  writeFile(folder / "image.bin",
+            executableImage({ptx, linkTuned(units)}) + linkedUnitsNote(units.ids));
   std::string source(kRegistration);
   for (const std::string& id : units.ids) {
     source.append("[[gnu::weak, gnu::visibility(\"hidden\")]] void ")

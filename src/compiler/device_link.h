@@ -14,6 +14,7 @@ namespace lockstep::compiler {
 struct PendingUnits {
   Strings ids;
   std::vector<ptx::LinkInput> code;
+  Strings tuned;
 };
 
 /// Searches the files, and the static libraries that the options name.

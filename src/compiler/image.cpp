@@ -1,13 +1,14 @@
 #include "compiler/image.h"
 
+#include "abi/image.h"
 #include "support/error.h"
 #include "support/language.h"
 
 namespace lockstep::compiler {
 namespace {
 
-constexpr std::string_view kExecutableMark = "// lockstep-image ";
 constexpr std::string_view kRelocatableMark = "// lockstep-relocatable-image ";
+constexpr std::string_view kTunedUnitMark = "// lockstep-tuned-unit ";
 constexpr std::string_view kLinkedUnitsMark = "// lockstep-linked-units ";
 constexpr std::string_view kVersion = "1\n";
 
@@ -31,10 +32,15 @@ Strings bodiesIn(std::string_view bytes, std::string_view mark, const std::strin
 
 }  // namespace
 
-std::string executableImage(std::string_view ptx) { return marked(kExecutableMark, ptx); }
+std::string executableImage(const DeviceCode& code) {
+  const std::string mark(abi::kImageMark);
+  if (code.tuned.empty()) return mark + std::string(abi::kPortableFormat) + code.ptx + '\0';
+  return mark + std::string(abi::kTunedFormat) + code.ptx + '\0' + code.tuned + '\0';
+}
 
 std::string relocatableImage(const Unit& unit) {
-  return marked(kRelocatableMark, unit.id + '\n' + unit.ptx);
+  return marked(kRelocatableMark, unit.id + '\n' + unit.code.ptx) +
+         marked(kTunedUnitMark, unit.id + '\n' + unit.code.tuned);
 }
 
 std::string linkedUnitsNote(const Strings& ids) { return marked(kLinkedUnitsMark, join(ids, " ")); }
@@ -43,7 +49,12 @@ std::vector<Unit> unitsIn(std::string_view bytes, const std::string& fileName) {
   std::vector<Unit> units;
   for (const std::string& body : bodiesIn(bytes, kRelocatableMark, fileName)) {
     const size_t lineEnd = body.find('\n');
-    units.push_back({body.substr(0, lineEnd), body.substr(lineEnd + 1)});
+    units.push_back({body.substr(0, lineEnd), {body.substr(lineEnd + 1)}});
+  }
+  for (const std::string& body : bodiesIn(bytes, kTunedUnitMark, fileName)) {
+    const size_t lineEnd = body.find('\n');
+    const auto unit = std::ranges::find(units, body.substr(0, lineEnd), &Unit::id);
+    if (unit != units.end()) unit->code.tuned = body.substr(lineEnd + 1);
   }
   return units;
 }

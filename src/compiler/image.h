@@ -10,14 +10,19 @@
 
 namespace lockstep::compiler {
 
+struct DeviceCode {
+  std::string ptx;
+  std::string tuned;  ///< For GPUs, as in abi/image.h. May be empty.
+};
+
 /// The device code of one source that was compiled with -rdc.
 struct Unit {
   std::string id;
-  std::string ptx;
+  DeviceCode code;
 };
 
 /// For the runtime to load.
-std::string executableImage(std::string_view ptx);
+std::string executableImage(const DeviceCode& code);
 
 /// For the device link to find.
 std::string relocatableImage(const Unit& unit);

@@ -61,6 +61,7 @@ struct Options {
 
   bool relocatable = false;
   bool deviceDebug = false;
+  bool tunesForGpu = true;
   bool fastMath = false;
   std::optional<bool> flushDenormals;
   std::optional<bool> preciseDivision;

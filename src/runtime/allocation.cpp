@@ -2,12 +2,14 @@
 
 #include <iterator>
 
+#include "runtime/tuning/block_cache.h"
+
 namespace lockstep::runtime {
 
 void allocate(CUdeviceptr* address, size_t bytes) {
-  const Driver& driver = driverInContext();
+  currentContext();
   *required(address) = 0;
-  if (bytes != 0) check(driver.cuMemAlloc(address, bytes));
+  if (bytes != 0) allocateBlock(address, bytes);
 }
 
 void allocatePitched(CUdeviceptr* address, size_t* pitch, size_t width, size_t height) {

@@ -1,6 +1,7 @@
 #include "runtime/copies.h"
 
 #include "runtime/registry.h"
+#include "runtime/tuning/staged_copy.h"
 
 namespace lockstep::runtime {
 namespace {
@@ -23,7 +24,7 @@ void* partOf(const void* symbol, size_t offset, size_t bytes, cudaMemcpyKind kin
 }  // namespace
 
 void copyBytes(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, Order order) {
-  if (bytes == 0) return;
+  if (bytes == 0 || copyStaged(to, from, bytes, kind, order.stream)) return;
   const CUdeviceptr target = toAddress(to), source = toAddress(from);
   switch (kind) {
     case cudaMemcpyHostToDevice:

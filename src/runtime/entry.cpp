@@ -13,11 +13,11 @@
 
 using namespace lockstep::runtime;
 
-#define LOCKSTEP_ENTRY(symbol, defaultStream, parameters, target, arguments)    \
-  extern "C" [[gnu::visibility("default")]] cudaError_t symbol parameters try { \
-    return caller(target, defaultStream) arguments;                             \
-  } catch (...) {                                                               \
-    return recordCurrentException();                                            \
+#define LOCKSTEP_ENTRY(symbol, defaultStream, parameters, target, arguments) \
+  extern "C" [[gnu::visibility("default")]] cudaError_t symbol parameters {  \
+    if constexpr (stopsBlockCache(#symbol)) stopBlockCache();                \
+    if constexpr (emptiesBlockCache(#symbol)) emptyBlockCache();             \
+    return perform([&] { return caller(target, defaultStream) arguments; }); \
   }
 #define LOCKSTEP_CALL(name, ...)             \
   LOCKSTEP_ENTRY(name, nullptr, __VA_ARGS__) \

@@ -12,6 +12,7 @@
 #include <type_traits>
 
 #include "runtime/order.h"
+#include "runtime/tuning/block_cache.h"
 
 namespace lockstep::runtime {
 
@@ -24,6 +25,7 @@ constexpr bool kSizesDiffer = requires { requires sizeof(To) != sizeof(From); };
 template <class To, class From>
 To convert(const From& value, CUstream defaultStream) {
   using Pointee = std::remove_pointer_t<To>;
+  if constexpr (std::is_void_v<std::remove_pointer_t<From>>) noticePointer(value);
   if constexpr (std::is_same_v<From, Blocking>) {
     return Order{defaultStream, true};
   } else if constexpr (std::is_same_v<From, CUstream>) {
@@ -57,8 +59,22 @@ template <class... Parameters>
 auto caller(CUresult (*Driver::*call)(Parameters...), CUstream defaultStream) {
   return [=](const auto&... arguments) {
     const Driver& driver = driverInContext();
-    return record(toRuntime((driver.*call)(convert<Parameters>(arguments, defaultStream)...)));
+    return toRuntime((driver.*call)(convert<Parameters>(arguments, defaultStream)...));
   };
+}
+
+/// Makes a call and records its error. Memory is out only when none is left in the cache.
+template <class Call>
+cudaError_t perform(const Call& call) {
+  cudaError_t outcome = cudaSuccess;
+  do {
+    try {
+      outcome = call();
+    } catch (...) {
+      outcome = currentError();
+    }
+  } while (outcome == cudaErrorMemoryAllocation && emptyBlockCache());
+  return record(outcome);
 }
 
 }  // namespace lockstep::runtime

@@ -36,13 +36,13 @@ cudaError_t record(cudaError_t outcome) {
   return outcome;
 }
 
-cudaError_t recordCurrentException() {
+cudaError_t currentError() {
   try {
     throw;
   } catch (const Failure& failure) {
-    return record(failure.code);
+    return failure.code;
   } catch (const std::bad_alloc&) {
-    return record(cudaErrorMemoryAllocation);
+    return cudaErrorMemoryAllocation;
   }
 }
 

@@ -30,7 +30,7 @@ T* required(T* pointer) {
 /// Makes an error the calling thread's last one, and passes it on.
 cudaError_t record(cudaError_t outcome);
 
-/// Records the exception that is being handled.
-cudaError_t recordCurrentException();
+/// The code of the exception that is being handled.
+cudaError_t currentError();
 
 }  // namespace lockstep::runtime

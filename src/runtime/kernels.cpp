@@ -12,23 +12,27 @@ namespace {
 /// The driver takes 32 bits. A larger request must not wrap around to one that it grants.
 unsigned narrowed(size_t sharedBytes) { return std::min<size_t>(sharedBytes, INT_MAX); }
 
+}  // namespace
+
 int kernelAttribute(CUfunction kernel, CUfunction_attribute attribute) {
   int value = 0;
   check(initialisedDriver().cuFuncGetAttribute(&value, attribute, kernel));
   return value;
 }
 
-}  // namespace
-
-CUfunction findKernel(const void* stub) { return registry().findKernel(stub, currentContextId()); }
+CUfunction findKernel(const void* stub) {
+  return registry().findKernel(stub, currentContextId()).function;
+}
 
 void getFunction(CUfunction* function, const void* stub) { *required(function) = findKernel(stub); }
 
 void launch(const void* stub, dim3 grid, dim3 block, void** arguments, size_t sharedBytes,
             CUstream stream) {
-  check(initialisedDriver().cuLaunchKernel(findKernel(stub), grid.x, grid.y, grid.z, block.x,
-                                           block.y, block.z, narrowed(sharedBytes), stream,
-                                           arguments, nullptr));
+  const auto [function, merged] = registry().findKernel(stub, currentContextId());
+  const unsigned bytes = narrowed(sharedBytes);
+  if (launchMerged(merged, {function, grid, block, bytes, stream, arguments})) return;
+  check(initialisedDriver().cuLaunchKernel(function, grid.x, grid.y, grid.z, block.x, block.y,
+                                           block.z, bytes, stream, arguments, nullptr));
 }
 
 void launchCooperative(const void* stub, dim3 grid, dim3 block, void** arguments,

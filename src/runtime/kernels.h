@@ -16,6 +16,7 @@ void launchCooperative(const void* stub, dim3 grid, dim3 block, void** arguments
 void launchConfigured(const cudaLaunchConfig_t* config, const void* stub, void** arguments,
                       CUstream defaultStream);
 
+int kernelAttribute(CUfunction kernel, CUfunction_attribute attribute);
 void getKernelAttributes(cudaFuncAttributes* attributes, CUfunction kernel);
 void chooseBankSize(CUfunction kernel, cudaSharedMemConfig banks);
 

@@ -1,43 +1,9 @@
 #include "runtime/registry.h"
 
-#include <array>
-#include <string_view>
-
-#include "support/terminal.h"
+#include "runtime/tuning/switch.h"
 
 namespace lockstep::runtime {
 namespace {
-
-constexpr std::string_view kFormatTag = "// lockstep-image ";
-constexpr std::string_view kFormatVersion = "1\n";
-
-bool hasKnownFormat(std::string_view code) {
-  return !code.starts_with(kFormatTag) ||
-         code.substr(kFormatTag.size()).starts_with(kFormatVersion);
-}
-
-Image::Loaded load(const char* code) {
-  if (!hasKnownFormat(code)) {
-    reportFormatted(N_("this device code was built by a newer Lockstep than the runtime"));
-    return {CUDA_ERROR_INVALID_IMAGE, nullptr};
-  }
-  const Driver& driver = initialisedDriver();
-  std::array<char, 4096> log{};
-  CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-  void* values[] = {log.data(), toPointer(log.size() - 1)};
-
-  // A kernel's first launch may come while a stream is captured, and must not spoil the capture.
-  CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
-  Image::Loaded loaded{};
-  driver.cuThreadExchangeStreamCaptureMode(&mode);
-  loaded.result = driver.cuModuleLoadDataEx(&loaded.module, code, 2, options, values);
-  driver.cuThreadExchangeStreamCaptureMode(&mode);
-
-  if (loaded.result != CUDA_SUCCESS && log[0] != '\0') {
-    reportFormatted(N_("the device rejects the program's code: %s"), log.data());
-  }
-  return loaded;
-}
 
 bool isManaged(const Variable& variable) {
   unsigned managed = 0;
@@ -64,7 +30,7 @@ void Registry::addVariable(Image& image, const void* shadow, const char* name) {
   image.shadows.push_back(shadow);
 }
 
-CUfunction Registry::findKernel(const void* stub, ContextId context) {
+Kernel Registry::findKernel(const void* stub, ContextId context) {
   const std::scoped_lock lock(mutex_);
   const auto found = kernels_.find(stub);
   require(found != kernels_.end(),
@@ -72,12 +38,14 @@ CUfunction Registry::findKernel(const void* stub, ContextId context) {
   auto& [image, name, resolved] = found->second;
   if (const auto known = resolved.find(context); known != resolved.end()) return known->second;
 
-  CUfunction function = nullptr;
+  const LoadedImage& code = loaded(*image, context);
+  Kernel kernel{};
   const CUresult result =
-      initialisedDriver().cuModuleGetFunction(&function, moduleOf(*image, context), name);
+      initialisedDriver().cuModuleGetFunction(&kernel.function, code.module, name);
   require(result != CUDA_ERROR_NOT_FOUND, cudaErrorInvalidDeviceFunction);
   check(result);
-  return resolved[context] = function;
+  if (tunesCalls()) kernel.merged = findMergedForm(code.tunedCode, code.module, name);
+  return resolved[context] = kernel;
 }
 
 Variable Registry::findVariable(const void* symbol, ContextId context) {
@@ -85,7 +53,7 @@ Variable Registry::findVariable(const void* symbol, ContextId context) {
   const auto found = variables_.find(symbol);
   if (found == variables_.end()) return findManaged(toAddress(symbol));
   auto& [image, name, resolved] = found->second;
-  moduleOf(*image, context);
+  loaded(*image, context);
   require(resolved.contains(context), cudaErrorInvalidSymbol);
   return resolved[context];
 }
@@ -101,7 +69,7 @@ const void* Registry::findStub(CUfunction function) {
   const std::scoped_lock lock(mutex_);
   for (const auto& [stub, kernel] : kernels_) {
     for (const auto& [context, candidate] : kernel.resolved) {
-      if (candidate == function) return stub;
+      if (candidate.function == function) return stub;
     }
   }
   return nullptr;
@@ -114,12 +82,12 @@ void Registry::forget(ContextId context) {
   for (auto& [shadow, variable] : variables_) variable.resolved.erase(context);
 }
 
-CUmodule Registry::moduleOf(Image& image, ContextId context) {
+const LoadedImage& Registry::loaded(Image& image, ContextId context) {
   if (const auto known = image.modules.find(context); known != image.modules.end()) {
     check(known->second.result);
-    return known->second.module;
+    return known->second;
   }
-  const Image::Loaded loaded = load(image.code);
+  const LoadedImage loaded = loadImage(image.code);
   // Bad code stays bad, and is reported once. A lack of memory may pass.
   if (loaded.result != CUDA_ERROR_OUT_OF_MEMORY) image.modules[context] = loaded;
   check(loaded.result);
@@ -132,7 +100,7 @@ CUmodule Registry::moduleOf(Image& image, ContextId context) {
                                                                  loaded.module, symbol.name);
     if (found == CUDA_SUCCESS && symbol.image == &image) symbol.resolved[context] = variable;
   }
-  return loaded.module;
+  return image.modules[context];
 }
 
 Variable Registry::findManaged(CUdeviceptr address) const {

@@ -11,20 +11,21 @@
 #include <unordered_map>
 #include <vector>
 
-#include "runtime/context.h"
+#include "runtime/image.h"
+#include "runtime/tuning/merged_launch.h"
 
 namespace lockstep::runtime {
 
 /// One file's device code, and what came of loading it into each context.
 struct Image {
-  struct Loaded {
-    CUresult result;
-    CUmodule module;
-  };
-
   const char* code;
   std::vector<const void*> shadows;  ///< Those of its variables.
-  std::map<ContextId, Loaded> modules;
+  std::map<ContextId, LoadedImage> modules;
+};
+
+struct Kernel {
+  CUfunction function;
+  MergedForm merged;
 };
 
 struct Variable {
@@ -38,7 +39,7 @@ class Registry {
   void addKernel(Image& image, const void* stub, const char* name);
   void addVariable(Image& image, const void* shadow, const char* name);
 
-  CUfunction findKernel(const void* stub, ContextId context);
+  Kernel findKernel(const void* stub, ContextId context);
 
   /// `symbol` is the variable's host shadow, or a managed variable's own address.
   Variable findVariable(const void* symbol, ContextId context);
@@ -60,12 +61,12 @@ class Registry {
     std::map<ContextId, Resolved> resolved;
   };
 
-  CUmodule moduleOf(Image& image, ContextId context);
+  const LoadedImage& loaded(Image& image, ContextId context);
   Variable findManaged(CUdeviceptr address) const;
 
   std::mutex mutex_;
   std::list<Image> images_;
-  std::unordered_map<const void*, Symbol<CUfunction>> kernels_;
+  std::unordered_map<const void*, Symbol<Kernel>> kernels_;
   std::unordered_map<const void*, Symbol<Variable>> variables_;
 };
 

@@ -14,6 +14,7 @@
 #include "compiler/frontend/passes.h"
 #include "compiler/frontend/protocol.h"
 #include "compiler/frontend/source_files.h"
+#include "compiler/frontend/tuned_build.h"
 #include "compiler/sdk.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -66,7 +67,7 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(const Arguments& argume
 }
 
 bool compile(const clang::CompilerInvocation& settings,
-             const llvm::IntrusiveRefCntPtr<SourceFiles>& files) {
+             const llvm::IntrusiveRefCntPtr<SourceFiles>& files, const std::string& tunedFile) {
   for (int attempt = 1;; ++attempt) {
     // Never freed: tearing a compiler down only takes time.
     auto& compiler =
@@ -77,7 +78,7 @@ bool compile(const clang::CompilerInvocation& settings,
     compiler.setVirtualFileSystem(files);
     compiler.createDiagnostics(&messages);
     compiler.setVerboseOutputStream(llvm::nulls());
-    addPasses(compiler.getInvocation());
+    addPasses(compiler.getInvocation(), tunedFile);
     const bool succeeded = clang::ExecuteCompilerInvocation(&compiler);
     if (succeeded || messages.repairs().empty() || attempt == kMaxAttempts) {
       messages.show();
@@ -89,12 +90,15 @@ bool compile(const clang::CompilerInvocation& settings,
 
 bool run(Arguments arguments) {
   const std::string stampsFile = takeFlag(arguments, kStampsFlag);
+  const std::string tunedFile = takeFlag(arguments, kTunedFlag);
   const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(takeFlag(arguments, kEncodingFlag));
   // The driver finds clang's own headers from here.
   arguments[0] = LOCKSTEP_LLVM_TOOLS "/clang";
   initialiseTargets();
   const auto settings = invocationFor(arguments);
-  if (!settings || !compile(*settings, files)) return false;
+  const bool hasCompiled = settings && compile(*settings, files, tunedFile);
+  finishTuning(tunedFile, hasCompiled);
+  if (!hasCompiled) return false;
   if (!stampsFile.empty()) writeFile(stampsFile, files->stamps());
   return true;
 }

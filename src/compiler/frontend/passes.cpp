@@ -14,6 +14,7 @@
 #include "abi/checked_build.h"
 #include "compiler/frontend/checked_build.h"
 #include "compiler/frontend/protocol.h"
+#include "compiler/frontend/tuned_build.h"
 #include "compiler/frontend/wide_copies.h"
 #include "support/language.h"
 
@@ -169,7 +170,7 @@ bool isCheckedBuild(const clang::CompilerInvocation& settings) {
 
 }  // namespace
 
-void addPasses(clang::CompilerInvocation& settings) {
+void addPasses(clang::CompilerInvocation& settings, const std::string& tunedFile) {
   const clang::LangOptions& language = settings.getLangOpts();
   const bool checks = isCheckedBuild(settings);
   settings.getCodeGenOpts().PassBuilderCallbacks.emplace_back([&, checks](PassBuilder& builder) {
@@ -177,7 +178,10 @@ void addPasses(clang::CompilerInvocation& settings) {
       if (language.CUDA) passes.addPass(CudaPass{{}, language});
     });
     if (checks) return addCheckingPasses(builder, language.CUDAIsDevice);
-    if (language.CUDAIsDevice) keepCopiesWide(builder);
+    if (!language.CUDAIsDevice) return;
+    const bool fusesFreely = language.getDefaultFPContractMode() == clang::LangOptions::FPM_Fast;
+    if (!tunedFile.empty()) addTuning(builder, tunedFile, fusesFreely);
+    keepCopiesWide(builder);
   });
 }
 

@@ -10,6 +10,9 @@ namespace lockstep::compiler {
 constexpr std::string_view kStampsFlag = "--lockstep-stamps=";
 constexpr std::string_view kEncodingFlag = "--lockstep-encoding=";
 
+/// The file to which a device pass writes its tuned PTX, if it has any.
+constexpr std::string_view kTunedFlag = "--lockstep-tuned=";
+
 /// With a unit's -cuid: the function that its host code calls, and the device link defines.
 constexpr std::string_view kRegisterUnitPrefix = "__lockstepRegisterUnit_";
 

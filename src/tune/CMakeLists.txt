@@ -1,0 +1,1 @@
+lockstep_component(tune lockstep_support lockstep_llvm)

@@ -1,0 +1,29 @@
+// The smaller passes. Each one's file says why it exists.
+#pragma once
+
+#include <llvm/IR/PassManager.h>
+
+namespace lockstep::tune {
+
+void useHardwareExponential(llvm::Module& module);
+
+/// Between these two calls, a square root stays under the condition that guards it.
+void holdRoots(llvm::Module& module);
+void releaseRoots(llvm::Module& module);
+
+/// Drops the care for subnormal numbers from rsqrtf(x * x + c) and the like, which meet none.
+void simplifyRoots(llvm::Function& function);
+
+/// Gives each stencil a version without bounds tests, for warps that are far from the edges.
+void addInteriors(llvm::Function& function);
+
+/// Gives accesses such as a[i - 1] and a[i + 1] one address and two constant offsets.
+void shareAddresses(llvm::Function& function);
+
+/// Makes one block of a short loop that tests two conditions.
+void joinExits(llvm::Function& function);
+
+/// Marks each innermost loop that has no #pragma for loading ahead, or with how far to unroll it.
+void planLoops(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
+
+}  // namespace lockstep::tune

@@ -1,0 +1,24 @@
+// A second optimisation of a file's device code, for GPUs alone. The CPU device and the profiler
+// read the portable PTX, which stays close to the source.
+#pragma once
+
+#include <functional>
+#include <string>
+
+namespace llvm {
+class Module;
+class PassBuilder;
+}  // namespace llvm
+
+namespace lockstep::tune {
+
+/// What the tuned code must have in common with the portable code.
+struct Settings {
+  bool fusesFreely;                                   ///< Whether any multiply and add may fuse.
+  std::function<void(llvm::PassBuilder&)> addPasses;  ///< Registers those that are not LLVM's.
+};
+
+/// The tuned PTX of abi/image.h, from a module that has not been optimised yet.
+std::string tunedPtx(llvm::Module& module, const Settings& settings);
+
+}  // namespace lockstep::tune

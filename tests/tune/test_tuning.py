@@ -1,0 +1,121 @@
+"""What is done for speed on a GPU changes nothing that a program sees.
+
+LOCKSTEP_TUNING=on runs it all over the CPU device. The expected outputs are an H100's, which prints
+the same with tuning on and off.
+"""
+
+import re
+from pathlib import Path
+
+import pytest
+from harness import ROOT, execute, lockstep, output_of, write
+
+HERE = Path(__file__).parent
+ON = {"LOCKSTEP_TUNING": "on"}
+
+
+def build(folder, source, *flags):
+    program = folder / "program"
+    done = lockstep("cc", "-O2", "-arch=sm_90", "-keep", source, "-o", program, *flags, cwd=folder)
+    assert (done.returncode, done.stderr) == (0, "")
+    return program, (folder / f"{source.stem}.tuned.ptx").read_text()
+
+
+def body_of(kernel, ptx):
+    return re.search(rf"\.entry {re.escape(kernel)}\(.*?\n}}", ptx, re.S)[0]
+
+
+@pytest.fixture(scope="module")
+def kernels(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("kernels"), HERE / "kernels.cu")
+
+
+@pytest.fixture(scope="module")
+def calls(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("calls"), HERE / "calls.cu", "-lcuda")[0]
+
+
+def test_tuned_kernels_compute_what_a_gpu_computes(kernels):
+    done = execute(kernels[0], env={**ON, "LOCKSTEP_EXPLAIN": "1", "LOCKSTEP_THREADS": "2"})
+    assert output_of(done) == (HERE / "kernels.expected").read_text()
+    launched = set(re.findall(r"(\w+)\$merged", done.stderr))
+    assert launched == set(re.findall(r"^merged_\w+", done.stdout, re.M))
+
+
+def test_the_cpu_device_gets_the_portable_code(kernels):
+    done = execute(kernels[0], env={"LOCKSTEP_EXPLAIN": "1"})
+    assert output_of(done) == (HERE / "kernels.expected").read_text()
+    assert "$merged" not in done.stderr
+
+
+def test_blocks_share_barriers_and_a_common_tile(kernels):
+    plain, merged = (body_of(f"merged_common_tile{end}", kernels[1]) for end in ("", "$merged"))
+    # The merged form also holds the original's code, for the grid's last blocks.
+    assert merged.count("bar.sync") <= 2 * plain.count("bar.sync")
+    assert len(set(re.findall(r"3own\$twin\w*", kernels[1].replace("_$_", "")))) == 3
+    assert "6common$twin" not in kernels[1]
+
+
+def test_loops_issue_their_loads_in_batches(kernels):
+    assert body_of("grid_stride_sum", kernels[1]).count("ld.global") == 4 + 1
+    assert body_of("rows_of_any_length", kernels[1]).count("ld.global") > 2 * 16
+
+
+def test_a_stencil_shares_addresses_and_has_an_interior(kernels):
+    stencil = body_of("stencil", kernels[1])
+    assert "vote.sync.all" in stencil
+    assert len(set(re.findall(r"ld\.global\S*\s+%r\d+, \[(%rd\d+)", stencil))) <= 2 * 3
+
+
+def test_only_a_root_that_cannot_be_subnormal_is_simplified(kernels):
+    roots = re.findall(r"rsqrt\S+", body_of("merged_softened_root", kernels[1]))
+    assert sorted(roots) == ["rsqrt.approx.f32", "rsqrt.approx.ftz.f32"]
+
+
+@pytest.mark.parametrize("part", ["copies", "frees"])
+def test_tuned_calls_behave_as_the_drivers_own(calls, part):
+    done = execute(calls, part, env=ON)
+    assert output_of(done) == (HERE / f"{part}.expected").read_text()
+    assert "tuned: 1" in done.stderr
+
+
+@pytest.mark.parametrize("part", ["copies", "frees"])
+def test_one_switch_turns_it_off(calls, part):
+    done = execute(calls, part, env={"LOCKSTEP_TUNING": "off"})
+    assert output_of(done) == (HERE / f"{part}.expected").read_text()
+    assert "tuned: 0" in done.stderr
+
+
+def test_a_bad_switch_is_named(calls):
+    assert "must be 'on' or 'off'" in execute(calls, "frees", env={"LOCKSTEP_TUNING": "1"}).stderr
+
+
+def test_relocatable_code_is_tuned_across_files(tmp_path):
+    shared = """
+    #include <cstdio>
+    template <int K> __global__ void fill(int* to) { to[blockIdx.x * 32 + threadIdx.x] = K; }
+    """
+    other = "void other(int* to) { fill<7><<<999, 32>>>(to); }"
+    main = """void other(int*);
+    int main() {
+      int* to;
+      cudaMallocManaged(&to, 1000 * 32 * 4);
+      fill<7><<<1, 32>>>(to + 999 * 32);
+      other(to);
+      cudaDeviceSynchronize();
+      for (int i = 1; i < 1000 * 32; i++) to[0] += to[i];
+      printf("%d", to[0]);
+    }"""
+    sources = write(tmp_path, shared + other, "a.cu"), write(tmp_path, shared + main, "b.cu")
+    done = lockstep("run", "--explain", "-rdc=true", *sources, env={**ON, "LOCKSTEP_THREADS": "2"})
+    assert output_of(done) == "224000"
+    assert "$merged" in done.stderr
+
+
+def test_generated_kernels_match_plain_execution(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "tests/simd")
+    from random_kernels import generate
+
+    source, expected = generate(seed=7, count=8)
+    program, _ = build(tmp_path, write(tmp_path, source))
+    assert output_of(execute(program, env=ON)) == expected

@@ -26,7 +26,6 @@ constexpr SdkPart kParts[] = {
     {"NPP", "npp.h nppi npps nppcore nppdefs", "nppc nppi npps"},
     {"nvJPEG", "nvjpeg", "nvjpeg"},
     {"NVML", "nvml.h", "nvidia-ml"},
-    {"NVRTC", "nvrtc.h", "nvrtc"},
     {"nvJitLink", "nvJitLink.h", "nvJitLink"},
     {"libNVVM", "nvvm.h", "nvvm"},
     {"graphics interoperability",

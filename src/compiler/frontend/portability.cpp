@@ -161,7 +161,7 @@ class Visitor : public PortabilityCheck, DynamicRecursiveASTVisitor {
   }
 
   void warnOnce(SourceLocation place, const char* what) {
-    if (!causes_.insert(what).second) return;
+    if (!causes_.insert(what).second || preprocessor_.isMacroDefined("__CUDACC_RTC__")) return;
     DiagnosticsEngine& engine = preprocessor_.getDiagnostics();
     if (engine.getIgnoreAllWarnings()) return;
     engine.Report(place, engine.getCustomDiagID(DiagnosticsEngine::Warning, "%0")) << tr(what);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "compiler/flags.h"
+#include "compiler/mpi.h"
 #include "compiler/words.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -119,6 +120,7 @@ Options parseOptions(const Strings& arguments) {
   parseInto(line, arguments, 0);
   if (!line.unknown.empty() && !line.forwardsUnknown) rejectUnknown(line.unknown.front());
   for (Input& input : line.inputs) input.language = languageOf(input.path, line.language);
+  addMpi(line);
   return static_cast<Options&&>(line);
 }
 

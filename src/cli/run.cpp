@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "cli/clients.h"
 #include "cli/commands.h"
 #include "compiler/build.h"
 #include "compiler/build_cache.h"
@@ -79,6 +80,9 @@ int run(const Strings& arguments) {
   Strings flags(arguments.begin(), dashes);
   if (std::erase(flags, "--explain") > 0) setenv("LOCKSTEP_EXPLAIN", "1", true);
   const Toolkit toolkit = Toolkit::ours();
+  // There is nothing to build for `lockstep check -- COMMAND` either.
+  if ((flags.empty() || flags == Strings{"--check"}) && arguments.end() - dashes > 1)
+    becomeClient({dashes + 1, arguments.end()}, toolkit);
 
   std::string executable;
   std::string name;

@@ -5,11 +5,14 @@
 #include <cuda.h>
 #pragma GCC visibility pop
 
-#include <type_traits>
+#include <cstring>
+#include <iterator>
+#include <utility>
 
 #include "driver/define_call.h"
 #include "driver/driver.h"
 #include "driver/revisions.h"
+#include "support/terminal.h"
 
 /// So that no loader takes this for NVIDIA's driver.
 extern "C" [[gnu::visibility("default")]] const char lockstepCpuDevice = 1;
@@ -17,9 +20,33 @@ extern "C" [[gnu::visibility("default")]] const char lockstepCpuDevice = 1;
 namespace lockstep::driver {
 namespace {
 
+/// cuda.core starts only if it finds these, which few programs then call.
+constexpr const char* kRefusedCalls[] = {
+    "cuUserObjectCreate",       "cuUserObjectRelease",       "cuGraphRetainUserObject",
+    "cuGraphReleaseUserObject", "cuGraphicsUnmapResources",  "cuGraphicsUnregisterResource",
+    "cuGraphNodeSetParams",     "cuGreenCtxCreate",          "cuGreenCtxDestroy",
+    "cuCtxFromGreenCtx",        "cuDevResourceGenerateDesc", "cuGreenCtxStreamCreate"};
+
+template <size_t index>
+CUresult refuse() {
+  reportFormatted(N_("the CPU device does not support %s"), kRefusedCalls[index]);
+  return CUDA_ERROR_NOT_SUPPORTED;
+}
+
+template <size_t... indices>
+void* findRefusal(const char* name, std::index_sequence<indices...>) {
+  CUresult (*found)() = nullptr;
+  ((found = std::strcmp(name, kRefusedCalls[indices]) == 0 ? refuse<indices> : found), ...);
+  return reinterpret_cast<void*>(found);
+}
+
 CUresult findOwnCall(const char* name, void** address, int version, cuuint64_t /*flags*/,
                      CUdriverProcAddressQueryResult* status) {
-  return findCall(&lockstepCpuDevice, name, address, version, status);
+  const CUresult result = findCall(&lockstepCpuDevice, name, address, version, status);
+  if (result != CUDA_SUCCESS || *address != nullptr) return result;
+  *address = findRefusal(name, std::make_index_sequence<std::size(kRefusedCalls)>());
+  if (*address != nullptr && status != nullptr) *status = CU_GET_PROC_ADDRESS_SUCCESS;
+  return result;
 }
 
 template <auto entry, class... Arguments>

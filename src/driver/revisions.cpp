@@ -53,7 +53,7 @@ void clear(void** handle) {
 
 }  // namespace
 
-#define LOCKSTEP_REVISION(name, suffix, since, until, parameters, call)                        \
+#define LOCKSTEP_REVISION(name, suffix, since, until, parameters, call)                          \
   [[gnu::visibility("default")]] CUresult name##_since##since parameters __asm__(#name #suffix); \
   CUresult name##_since##since parameters { return call; }
 #define LOCKSTEP_LOST_REVISION(...)

@@ -29,3 +29,7 @@ function(lockstep_library_module name)
   set_target_properties(${name}_module PROPERTIES OUTPUT_NAME lockstep-${name}
                                                   LIBRARY_OUTPUT_DIRECTORY ${LOCKSTEP_LIB_DIR})
 endfunction()
+
+add_subdirectory(nvrtc)
+add_subdirectory(python)
+add_subdirectory(mpi)

@@ -57,7 +57,8 @@ class JitOptions {
 };
 
 void requirePtx(std::string_view image, const JitOptions& options) {
-  if (image.starts_with("\177ELF") || image.starts_with("!<arch>\n") || image.starts_with("\x50\xed\x55\xba")) {
+  if (image.starts_with("\177ELF") || image.starts_with("!<arch>\n") ||
+      image.starts_with("\x50\xed\x55\xba")) {
     options.refuse(
         CUDA_ERROR_NO_BINARY_FOR_GPU,
         tr("the CPU device loads PTX, not a cubin or NVIDIA's fat binary: compile with -ptx"));

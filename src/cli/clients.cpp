@@ -1,0 +1,60 @@
+#include "cli/clients.h"
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "driver/driver.h"
+#include "support/environment.h"
+#include "support/error.h"
+#include "support/language.h"
+#include "support/process.h"
+
+namespace lockstep::cli {
+namespace {
+
+void prepend(const char* variable, const std::string& folder) {
+  if (contains(folder, ":")) {
+    throw UserError(tr("{0} cannot name '{1}', because of its colon; move Lockstep elsewhere",
+                       variable, folder));
+  }
+  const auto rest = environmentText(variable);
+  setenv(variable, (rest ? folder + ":" + *rest : folder).c_str(), true);
+}
+
+bool usesGpu() {
+  if (environmentText("LOCKSTEP_DEVICE") == "cpu") return false;
+  const driver::Kind kind = driver::load().kind;
+  if (kind == driver::Kind::None) std::exit(EXIT_FAILURE);  // The loader has said why.
+  return kind == driver::Kind::Gpu;
+}
+
+bool namesToolkit(const char* variable) {
+  const auto folder = environmentText(variable);
+  return folder && access((*folder + "/include/cuda_runtime.h").c_str(), F_OK) == 0;
+}
+
+void offerOurLibraries(const compiler::Toolkit& toolkit) {
+  setenv("LOCKSTEP_DEVICE", "cpu", true);
+  prepend("LD_LIBRARY_PATH", toolkit.libraries() / "clients");
+  prepend("PYTHONPATH", toolkit.root / "share/lockstep/python");
+  // CuPy would take its reductions from machine code.
+  setenv("CUPY_ACCELERATORS", "", false);
+  // It also insists on CUDA's headers. A toolkit that the user names stays, for Numba's sake.
+  if (namesToolkit("CUDA_PATH") || namesToolkit("CUDA_HOME")) return;
+  for (const char* variable : {"CUDA_PATH", "CUDA_HOME"})
+    setenv(variable, toolkit.root.c_str(), true);
+}
+
+}  // namespace
+
+void becomeClient(const Strings& command, const compiler::Toolkit& toolkit) {
+  const std::string& name = command.front();
+  const auto program = contains(name, "/") ? std::filesystem::path(name) : findOnPath(name);
+  if (!program) throw UserError(tr("there is no command '{0}' on the PATH", name));
+  setenv("LOCKSTEP_HOME", toolkit.root.c_str(), true);
+  if (!usesGpu()) offerOurLibraries(toolkit);
+  becomeProcess(*program, command);
+}
+
+}  // namespace lockstep::cli

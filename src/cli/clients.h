@@ -1,0 +1,12 @@
+#pragma once
+
+#include "compiler/toolkit.h"
+#include "support/text.h"
+
+namespace lockstep::cli {
+
+/// Becomes a command, such as Python, that opens CUDA's libraries by itself. Unless the device is a
+/// GPU, it and its children find ours.
+[[noreturn]] void becomeClient(const Strings& command, const compiler::Toolkit& toolkit);
+
+}  // namespace lockstep::cli

@@ -21,7 +21,8 @@ std::vector<Command> makeCommands() {
      N_("build a program and run it"),
      N_("Builds the files in the cache, and runs the program on a GPU if there is one, else on "
         "the CPU. FILE may also be a built executable. The program has your rights: this is no "
-        "sandbox."),
+        "sandbox. Without FILE, what follows -- is a command, such as python, that gets "
+        "Lockstep's libraries in place of NVIDIA's."),
      {{"--explain", "", N_("tell how each kernel was compiled for the CPU")}},
      true},
 

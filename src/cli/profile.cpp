@@ -61,6 +61,7 @@ void checkOutput(const std::string& flag, const fs::path& file) {
 }
 
 std::string programName(const Strings& words) {
+  if (words[0] == "--") return join({words.begin() + 1, words.end()}, " ");
   const auto source = std::ranges::find_if(words, isSource);
   return fs::path(source < std::ranges::find(words, "--") ? *source : words[0]).filename();
 }

@@ -7,6 +7,8 @@
 #include "compiler/toolkit.h"
 #include "compiler/words.h"
 #include "support/environment.h"
+#include "support/error.h"
+#include "support/language.h"
 #include "support/process.h"
 
 namespace lockstep::compiler {
@@ -58,7 +60,11 @@ void addMpi(Options& options) {
   }
   const Toolkit toolkit = Toolkit::ours();
   const fs::path layer = toolkit.libraries() / "liblockstep_mpi.a";
-  if (!exists(layer)) return;
+  if (!exists(layer)) {
+    if (options.quiet) return;
+    return report(tr("warning: MPI will not take device pointers, because Lockstep was built "
+                     "before Open MPI was installed; build it again"));
+  }
   options.preprocessorFlags.insert(options.preprocessorFlags.begin(),
                                    "-I" + (toolkit.root / "share/lockstep/mpi").string());
   // The program's shared libraries must go through the layer too, whatever the program calls.

@@ -48,7 +48,8 @@ module = cupy.RawModule(
     code="""
     #include <cuda_fp16.h>
     __constant__ float step;
-    template <class Real> __global__ void count(Real* out) { out[threadIdx.x] = threadIdx.x * step; }
+    template <class Real>
+    __global__ void count(Real* out) { out[threadIdx.x] = threadIdx.x * step; }
     """,
     name_expressions=["count<__half>"],
 )

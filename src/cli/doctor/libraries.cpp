@@ -16,6 +16,7 @@ constexpr Library kOurLibraries[] = {
     {"libcudart.so", N_("the shared runtime")},
     {"libcuda.a", N_("the driver API")},
     {"lockstep-device.bc", N_("device math")},
+    {"libnvrtc.a", "NVRTC"},
     {"liblockstep-timeline.so", N_("the profiler's timeline")},
 };
 

@@ -1,0 +1,163 @@
+#include "libs/cublas/openblas.h"
+
+#include <cstring>
+
+#include "support/language.h"
+
+namespace lockstep::libs::blas {
+namespace {
+
+/// OpenBLAS goes by a CPU's model number, and gives one that is newer than itself the code for a
+/// Pentium 4. Null leaves the choice to it.
+const char* bestCoreType() {
+#ifdef __x86_64__
+  __builtin_cpu_init();
+  if (__builtin_cpu_supports("avx512vl")) return "SkylakeX";
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    return __builtin_cpu_is("amd") ? "Zen" : "Haswell";
+#endif
+  return nullptr;
+}
+
+bool isColumnMajor(const Matrix& matrix) {
+  return (matrix.rowStride == 1 || matrix.rows <= 1) &&
+         (matrix.columnStride >= matrix.rows || matrix.columns <= 1);
+}
+
+/// A matrix as it lies in memory, and what BLAS is to do with it.
+struct Stored {
+  Matrix matrix;
+  char op;
+
+  explicit Stored(const Matrix& view) : matrix(view), op(view.isConjugated ? 'R' : 'N') {
+    if (isColumnMajor(view) && (view.rows != 1 || view.columnStride != 1)) return;
+    matrix = view.transposed();
+    op = view.isConjugated ? 'C' : 'T';
+  }
+
+  Int ld() const {
+    return std::max<Int>({matrix.columns > 1 ? matrix.columnStride : 1, matrix.rows, 1});
+  }
+};
+
+Int incrementOf(const Matrix& vector) { return vector.rows > 1 ? vector.rowStride : 1; }
+
+}  // namespace
+
+extern "C" const char* __real_getenv(const char* name);
+
+/// Our copy of OpenBLAS reads its settings from here. It starts no threads: the device's share each
+/// call's pieces, so that kernels and BLAS never compete for the cores.
+extern "C" const char* __wrap_getenv(const char* name) {
+  if (std::strcmp(name, "OPENBLAS_NUM_THREADS") == 0) return "1";
+  const char* value = __real_getenv(name);
+  return value == nullptr && std::strcmp(name, "OPENBLAS_CORETYPE") == 0 ? bestCoreType() : value;
+}
+
+Word::Word(Int size) : isValue_(true) {
+  const auto narrow = static_cast<int32_t>(size);
+  if (narrow != size)
+    throw UserError(tr("the CPU device takes sizes below 2^31 here, not {0}", size));
+  std::memcpy(value_.data(), &narrow, sizeof narrow);
+}
+
+Word::Word(const Scalar& scalar, const Reach& reach) : isValue_(true) {
+  std::memcpy(value_.data(), scalar.find(reach),
+              scalar.array().columns * bytesOf(scalar.array().at.type));
+}
+
+// A routine ignores surplus arguments. They are ones, because real Fortran expects the length of
+// each letter there.
+template <class Result>
+Result fortran(const Routine& routine, cudaDataType type, std::span<const Word> words) {
+  std::array<const void*, 14> arguments;
+  arguments.fill(reinterpret_cast<const void*>(1));
+  std::ranges::transform(words, arguments.begin(), &Word::address);
+  const auto entry = routine[isComplex(type) * 2 + (realTypeOf(type) == CUDA_R_64F)];
+  return std::apply(
+      [&]<class... Each>(Each... each) {
+        return reinterpret_cast<Result (*)(Each...)>(entry)(each...);
+      },
+      arguments);
+}
+
+template void fortran(const Routine&, cudaDataType, std::span<const Word>);
+template int fortran(const Routine&, cudaDataType, std::span<const Word>);
+template float fortran(const Routine&, cudaDataType, std::span<const Word>);
+template double fortran(const Routine&, cudaDataType, std::span<const Word>);
+
+Staged::Staged(const Matrix& original, cudaDataType workingType, Use use)
+    : Matrix(original), original_(original) {
+  if (type == workingType && (isColumnMajor(original) || isColumnMajor(transposed()))) return;
+  // The copy of a row-major matrix is row-major, so that it is made in the order of memory.
+  const bool byRows = columns > 1 && columnStride == 1 && rowStride != 1;
+  const Matrix source = byRows ? transposed() : original;
+  copy_ = use == Use::Write ? Buffer(workingType, source.rows, source.columns)
+                            : Buffer(workingType, source);
+  Matrix::operator=(byRows ? copy_->transposed() : *copy_);
+}
+
+void Staged::writeBack() const {
+  if (copy_) convert(*this, original_);
+}
+
+void multiplyAdd(Number alpha, const Matrix& a, const Matrix& b, Number beta, const Matrix& c) {
+  const bool isRow = c.rows == 1 && c.columns > 1;
+  if (isRow || (c.columns > 1 && !isColumnMajor(c)))
+    return multiplyAdd(alpha, b.transposed(), a.transposed(), beta, c.transposed());
+  if (a.columns == 0) {
+    return forEachElement(c, [&]<class T>(T& element, Int, Int) {
+      if constexpr (std::is_class_v<T>)
+        element = beta == 0. ? T() : element * T(beta);
+      else
+        element = beta == 0. ? T() : element * T(beta.real());
+    });
+  }
+  const cudaDataType type = c.type;
+  const Stored left(a), right(b);
+  if (c.columns == 1 && !b.isConjugated) {
+    return fortran(kGemv, type,
+                   {left.op,
+                    left.matrix.rows,
+                    left.matrix.columns,
+                    {alpha, type},
+                    a,
+                    left.ld(),
+                    b,
+                    incrementOf(b),
+                    {beta, type},
+                    c,
+                    incrementOf(c)});
+  }
+  if (!isColumnMajor(c)) {
+    const Buffer packed(type, c);
+    multiplyAdd(alpha, a, b, beta, packed);
+    return convert(packed, c);
+  }
+  const Int ldc = c.columns > 1 ? c.columnStride : c.rows;
+  fortran(kGemm, type,
+          {left.op,
+           right.op,
+           c.rows,
+           c.columns,
+           a.columns,
+           {alpha, type},
+           a,
+           left.ld(),
+           b,
+           right.ld(),
+           {beta, type},
+           c,
+           ldc});
+}
+
+void scale(Number factor, const Matrix& x) {
+  if (factor != 0.) return fortran(kScal, x.type, {x.rows, {factor, x.type}, x, incrementOf(x)});
+  forEachElement(x, [](auto& element, Int, Int) { element *= 0; });
+}
+
+void addScaled(Number factor, const Matrix& x, const Matrix& y) {
+  fortran(kAxpy, x.type, {x.rows, {factor, x.type}, x, incrementOf(x), y, incrementOf(y)});
+}
+
+}  // namespace lockstep::libs::blas

@@ -69,6 +69,58 @@ def instructions() -> Groups:
     )
 
 
+def library_rows(name: str) -> list[tuple[str, list[str]]]:
+    """Each row's kind, and its arguments but for those in parentheses. Macros make the rows."""
+    path = INCLUDE / f"lockstep/libs/{name}.def"
+    macros = re.findall(
+        r"^#undef (LOCKSTEP_\w+_(CALL|QUERY|LEGACY|MISSING))$", path.read_text(), re.MULTILINE
+    )
+    defined = [f"-D{macro}(...)=@{kind} __VA_ARGS__" for macro, kind in macros]
+    command = ["cpp", "-P", "-xc++", *defined, str(path)]
+    text = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    rows = (row.strip().split(" ", 1) for row in re.sub(r"\([^()]*\)", "", text).split("@")[1:])
+    return [(kind, [word.strip(' "') for word in rest.split(",")]) for kind, rest in rows]
+
+
+def library_calls(name: str, prefix: str) -> Groups:
+    """Calls that differ only in their precision's letter become one name, such as [SDCZ]gemm."""
+    families: dict[tuple[str, str], str] = {}
+    for kind, words in library_rows(name):
+        call = next(
+            word for word in words if re.fullmatch(rf"{prefix}\w+(?<!_t)", word)
+        ).removeprefix(prefix)
+        group = "Supported"
+        if kind == "MISSING":
+            group = f"Not supported: {words[1]}"
+        elif words[-1] == "onlyOnGpus":
+            group = "Only on a GPU"
+        typed = re.fullmatch(
+            r"([SDCZ])((?!et|hutdown|wapEx|calEx|opyEx|reate|estroy|otc?Ex)[a-z]\w+)", call
+        )
+        letter, stem = (typed[1], "*" + typed[2]) if typed else ("", call.removesuffix("_internal"))
+        letters = families.get((group, stem), "")
+        families[group, stem] = letters if letter in letters else letters + letter
+    return grouped(
+        (group, stem.replace("*", f"[{letters}]" if len(letters) > 1 else letters))
+        for (group, stem), letters in families.items()
+    )
+
+
+def libraries() -> list[str]:
+    parts = [
+        ("cuBLAS", "cublas", "cublas", " Most that take sizes also have a `_64` form."),
+        ("cuBLAS without handles (`cublas.h`)", "cublas_legacy", "cublas", ""),
+        ("cuBLASLt", "cublasLt", "cublasLt", ""),
+        ("cuFFT", "cufft", "cufft", ""),
+        ("cuRAND", "curand", "curand", " [Kernels](libraries.md#curand) have their own."),
+    ]
+    sections = []
+    for title, name, prefix, note in parts:
+        sections += [f"## {title}\n", f"Each name has the prefix `{prefix}`.{note}\n"]
+        sections.append(table(("Group", "Calls"), library_calls(name, prefix)))
+    return sections
+
+
 def generated() -> str:
     runtime = {"Errors": ["GetLastError", "PeekAtLastError", "GetErrorName", "GetErrorString"]}
     runtime |= calls(INCLUDE / "lockstep/runtime/calls.def", "cuda")
@@ -87,6 +139,7 @@ def generated() -> str:
         "## Driver calls\n",
         "Each name has the prefix `cu`. `cuda.h` declares no others.\n",
         table(("Group", "Supported"), driver),
+        *libraries(),
         "## PTX instructions\n",
         "[`instructions.def`](../src/ptx/instructions.def) has each one's types and modifiers. The"
         " CPU\ndevice rejects any other instruction by name.\n",

@@ -3,6 +3,7 @@
 #include "compiler/compile.h"
 #include "compiler/sdk.h"
 #include "compiler/stamps.h"
+#include "support/language.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -22,12 +23,13 @@ Strings libraryArguments(Session& session) {
   }
   bool loadsOurs = options.runtime == "shared";
   for (const std::string& name : options.libraries) {
+    if (name == "culibos") continue;  // Only NVIDIA's static libraries need it.
     if (providesLibrary(session.toolkit, name)) {
       loadsOurs |= exists(session.toolkit.libraries() / ("lib" + name + ".so"));
     } else if (const auto missing = explainMissingLibrary(name)) {
       // Makefiles often link libraries that a program never calls. If it does call one, it has
       // already failed to find the header.
-      session.warn(*missing + "; linking without it");
+      session.warn(tr("{0}; linking without it", *missing));
       continue;
     }
     // A second copy of the runtime would have a state of its own.

@@ -1,21 +1,22 @@
 #include "compiler/sdk.h"
 
+#include "support/language.h"
 #include "support/text.h"
 
 namespace lockstep::compiler {
 namespace {
 
 struct SdkPart {
-  std::string_view title;
+  const char* title;
   std::string_view headers;    ///< Beginnings of names, separated by spaces.
   std::string_view libraries;  ///< The same.
 };
 
 constexpr SdkPart kParts[] = {
-    {"cuBLASLt", "cublasLt.h", "cublasLt"},
-    {"cuBLAS", "cublas", "cublas nvblas"},
-    {"cuFFT", "cufft", "cufft"},
-    {"cuRAND", "curand", "curand"},
+    {"cuBLASXt", "cublasXt.h", ""},
+    {"NVBLAS", "nvblas.h", "nvblas"},
+    {"cuFFTW", "cufftw.h", "cufftw"},
+    {N_("MTGP32 for kernels"), "curand_mtgp32", ""},
     {"cuSPARSE", "cusparse", "cusparse"},
     {"cuSOLVER", "cusolver", "cusolver"},
     {"cuDNN", "cudnn", "cudnn"},
@@ -28,11 +29,13 @@ constexpr SdkPart kParts[] = {
     {"NVML", "nvml.h", "nvidia-ml"},
     {"nvJitLink", "nvJitLink.h", "nvJitLink"},
     {"libNVVM", "nvvm.h", "nvvm"},
-    {"graphics interoperability",
+    {N_("graphics interoperability"),
      "cuda_gl_interop.h cudaGL.h cuda_egl_interop.h cudaEGL.h cuda_vdpau cudaVDPAU cuda_d3d", ""},
-    {"6-bit and 4-bit floats", "cuda_fp6.h cuda_fp4.h", ""},
-    {"a part of NVIDIA's SDK",
-     "cuda_ cudaTypedefs cudaProfiler cccl/ crt/ cooperative_groups/ nvtx3/ nvperf_", ""},
+    {N_("6-bit and 4-bit floats"), "cuda_fp6.h cuda_fp4.h", ""},
+    {N_("a part of NVIDIA's SDK"),
+     "cuda_ cublas cufft curand cudaTypedefs cudaProfiler cccl/ crt/ cooperative_groups/ nvtx3/ "
+     "nvperf_",
+     ""},
 };
 
 std::optional<std::string> explain(std::string_view name, std::string_view SdkPart::* names,
@@ -40,7 +43,7 @@ std::optional<std::string> explain(std::string_view name, std::string_view SdkPa
   for (const SdkPart& part : kParts) {
     for (const std::string& beginning : split(part.*names, ' ')) {
       if (!name.starts_with(beginning)) continue;
-      return request + " needs " + std::string(part.title) + ", which Lockstep does not provide";
+      return tr("{0} needs {1}, which Lockstep does not provide", request, tr(part.title));
     }
   }
   return std::nullopt;
@@ -71,8 +74,10 @@ bool isSdkHeaderInSystem(std::string_view path) {
 
 std::optional<std::string> explainMissingHeader(std::string_view name) {
   if (isOneOf(name.substr(0, name.find('/') + 1), {"thrust/", "cub/", "cuda/", "nv/"})) {
-    return "<" + std::string(name) + "> is not among the installed headers of Thrust, CUB and " +
-           "libcu++; Lockstep's scripts/install-cccl installs them";
+    return tr(
+        "<{0}> is not among the installed headers of Thrust, CUB and libcu++; Lockstep's "
+        "scripts/install-cccl installs them",
+        name);
   }
   return explain(name, &SdkPart::headers, "<" + std::string(name) + ">");
 }

@@ -12,7 +12,12 @@ std::string demangled(const std::string& symbol) {
   if (!symbol.starts_with("_Z")) return symbol;
   const std::unique_ptr<char, void (*)(void*)> text(
       __cxxabiv1::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  return text ? text.get() : symbol;
+  if (!text) return symbol;
+  // ABI tags mean nothing to a reader, and Numba's are longer than the rest of the name.
+  std::string name = text.get();
+  for (size_t at = 0; (at = name.find("[abi:", at)) != std::string::npos;)
+    name.erase(at, name.find(']', at) + 1 - at);
+  return name;
 }
 
 }  // namespace lockstep

@@ -69,6 +69,7 @@ void testHeadersOptionsAndNames() {
     #error
     #endif
     namespace space { __constant__ int factor = 2; }
+    static __constant__ int offset;
     struct Pair { int first, second; };
     template <class Number>
     __global__ void sum(Number* out) {
@@ -76,7 +77,7 @@ void testHeadersOptionsAndNames() {
       int total = 0;
       for (int part : {kOne, kTen, kHundred, kForced}) total += std::move(part);
       assert(!isnan(sqrtf(total)));
-      *out = space::factor * total + pair.second + __CUDA_ARCH__ * 100;
+      *out = space::factor * total + pair.second + offset + __CUDA_ARCH__ * 100;
     })",
                   {"parts/one.h", "../up.h", "/nowhere/absolute.h", "forced.h"},
                   {"const int kOne = 1;", "const int kTen = 10;", "const int kHundred = 100;",
@@ -101,14 +102,16 @@ void testHeadersOptionsAndNames() {
 
   CUlibrary library;
   CUkernel entry;
-  CUdeviceptr factor;
+  CUdeviceptr factor, offset;
   const int three = 3;
   EXPECT(!cuLibraryLoadData(&library, program.cubin().data(), 0, 0, 0, 0, 0, 0));
   EXPECT(cuLibraryGetKernel(&entry, library, "sum") == CUDA_ERROR_NOT_FOUND);
   EXPECT(!cuLibraryGetKernel(&entry, library, program.lowered(kernel)));
   EXPECT(!cuLibraryGetGlobal(&factor, nullptr, library, program.lowered("&space::factor")));
   EXPECT(!cuMemcpyHtoD(factor, &three, sizeof three));
-  EXPECT(resultOf(CUfunction(entry)) == 93337);
+  EXPECT(!cuLibraryGetGlobal(&offset, nullptr, library, "offset"));
+  EXPECT(!cuMemcpyHtoD(offset, &three, sizeof three));
+  EXPECT(resultOf(CUfunction(entry)) == 93340);
 
   // Another context has variables of its own.
   CUcontext other;

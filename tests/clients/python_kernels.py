@@ -35,14 +35,15 @@ halve = cuda.declare_device(
 
 @cuda.jit
 def mix(values):
-    x = values[cuda.laneid]
-    values[cuda.laneid] = halve(math.sin(x)) + cuda.shfl_xor_sync(-1, x, 1)
+    x = values[cuda.grid(1) ^ 32]
+    cuda.cg.this_grid().sync()  # The other block reads what this one writes.
+    values[cuda.grid(1)] = halve(math.sin(x)) + cuda.shfl_xor_sync(-1, x, 1)
 
 
-host = np.linspace(0, 9, 32)
+host, index = np.linspace(0, 9, 64), np.arange(64)
 values = cupy.asarray(host)
-mix[1, 32](values)
-assert np.allclose(values.get(), np.sin(host) / 2 + host[np.arange(32) ^ 1])
+mix[2, 32](values)
+assert np.allclose(values.get(), np.sin(host[index ^ 32]) / 2 + host[index ^ 33])
 
 module = cupy.RawModule(
     code="""

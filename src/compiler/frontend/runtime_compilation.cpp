@@ -58,18 +58,31 @@ class HostlessConsumer : public ASTConsumer, DynamicRecursiveASTVisitor {
   }
 
   bool VisitVarDecl(VarDecl* variable) override {
-    if (!variable->isFileVarDecl() || variable->isStaticDataMember() ||
-        variable->getType().isConstant(variable->getASTContext()) || variable->isConstexpr() ||
-        isWrittenWith<CUDADeviceAttr, CUDAConstantAttr, CUDASharedAttr>(*variable)) {
-      return true;
+    if (!variable->isFileVarDecl() || variable->isStaticDataMember()) return true;
+    ASTContext& context = variable->getASTContext();
+    if (!isWrittenWith<CUDADeviceAttr, CUDAConstantAttr, CUDASharedAttr>(*variable) &&
+        !variable->getType().isConstant(context) && !variable->isConstexpr()) {
+      if (deviceIsDefault_) {
+        variable->addAttr(CUDADeviceAttr::Create(context));
+      } else {
+        refuse(*variable, tr("NVRTC has no host to keep this variable on; mark it __device__, or "
+                             "pass -default-device"));
+      }
     }
-    if (deviceIsDefault_) {
-      variable->addAttr(CUDADeviceAttr::Create(variable->getASTContext()));
-    } else {
-      refuse(*variable, tr("NVRTC has no host to keep this variable on; mark it __device__, or "
-                           "pass -default-device"));
-    }
+    if (isWrittenWith<CUDADeviceAttr, CUDAConstantAttr>(*variable)) expose(*variable);
     return true;
+  }
+
+  /// The host may set any variable by its name, a static one too. clang would assume that one which
+  /// no code writes keeps its first value, and would mangle the name.
+  static void expose(VarDecl& variable) {
+    if (variable.isExternallyVisible() || variable.getDescribedVarTemplate() != nullptr) return;
+    ASTContext& context = variable.getASTContext();
+    context.CUDADeviceVarODRUsedByHost.insert(&variable);
+    if (variable.getDeclContext()->getRedeclContext()->isTranslationUnit() &&
+        variable.getIdentifier() != nullptr && !variable.hasAttr<AsmLabelAttr>()) {
+      variable.addAttr(AsmLabelAttr::CreateImplicit(context, variable.getName()));
+    }
   }
 
   static void refuse(const Decl& declaration, const std::string& message) {

@@ -2,6 +2,7 @@
 #include <cstdio>
 
 #include "cpu/api/api.h"
+#include "cpu/api/device_runtime.h"
 #include "ptx/parser.h"
 #include "support/files.h"
 #include "support/language.h"
@@ -176,8 +177,8 @@ void Api::cuLinkAddData(CUlinkState link, CUjitInputType type, void* data, size_
   LinkState& state = system_.links[link];
   require(data != nullptr);
   const std::string_view image(static_cast<const char*>(data), bytes);
-  // libcudadevrt.a is what programs add. The device itself provides its functions.
-  if (type == CU_JIT_INPUT_LIBRARY && isDeviceRuntime(image, name)) return;
+  if (type == CU_JIT_INPUT_LIBRARY && isDeviceRuntime(image, name))
+    return state.inputs.push_back({"libcudadevrt.a", kDeviceRuntimePtx, true});
   requirePtx(image, JitOptions(state.options, state.values));
   state.inputs.push_back(
       {name != nullptr ? name : "input", std::string(image.substr(0, image.find('\0')))});

@@ -79,7 +79,7 @@ std::string takeLoweredName(std::string& ptx, size_t index, const std::string& e
   const std::string head = " " + nameVariable(index) + " = ";
   if (const size_t at = ptx.find(head); at != std::string::npos) {
     const size_t lineStart = ptx.rfind('\n', at), end = ptx.find(';', at);
-    const std::string value = ptx.substr(at + head.size(), end - at - head.size());
+    std::string value = ptx.substr(at + head.size(), end - at - head.size());
     ptx.erase(lineStart, end + 1 - lineStart);
     if (contains(ptx, ".entry " + value + "(")) return value;
     constexpr std::string_view kVariable = "generic(";

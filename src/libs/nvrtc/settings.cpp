@@ -49,6 +49,12 @@ void chooseArchitecture(Request& request, Text name) {
   request.wantsBinary = name.starts_with("sm_");
 }
 
+void chooseStandard(Request& request, Text name) {
+  if (!isOneOf(name, {"c++03", "c++11", "c++14", "c++17", "c++20"}))
+    throw UserError(tr("--std cannot be '{0}'; NVRTC has c++03 to c++20", name));
+  append(request.nvccFlags, {"-std", name});
+}
+
 void refuseNvidiaFormat(Request&, Text) {
   throw UserError(
       tr("Lockstep's NVRTC makes PTX, but not the LTO IR or OptiX IR that only NVIDIA's tools can "
@@ -69,7 +75,7 @@ constexpr Option kOptions[] = {
     {"prec-sqrt", "prec-sqrt", Truth},
     {"prec-div", "prec-div", Truth},
     {"fmad", "fmad", Truth},
-    {"std", "std", Value},
+    {"std", "std", Value, chooseStandard},
     {"disable-warnings", "w", Nothing},
 
     {"define-macro", "D", Word, [](Request& to, Text macro) { to.macros.push_back("-D" + macro); }},

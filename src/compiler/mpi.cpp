@@ -18,9 +18,9 @@ namespace fs = std::filesystem;
 
 /// The command that the wrapper stands for. If it cannot run, the link will say so.
 Strings commandOf(const std::string& wrapper) {
-  // NOLINTNEXTLINE(bugprone-command-processor): shellText quotes the words.
-  const std::unique_ptr<FILE, int (*)(FILE*)> output(
-      popen((shellText({wrapper, "-show"}) + " 2>/dev/null").c_str(), "r"), pclose);
+  const std::string command = shellText({wrapper, "-show"}) + " 2>/dev/null";
+  // NOLINTNEXTLINE(bugprone-command-processor): shellText has quoted the words.
+  const std::unique_ptr<FILE, int (*)(FILE*)> output(popen(command.c_str(), "r"), pclose);
   std::string text;
   std::array<char, 4096> piece;
   while (output && std::fgets(piece.data(), piece.size(), output.get()) != nullptr)

@@ -8,7 +8,8 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import ROOT, execute, lockstep, output_of, write
+from harness import execute, lockstep, output_of, write
+from tunable_kernels import generate
 
 HERE = Path(__file__).parent
 ON = {"LOCKSTEP_TUNING": "on"}
@@ -112,10 +113,8 @@ def test_relocatable_code_is_tuned_across_files(tmp_path):
     assert "$merged" in done.stderr
 
 
-def test_generated_kernels_match_plain_execution(tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "tests/simd")
-    from random_kernels import generate
-
-    source, expected = generate(seed=7, count=8)
-    program, _ = build(tmp_path, write(tmp_path, source))
-    assert output_of(execute(program, env=ON)) == expected
+def test_generated_kernels_compute_the_same_when_tuned(tmp_path):
+    program, _ = build(tmp_path, write(tmp_path, generate(first=24, count=24)))
+    tuned = execute(program, env={**ON, "LOCKSTEP_EXPLAIN": "1", "LOCKSTEP_THREADS": "2"})
+    assert output_of(tuned) == output_of(execute(program))
+    assert len(set(re.findall(r"\w+\$merged", tuned.stderr))) >= 8

@@ -6,6 +6,7 @@
 #include <llvm/Passes/PassBuilder.h>
 
 #include "compiler/frontend/aligned_fields.h"
+#include "compiler/frontend/last_offsets.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -98,8 +99,9 @@ void keepCopiesWide(PassBuilder& builder) {
   builder.registerOptimizerLastEPCallback(adding(fourWords));
   builder.registerOptimizerLastEPCallback(
       [](ModulePassManager& passes, OptimizationLevel level, auto...) {
-        if (level != OptimizationLevel::O0)
-          passes.addPass(createModuleToFunctionPassAdaptor(SeparateAlignedFields()));
+        if (level == OptimizationLevel::O0) return;
+        passes.addPass(createModuleToFunctionPassAdaptor(RestoreLastOffsets()));
+        passes.addPass(createModuleToFunctionPassAdaptor(SeparateAlignedFields()));
       });
 }
 

@@ -4,12 +4,13 @@
 // NUL. Format 2 then adds the PTX that is tuned for GPUs, and a NUL. That text starts with a line
 // for each kernel that has a merged form:
 //
-//   // merged KERNEL FACTOR PARAMETERS DYNAMIC_COPIES
+//   // merged KERNEL FACTOR PARAMETERS DYNAMIC_COPIES WAVES
 //
 // The merged form is the kernel KERNEL$merged. After KERNEL's PARAMETERS it takes two 32-bit words:
 // the x extent of the grid that the program asked for, and the distance between the DYNAMIC_COPIES
 // copies of dynamic shared memory. Along x, each of its first `extent / FACTOR` blocks does the
-// work of FACTOR blocks, and each of the `extent % FACTOR` after them does the work of one.
+// work of FACTOR blocks, and each of the `extent % FACTOR` after them does the work of one. It is
+// worth launching if its blocks fill the GPU WAVES times.
 #pragma once
 
 #include <string_view>

@@ -60,11 +60,11 @@ void** __cudaRegisterFatBinary(void* wrapper) {
   return reinterpret_cast<void**>(&registry().addImage(static_cast<ImageWrapper*>(wrapper)->code));
 }
 
-void __cudaRegisterFatBinaryEnd(void** /*handle*/) {}
+void __cudaRegisterFatBinaryEnd(void** handle) { registry().setWhole(toImage(handle), true); }
 
 /// This runs at exit before the destructors of the file's globals, which may still use its kernels
 /// and variables. So the entries stay, until a library at the same address replaces them.
-void __cudaUnregisterFatBinary(void** /*handle*/) {}
+void __cudaUnregisterFatBinary(void** handle) { registry().setWhole(toImage(handle), false); }
 
 int __cudaRegisterFunction(void** handle, const void* stub, char* /*deviceStub*/, const char* name,
                            int /*threadLimit*/, uint3* /*thread*/, uint3* /*block*/,

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/registry.h"
+#include "runtime/tuning/switch.h"
 
 namespace lockstep::runtime {
 namespace {
@@ -21,9 +22,15 @@ class Primaries {
     Primary& primary = primaries_[device];
     if (!primary.retained) {
       check(initialisedDriver().cuDevicePrimaryCtxRetain(&primary.handle, device));
-      primary.retained = true;
+      primary.retained = primary.isNew = true;
     }
     return primary.handle;
+  }
+
+  /// True once for each context.
+  bool takeIfNew(int device) {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(primaries_[device].isNew, false);
   }
 
   std::optional<int> deviceOf(CUcontext context) {
@@ -45,6 +52,7 @@ class Primaries {
   struct Primary {
     CUcontext handle = nullptr;
     bool retained = false;
+    bool isNew = false;
   };
 
   std::mutex mutex_;
@@ -130,6 +138,8 @@ void selectDevice(int device) {
   check(initialisedDriver().cuCtxSetCurrent(selectedContext));
   preferredDevice = device;
   ++selections;
+  // The driver compiles what it loads, and programs time their first launch.
+  if (tunesCalls() && primaries().takeIfNew(device)) registry().loadEarly({selectedContext, 0});
 }
 
 void preferDevices(const int* devices, int count) {

@@ -2,6 +2,8 @@
 
 #include <bit>
 #include <cstring>
+#include <map>
+#include <mutex>
 #include <tuple>
 
 namespace lockstep::runtime {
@@ -13,6 +15,22 @@ int attributeOrZero(int device, cudaDeviceAttr attribute) {
   initialisedDriver().cuDeviceGetAttribute(&value, static_cast<CUdevice_attribute>(attribute),
                                            device);
   return value;
+}
+
+cudaDeviceProp askProperties(int device) {
+  const Driver& driver = initialisedDriver();
+  cudaDeviceProp properties{};
+  check(driver.cuDeviceGetName(properties.name, sizeof properties.name, device));
+  check(driver.cuDeviceGetUuid(&properties.uuid, device));
+  check(driver.cuDeviceTotalMem(&properties.totalGlobalMem, device));
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#define LOCKSTEP_PROPERTY(field, attribute) \
+  properties.field = attributeOrZero(device, cudaDevAttr##attribute);
+#include "runtime/device_properties.def"
+#undef LOCKSTEP_PROPERTY
+#pragma GCC diagnostic pop
+  return properties;
 }
 
 /// How many of the wishes in `wanted` the device meets. A field left at zero is no wish.
@@ -71,20 +89,15 @@ void getAttribute(int* value, cudaDeviceAttr attribute, int device) {
 }
 
 void getProperties(cudaDeviceProp* properties, int device) {
-  const Driver& driver = initialisedDriver();
+  initialisedDriver();
   require(properties != nullptr);
   validDevice(device);
-  *properties = {};
-  check(driver.cuDeviceGetName(properties->name, sizeof properties->name, device));
-  check(driver.cuDeviceGetUuid(&properties->uuid, device));
-  check(driver.cuDeviceTotalMem(&properties->totalGlobalMem, device));
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-#define LOCKSTEP_PROPERTY(field, attribute) \
-  properties->field = attributeOrZero(device, cudaDevAttr##attribute);
-#include "runtime/device_properties.def"
-#undef LOCKSTEP_PROPERTY
-#pragma GCC diagnostic pop
+  // Programs ask inside their loops, and a GPU takes a millisecond to tell its clock rates.
+  static std::mutex mutex;
+  static auto& known = *new std::map<int, cudaDeviceProp>;
+  const std::scoped_lock lock(mutex);
+  if (!known.contains(device)) known.emplace(device, askProperties(device));
+  *properties = known.at(device);
 }
 
 void setDeviceFlags(int device, unsigned flags) {

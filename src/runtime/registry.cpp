@@ -1,5 +1,7 @@
 #include "runtime/registry.h"
 
+#include <algorithm>
+
 #include "runtime/tuning/switch.h"
 
 namespace lockstep::runtime {
@@ -28,6 +30,11 @@ void Registry::addVariable(Image& image, const void* shadow, const char* name) {
   const std::scoped_lock lock(mutex_);
   variables_[shadow] = {&image, name};
   image.shadows.push_back(shadow);
+}
+
+void Registry::setWhole(Image& image, bool isWhole) {
+  const std::scoped_lock lock(mutex_);
+  image.isWhole = isWhole;
 }
 
 Kernel Registry::findKernel(const void* stub, ContextId context) {
@@ -73,6 +80,23 @@ const void* Registry::findStub(CUfunction function) {
     }
   }
   return nullptr;
+}
+
+void Registry::loadEarly(ContextId context) {
+  // A large program may never use most of its files, or most of its kernels.
+  constexpr size_t kMostImages = 8, kMostKernels = 32;
+  std::unique_lock lock(mutex_);
+  if (images_.size() > kMostImages || !std::ranges::all_of(images_, &Image::isWhole)) return;
+  std::vector<const void*> stubs;
+  if (kernels_.size() <= kMostKernels) {
+    for (const auto& [stub, kernel] : kernels_) stubs.push_back(stub);
+  }
+  try {
+    for (Image& image : images_) loaded(image, context);
+    lock.unlock();
+    for (const void* stub : stubs) findKernel(stub, context);
+  } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): the code's first use will fail too.
+  }
 }
 
 void Registry::forget(ContextId context) {

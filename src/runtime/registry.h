@@ -1,7 +1,7 @@
 // The program's device code, and the host addresses that stand for its kernels and variables.
 //
 // Before main, each compiled file registers its PTX and the names in it. The driver sees none of
-// this until a context first uses one of those names: only then is that file's module loaded.
+// this until a context first uses one of those names, or loadEarly is called.
 #pragma once
 
 #include <cstddef>
@@ -21,6 +21,7 @@ struct Image {
   const char* code;
   std::vector<const void*> shadows;  ///< Those of its variables.
   std::map<ContextId, LoadedImage> modules;
+  bool isWhole = false;  ///< Fully registered, and not in a library that may have been closed.
 };
 
 struct Kernel {
@@ -39,6 +40,8 @@ class Registry {
   void addKernel(Image& image, const void* stub, const char* name);
   void addVariable(Image& image, const void* shadow, const char* name);
 
+  void setWhole(Image& image, bool isWhole);
+
   Kernel findKernel(const void* stub, ContextId context);
 
   /// `symbol` is the variable's host shadow, or a managed variable's own address.
@@ -49,6 +52,9 @@ class Registry {
 
   /// The host address that stands for a kernel, or null if the runtime did not load it.
   const void* findStub(CUfunction function);
+
+  /// Loads a small program's code into a new context, so that its first launch need not.
+  void loadEarly(ContextId context);
 
   /// Drops all that was loaded into a context that no longer exists.
   void forget(ContextId context);

@@ -13,6 +13,10 @@ struct BlockRoots {
   SmallVector<Instruction*> shared;  ///< The address of each shared variable.
 };
 
+inline GlobalVariable& variableOf(const Instruction* sharedRoot) {
+  return *cast<GlobalVariable>(sharedRoot->getOperand(0));
+}
+
 /// Follows data alone, so it holds where the twins agree at every branch.
 class BlockVariance {
  public:

@@ -12,8 +12,6 @@
 // executions. A block that waits for another needs a loop on which twins disagree, which we refuse.
 #include "tune/merge_blocks.h"
 
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/ReplaceConstant.h>
@@ -21,60 +19,10 @@
 
 #include "abi/image.h"
 #include "tune/block_variance.h"
+#include "tune/merge_choice.h"
 
 namespace lockstep::tune {
 namespace {
-
-/// The driver compiles the merged form with its kernel, and its threads need more registers.
-constexpr size_t kMostInstructions = 1000;
-constexpr uint64_t kMostSharedBytes = 20 << 10;
-constexpr uint64_t kMostParameterBytes = 2048;
-
-/// Whether a call means the same in a merged block. Inline assembly may ask which block it is in.
-bool isMergeable(const CallBase& call) {
-  const Function* callee = call.getCalledFunction();
-  if (callee == nullptr || !callee->isDeclaration()) return false;
-  StringRef name = callee->getName();
-  const auto startsWithOneOf = [&](std::initializer_list<StringRef> beginnings) {
-    return any_of(beginnings, [&](StringRef one) { return name.starts_with(one); });
-  };
-  if (name.consume_front("llvm.nvvm.read.ptx.sreg.")) {
-    return startsWithOneOf({"tid", "ntid", "ctaid", "nctaid", "lane", "warpsize"});
-  }
-  if (name.consume_front("llvm.nvvm.") &&
-      startsWithOneOf({"barrier.cta.sync.aligned.all", "bar.warp.sync", "shfl.sync", "vote.",
-                       "redux.sync", "membar"})) {
-    return true;
-  }
-  return isa<MemIntrinsic, AssumeInst, NoAliasScopeDeclInst>(call) ||
-         (call.doesNotAccessMemory() && !call.isConvergent());
-}
-
-/// A loop that only computes keeps the GPU busy as it is, and larger blocks would end less evenly.
-bool hasComputingLoop(Function& kernel) {
-  const LoopInfo loops{DominatorTree(kernel)};
-  return any_of(loops, [](const Loop* loop) {
-    return all_of(loop->blocks(), [](const BasicBlock* block) {
-      return none_of(*block, [](const Instruction& one) { return one.mayReadOrWriteMemory(); });
-    });
-  });
-}
-
-bool isCandidate(Function& kernel) {
-  uint64_t structureBytes = 0;
-  for (const Argument& argument : kernel.args()) {
-    if (argument.hasByValAttr() && !argument.onlyReadsMemory()) return false;
-    structureBytes += argument.getPassPointeeByValueCopySize(kernel.getDataLayout());
-  }
-  const auto isObstacle = [](const Instruction& instruction) {
-    const auto* call = dyn_cast<CallBase>(&instruction);
-    return call != nullptr ? !isMergeable(*call) : isa<AllocaInst>(instruction);
-  };
-  return kernel.getInstructionCount() <= kMostInstructions &&
-         kernel.arg_size() <= abi::kMostMergedParameters && structureBytes <= kMostParameterBytes &&
-         !kernel.hasFnAttribute("nvvm.cluster_dim") && none_of(instructions(kernel), isObstacle) &&
-         !hasComputingLoop(kernel);
-}
 
 void replaceCalls(Function& function, Intrinsic::ID intrinsic, Value* value) {
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
@@ -131,9 +79,8 @@ class Merger {
     gatherRoots();
     if (outlineVaryingBranches(merged_, roots_)) {
       const BlockVariance variance(merged_, roots_);
-      for (const unsigned factor : {4, 2}) {
-        if (fits(variance, factor)) return mergeBy(variance, factor);
-      }
+      if (const auto choice = chooseMerging(merged_, roots_, variance))
+        return mergeBy(variance, *choice);
     }
     absorbCallees(merged_);
     merged_.eraseFromParent();
@@ -141,10 +88,6 @@ class Merger {
   }
 
  private:
-  static GlobalVariable& variableOf(const Instruction* root) {
-    return *cast<GlobalVariable>(root->getOperand(0));
-  }
-
   /// Gives the function a prologue whose instructions stand for blockIdx.x and each shared
   /// variable.
   void gatherRoots() {
@@ -173,29 +116,8 @@ class Merger {
     }
   }
 
-  bool fits(const BlockVariance& variance, unsigned factor) const {
-    const auto isOwnAccess = [&](const Instruction& one) {
-      return one.mayReadOrWriteMemory() && variance.varies(&one);
-    };
-    if (none_of(instructions(merged_), isOwnAccess)) return false;
-
-    const auto copiesOf = [&](const Value* value) { return variance.varies(value) ? factor : 1; };
-    size_t size = 0;
-    for (const Instruction& instruction : instructions(merged_)) {
-      const auto* call = dyn_cast<CallInst>(&instruction);
-      if (isa<AllocaInst, LifetimeIntrinsic>(instruction)) continue;
-      size += copiesOf(&instruction) *
-              std::max(1U, call != nullptr ? call->getCalledFunction()->getInstructionCount() : 0);
-    }
-    uint64_t sharedBytes = 0;
-    for (const Instruction* root : roots_.shared) {
-      Type* type = variableOf(root).getValueType();
-      sharedBytes += copiesOf(root) * merged_.getDataLayout().getTypeAllocSize(type);
-    }
-    return size <= kMostInstructions && sharedBytes <= kMostSharedBytes;
-  }
-
-  MergedKernel mergeBy(const BlockVariance& variance, unsigned factor) {
+  MergedKernel mergeBy(const BlockVariance& variance, MergeChoice choice) {
+    const auto [factor, waves] = choice;
     const unsigned dynamicCopies = variance.varies(dynamicRoot_) ? factor : 1;
     twins_.resize(factor - 1);
     SmallVector<Instruction*> varying;
@@ -206,7 +128,7 @@ class Merger {
     interleave(varying);
     dealBlocks(factor);
     absorbCallees(merged_);
-    return {&merged_, factor, dynamicCopies};
+    return {&merged_, factor, dynamicCopies, waves};
   }
 
   void interleave(ArrayRef<Instruction*> varying) {
@@ -334,7 +256,7 @@ class Merger {
 }  // namespace
 
 std::optional<MergedKernel> mergeBlocks(Function& kernel) {
-  return isCandidate(kernel) ? Merger(kernel).merge() : std::nullopt;
+  return mayMerge(kernel) ? Merger(kernel).merge() : std::nullopt;
 }
 
 }  // namespace lockstep::tune

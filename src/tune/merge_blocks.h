@@ -11,6 +11,7 @@ struct MergedKernel {
   Function* function;
   unsigned factor;
   unsigned dynamicCopies;
+  unsigned waves;
 };
 
 /// Adds the merged form of a kernel to its module, if that is safe and likely to be faster.

@@ -119,7 +119,7 @@ class Pipeline {
       added += merged->function->getInstructionCount();
       raw_string_ostream(manifest_)
           << abi::kMergedMark << kernel->getName() << ' ' << merged->factor << ' '
-          << kernel->arg_size() << ' ' << merged->dynamicCopies << '\n';
+          << kernel->arg_size() << ' ' << merged->dynamicCopies << ' ' << merged->waves << '\n';
     }
   }
 

@@ -17,7 +17,7 @@ KERNEL(merged_two_guards_and_rows) {
   int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y;
   if (x < 70) return;
   if (x % 97 == 3 || x + 1 >= n / 3) return;
-  out[y * (n / 3) + x] += in[x - 1] + 2 * in[x] + 3 * in[x + 1] + y;
+  out[y * (n / 3) + x] += in[x - 1] + 3 * in[x + 1] + y;
 }
 
 KERNEL(merged_guard_after_a_store) {

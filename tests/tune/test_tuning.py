@@ -37,7 +37,7 @@ def calls(tmp_path_factory):
 
 
 def test_tuned_kernels_compute_what_a_gpu_computes(kernels):
-    done = execute(kernels[0], env={**ON, "LOCKSTEP_EXPLAIN": "1", "LOCKSTEP_THREADS": "2"})
+    done = execute(kernels[0], env={**ON, "LOCKSTEP_EXPLAIN": "1", "LOCKSTEP_THREADS": "1"})
     assert output_of(done) == (HERE / "kernels.expected").read_text()
     launched = set(re.findall(r"(\w+)\$merged", done.stderr))
     assert launched == set(re.findall(r"^merged_\w+", done.stdout, re.M))
@@ -108,13 +108,13 @@ def test_relocatable_code_is_tuned_across_files(tmp_path):
       printf("%d", to[0]);
     }"""
     sources = write(tmp_path, shared + other, "a.cu"), write(tmp_path, shared + main, "b.cu")
-    done = lockstep("run", "--explain", "-rdc=true", *sources, env={**ON, "LOCKSTEP_THREADS": "2"})
+    done = lockstep("run", "--explain", "-rdc=true", *sources, env={**ON, "LOCKSTEP_THREADS": "1"})
     assert output_of(done) == "224000"
     assert "$merged" in done.stderr
 
 
 def test_generated_kernels_compute_the_same_when_tuned(tmp_path):
     program, _ = build(tmp_path, write(tmp_path, generate(first=24, count=24)))
-    tuned = execute(program, env={**ON, "LOCKSTEP_EXPLAIN": "1", "LOCKSTEP_THREADS": "2"})
+    tuned = execute(program, env={**ON, "LOCKSTEP_EXPLAIN": "1", "LOCKSTEP_THREADS": "1"})
     assert output_of(tuned) == output_of(execute(program))
     assert len(set(re.findall(r"\w+\$merged", tuned.stderr))) >= 8

@@ -6,7 +6,7 @@ PRELUDE = """#include <cstdio>
 typedef unsigned u;
 template <class Kernel> void run(Kernel kernel, u blocks) {
   static u *in, *out;
-  const u count = 16384;
+  const u count = 40000;
   if (!in) cudaMallocManaged(&in, count * 4), cudaMallocManaged(&out, count * 4);
   for (u i = 0; i < count; i++) in[i] = i * 2654435761u ^ i * i >> 3, out[i] = 0;
   kernel<<<blocks, 64, 256>>>(in + 512, out, blocks * 64 - 75, 3);
@@ -93,5 +93,5 @@ class Kernel:
 def generate(first, count):
     seeds = range(first, first + count)
     kernels = "".join(Kernel(seed).source(f"kernel{seed}") for seed in seeds)
-    launches = "".join(f"  run(kernel{seed}, {80 + seed % 5});\n" for seed in seeds)
+    launches = "".join(f"  run(kernel{seed}, {520 + seed % 5});\n" for seed in seeds)
     return f"{PRELUDE}{kernels}int main() {{\n{launches}}}\n"

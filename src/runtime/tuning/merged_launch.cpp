@@ -44,7 +44,7 @@ uint64_t leastBlocks(const MergedForm& merged, const Launch& launch, unsigned th
   // The gain comes from having more work under way at once.
   const bool holdsMoreWork = 2 * after * merged.factor >= 3U * before;
   if (before == 0 || spills || !holdsMoreWork) return UINT64_MAX;
-  return std::max(after, kLeastBlocksPerProcessor) *
+  return std::max<int>(after * merged.waves, kLeastBlocksPerProcessor) *
          attributeOf(currentDevice(), cudaDevAttrMultiProcessorCount);
 }
 
@@ -61,7 +61,8 @@ MergedForm findMergedForm(std::string_view tunedCode, CUmodule module, const cha
   const std::string name = std::string(kernelName).append(abi::kMergedSuffix);
   MergedForm form;
   // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): our compiler wrote the line.
-  std::sscanf(line.c_str(), "%u %u %u", &form.factor, &form.parameters, &form.dynamicCopies);
+  std::sscanf(line.c_str(), "%u %u %u %u", &form.factor, &form.parameters, &form.dynamicCopies,
+              &form.waves);
   initialisedDriver().cuModuleGetFunction(&form.function, module, name.c_str());
   return form;
 }

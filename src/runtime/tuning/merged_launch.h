@@ -10,7 +10,7 @@ namespace lockstep::runtime {
 /// A line of abi/image.h. Without a merged form, `function` is null.
 struct MergedForm {
   CUfunction function = nullptr;
-  unsigned factor = 0, parameters = 0, dynamicCopies = 0;
+  unsigned factor = 0, parameters = 0, dynamicCopies = 0, waves = 0;
 };
 
 /// `module` was loaded from `tunedCode`.

@@ -13,6 +13,10 @@ constexpr std::string_view kCheckedBuildMacro = "__LOCKSTEP_CHECK__";
 constexpr std::string_view kLocalArrayMark = "__local_array_";  ///< The address of one.
 constexpr std::string_view kUnwrittenMark = "__unwritten_";     ///< A variable's first value.
 constexpr std::string_view kAlignedMark = "__aligned_";         ///< An address that must be.
+constexpr std::string_view kUsedMark = "__used_";               ///< A value that is printed.
+/// An index into a row or into a struct's member. The number counts elements, and a row has no
+/// name.
+constexpr std::string_view kIndexMark = "__index_";
 
 /// Whether a source file is part of the toolkit or of the system, and so not the user's.
 inline bool isLibraryFile(std::string_view path) {
@@ -33,13 +37,21 @@ enum class HostAccess : uint32_t {
   Free,         ///< With free or delete.
 };
 
-/// How host code reaches the checker. The runtime passes its calls on.
+/// How host code reaches the checker. The runtime passes its calls on. Executables hold
+/// this layout, so it may only grow at its end.
 struct HostChecks {
   uint64_t watchedBegin, watchedBytes;  ///< Accesses elsewhere do not matter.
   /// Returns whether the address is one of CUDA's.
   bool (*accessed)(uint64_t address, uint64_t bytes, HostAccess how);
   /// After a runtime call that has given an error.
   void (*failed)(const char* call, int error, const char* errorName, bool isRead);
+  /// Before a copy that needs more of a buffer in ordinary memory than that has.
+  void (*overran)(uint64_t bytes, uint64_t bufferBytes, HostAccess how);
+  /// Before an access to the host's stand-in for a __device__ or __constant__ variable.
+  void (*usedVariable)(const char* name, HostAccess how);
+  /// Before an atomic operation, a lock or the like, but only while a host function is running.
+  void (*synchronises)();
+  uint32_t runningHostFunctions;
 };
 
 /// The CPU device exports a function of this name, which returns a `const HostChecks*` or null.

@@ -7,4 +7,6 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "options.cpp$")
 add_library(lockstep_check OBJECT ${sources})
 target_link_libraries(lockstep_check PUBLIC lockstep_headers lockstep_llvm)
+# A wide load of fields that were just stored one by one stalls, on every access of a kernel.
+set_source_files_properties(kernel_access.cpp PROPERTIES COMPILE_OPTIONS -fno-slp-vectorize)
 target_link_libraries(cpu_device PRIVATE lockstep_check lockstep_check_options)

@@ -1,17 +1,17 @@
 // The checker as the CPU device sees it: it follows the commands, the launches and the allocations.
-#include <unistd.h>
-
-#include <cstdio>
-#include <cstring>
 #include <thread>
 
-#include "check/state.h"
+#include "check/command_order.h"
+#include "check/ending.h"
+#include "check/host_events.h"
+#include "check/kernel_events.h"
+#include "check/progress.h"
 #include "check/transfers.h"
-#include "cpu/kernel/diagnosis.h"
+#include "check/uses.h"
 #include "cpu/kernel/grid.h"
 #include "cpu/memory/copy_plan.h"
 #include "cpu/observer.h"
-#include "ptx/instructions.h"
+#include "support/language.h"
 
 namespace lockstep::check {
 namespace {
@@ -22,12 +22,25 @@ using cpu::Allocation;
 constexpr uint64_t kLeastGap = 128 * cpu::kMiB;
 /// Each takes several of the process's 65,530 mappings.
 constexpr uint64_t kMaxIsolatedAllocations = 8192;
-constexpr auto kPatienceAtExit = 2s, kProgressPeriod = 2s;
+constexpr size_t kMaxRetiredHandles = 4096;
+constexpr auto kPatienceAtExit = 2s;
 
-State* theState = nullptr;
+/// What a thread is giving to a stream.
+struct AtHand {
+  const cpu::Node* node = nullptr;
+  Issue issue;
+  bool isNode = false, isHostFunction = false, runsNow = false;
+};
 
-/// The command that this thread is giving to a stream.
-thread_local Issue* issueAtHand = nullptr;
+bool touchesMemory(const cpu::Command& command) {
+  return std::visit(
+      []<class Work>(const Work&) {
+        return std::same_as<Work, cpu::Launch> || std::same_as<Work, CUDA_MEMCPY3D> ||
+               std::same_as<Work, CUDA_MEMSET_NODE_PARAMS> || std::same_as<Work, cpu::Free> ||
+               std::same_as<Work, cpu::Branch> || std::same_as<Work, abi::LibraryCall>;
+      },
+      command);
+}
 
 Region::Kind kindOf(Allocation::Kind kind) {
   switch (kind) {
@@ -38,22 +51,6 @@ Region::Kind kindOf(Allocation::Kind kind) {
     case Allocation::Kind::Mapped: return Region::Kind::Mapped;
   }
   return Region::Kind::Device;
-}
-
-bool mayWait(const ptx::Mnemonic& mnemonic) {
-  return mnemonic.space != ptx::Space::Shared &&
-         (mnemonic.opcode == ptx::Opcode::Atom ||
-          (mnemonic.opcode == ptx::Opcode::Ld &&
-           (mnemonic.has("volatile") || mnemonic.has("relaxed") || mnemonic.has("acquire") ||
-            mnemonic.has("cv"))));
-}
-
-std::string withoutSignature(std::string_view name) {
-  if (name.starts_with("void ")) name.remove_prefix(std::strlen("void "));
-  for (int depth = 0; name.ends_with(')') || depth > 0; name.remove_suffix(1)) {
-    depth += name.back() == ')' ? 1 : name.back() == '(' ? -1 : 0;
-  }
-  return std::string(name);
 }
 
 class Checker final : public cpu::Observer {
@@ -74,7 +71,8 @@ class Checker final : public cpu::Observer {
   uint32_t seats(uint32_t) const override { return 1; }
 
   void* findSymbol(std::string_view name) const override {
-    for (const auto find : {findAccessEvent, findSyncEvent, findHeapEvent}) {
+    for (const auto find :
+         {findAccessEvent, findDefinednessEvent, findSyncEvent, findServiceEvent}) {
       if (void* event = find(name)) return event;
     }
     return nullptr;
@@ -85,44 +83,78 @@ class Checker final : public cpu::Observer {
     checkRequest(state_, command);
   }
 
+  void nodeAdded(const cpu::Node& node) override {
+    const std::lock_guard lock(state_.mutex);
+    order_.noteNode(node);
+  }
+
+  void beforeNode(const cpu::Node& node) override { atHand().node = &node; }
+
   void beforeCommand(cpu::Stream& stream, const cpu::Command& command,
                      const AddTask& add) override {
     std::unique_lock lock(state_.mutex);
-    StreamOrder& order = state_.streams;
-    if (const auto* wait = std::get_if<cpu::WaitForEvent>(&command))
-      order.await(*wait->event, stream);
-    const Stamp stamp = order.issue(stream);
-    if (const auto* record = std::get_if<cpu::RecordEvent>(&command))
-      order.record(*record->event, stream);
-    const auto* launch = std::get_if<cpu::Launch>(&command);
-    const auto* free = std::get_if<cpu::Free>(&command);
-    const auto plan = planOf(command);
-    if (launch == nullptr && free == nullptr && !plan) return;
+    childIsTail.reset();
+    AtHand& mine = atHand();
+    mine.isNode = mine.node != nullptr;
+    mine.issue =
+        order_.begin(stream, command, std::exchange(mine.node, nullptr), touchesMemory(command));
+    mine.isHostFunction = std::holds_alternative<CUDA_HOST_NODE_PARAMS>(command);
+    if (!touchesMemory(command)) return;
 
     // Work runs at once, so that a fault is found in the same place each time. But a kernel may be
     // waiting for something that the host has yet to do.
+    const auto* launch = std::get_if<cpu::Launch>(&command);
     const bool isAlone = stream.context->streams.empty() && !hasHostVisibleMemory_;
-    const Issue issue = {state_.stacks.here(), stamp, order.pastOf(stream),
-                         state_.system.isIdle(stream) &&
-                             (launch == nullptr || isAlone || !kernelOf(launch->function).mayWait)};
-    issueAtHand = &(issues_[std::this_thread::get_id()] = issue);
-    if (launch != nullptr) return;
-    const uint64_t freed = free != nullptr ? free->address : 0;
-    lock.unlock();
-    add(std::make_shared<cpu::Action>([this, issue, plan, freed] {
+    const bool mayWait = launch != nullptr ? kernelOf(launch->function).mayWait
+                                           : std::holds_alternative<cpu::Branch>(command);
+    mine.runsNow = state_.system.isIdle(stream) && (isAlone || !mayWait);
+    const auto check = checkAtItsTurn(command);
+    if (!check) return;
+    auto action = std::make_shared<cpu::Action>([this, check, issue = mine.issue] {
       const std::lock_guard lock(state_.mutex);
-      plan ? checkTransfer(state_, plan->transfer, issue) : checkQueuedFree(state_, freed, issue);
-    }));
+      check(issue);
+    });
+    lock.unlock();
+    add(action);
+  }
+
+  WatchOperand watch(cpu::Stream&, const abi::LibraryCall& call) override {
+    return [this, name = call.name, issue = atHand().issue](const abi::Operand& operand) {
+      const std::lock_guard lock(state_.mutex);
+      return checkOperand(state_, name, operand, issue);
+    };
+  }
+
+  HostFunction aroundHostFunction(cpu::Stream& stream, HostFunction function) override {
+    const std::lock_guard lock(state_.mutex);
+    // A callback is no command.
+    const Issue issue = std::exchange(atHand().isHostFunction, false)
+                            ? atHand().issue
+                            : order_.begin(stream, cpu::Nothing(), nullptr, false);
+    countQueued(1);
+    return [this, issue, function](CUresult fault) {
+      runHostFunction(state_, issue, [&] { function(fault); });
+      countQueued(-1);
+    };
   }
 
   void afterCommand(cpu::Stream& stream, const cpu::Command& command, const AddTask& add) override {
-    const Issue* issue = std::exchange(issueAtHand, nullptr);
-    if (issue == nullptr) return;
+    if (const auto* run = std::get_if<cpu::RunGraph>(&command)) {
+      const std::lock_guard lock(state_.mutex);
+      order_.endGraph(stream, *run->graph);
+    }
+    if (!touchesMemory(command)) return;
     countQueued(1);
     add(std::make_shared<cpu::Action>([this] { countQueued(-1); }));
-    if (issue->runsNow) state_.system.scheduler.wait(stream.last);
-    // A copy to pageable memory has ended when its call returns.
-    if (const auto plan = planOf(command); plan && plan->toPageable) waited(stream);
+    const bool isNode = atHand().isNode;
+    if (atHand().runsNow) state_.system.scheduler.wait(stream.last);
+    // A copy to pageable memory has ended when its call returns, unless it is a node.
+    if (const auto plan = planOf(command); plan && plan->toPageable && !isNode) waited(stream);
+  }
+
+  void handleDestroyed(const std::weak_ptr<const void>& object) override {
+    if (retiredHandles_.size() == kMaxRetiredHandles) retiredHandles_.pop_front();
+    retiredHandles_.push_back(object);
   }
 
   void waited(const cpu::Stream& stream) override { hostAwaits(stream); }
@@ -135,54 +167,49 @@ class Checker final : public cpu::Observer {
     Kernel& kernel = kernelOf(request.function);
     Launch launch = {static_cast<uint32_t>(state_.launches.size() + 1), &kernel, request.grid,
                      request.block};
-    // A kernel's child is part of the same step of the stream.
-    const Launch* parent = issueAtHand == nullptr ? state_.running : nullptr;
-    launch.stamp = parent != nullptr ? parent->stamp : issueAtHand->stamp;
-    launch.past = parent != nullptr ? parent->past : issueAtHand->past;
-    launch.producer = parent != nullptr ? parent->producer : &producerOf(kernel, issueAtHand->site);
-    if (request.function->prints) printer_ = launch.producer;
-    launch.producer->isUsed |= request.function->prints;
-    if (kernel.usesTextures) {
-      for (Producer& producer : state_.producers) producer.isUsed = true;
+    if (const auto isTail = std::exchange(childIsTail, std::nullopt)) {
+      // A kernel's child is part of the same step of the stream.
+      const Launch& parent = *state_.running->launch;
+      launch.producer = parent.producer;
+      launch.stamp = parent.stamp;
+      launch.past = parent.past;
+      launch.parent = parent.number;
+      if (!*isTail) launch.launchedAt = state_.clock.tick();
+    } else {
+      const Issue& issue = atHand().issue;
+      launch.producer = &producerOf(kernel, issue.site);
+      launch.stamp = issue.stamp;
+      launch.past = issue.past;
     }
+    if (request.function->prints) printer_ = launch.producer;
+    launch.producer->isExcused |= request.function->prints || kernel.isLibrary;
     launchOf_[&grid] = &state_.launches.emplace_back(std::move(launch));
   }
 
   void blockBegins(const abi::BlockContext& context, const abi::Kernel& code) override {
     const std::lock_guard lock(state_.mutex);
     Block& block = state_.blocks[&context];
-    state_.running = block.launch = launchOf_.at(&cpu::gridOf(context));
-    const cpu::Function& function = *block.launch->kernel->function;
-    const auto generic = [&](const std::byte* start, uint64_t bytes) {
-      return Range{reinterpret_cast<uint64_t>(start) - context.storageOffset, bytes};
-    };
-    const auto [x, y, z] = context.blockIndex;
-    block.reset(
-        (z * context.grid.y + y) * context.grid.x + x,
-        generic(context.shared, function.layout.dynamicSharedOffset + context.dynamicSharedBytes));
-    block.frame = generic(context.frame, code.frameBytes);
-    block.parameters = generic(context.parameters, function.source->parameterBytes);
+    block.begin(context, *launchOf_.at(&cpu::gridOf(context)), code);
+    state_.switchTo(block);
+    block.beganAt = block.resumedAt;
   }
 
   void blockEnds(const abi::BlockContext& context) override {
     const std::lock_guard lock(state_.mutex);
     Launch& launch = *state_.blocks[&context].launch;
     if (++launch.blocksEnded == launch.grid.volume()) launchOf_.erase(&cpu::gridOf(context));
-    if (!showsProgress_ || cpu::Clock::now() < nextProgress_) return;
-    nextProgress_ = cpu::Clock::now() + kProgressPeriod;
-    std::fputs(
-        ("lockstep check: launch " + std::to_string(launch.number) + " (" + launch.kernel->name +
-         "), " + std::to_string(100 * launch.blocksEnded / launch.grid.volume()) + "%\033[K\r")
-            .c_str(),
-        stderr);
+    progress_.update(state_, launch);
   }
 
   bool trapped(const abi::BlockContext& context, const cpu::Trap& trap) override {
     const std::lock_guard lock(state_.mutex);
     state_.wasStopped = true;
+    progress_.erase();
     if (trap.what == nullptr || !std::string_view(trap.what).starts_with("is deadlocked"))
       return false;
-    return reportDeadlock(state_.blocks[&context], trap.what);
+    return reportDeadlock(state_.blocks[&context],
+                          tr("its threads wait at barriers or warp-wide operations that not all "
+                             "of the expected threads can reach"));
   }
 
   bool deadlocked(const cpu::Grid& grid, const std::string& cause) override {
@@ -193,7 +220,7 @@ class Checker final : public cpu::Observer {
       if (block.launch == launchOf_.at(&grid) && (first == nullptr || block.number < first->number))
         first = &block;
     }
-    return first != nullptr && reportDeadlock(*first, "is deadlocked: " + cause);
+    return first != nullptr && reportDeadlock(*first, cause);
   }
 
   void allocated(const Allocation& allocation) override {
@@ -216,10 +243,10 @@ class Checker final : public cpu::Observer {
     try {
       region.createShadow(!isFresh);
     } catch (const std::bad_alloc&) {
-      report("the checker has no memory for the shadow of an allocation of " +
-             counted(allocation.range.bytes, "byte") +
-             ", which is 13 times as large; check a smaller input");
-      std::abort();
+      giveUp(state_,
+             tr("the checker has no memory for the shadow of an allocation of {0}, which is "
+                "7 times as large; check a smaller input",
+                bytesText(allocation.range.bytes)));
     }
     state_.regions.add(std::move(region));
     hasHostVisibleMemory_ |= allocation.isHostVisible();
@@ -237,6 +264,15 @@ class Checker final : public cpu::Observer {
     if (region->kind == Region::Kind::Heap) state_.heapBytes -= region->range.bytes;
     if (region->freedAt == nullptr && !allocation.internal) region->freedAt = state_.stacks.here();
     region->retire();
+    ++state_.generation;
+  }
+
+  void exported(const Allocation& allocation) override {
+    const std::lock_guard lock(state_.mutex);
+    Region& region = *state_.regions.at(allocation.range.begin);
+    region.markWritten(region.range);
+    region.noteRead();
+    region.isExported = true;
   }
 
   void freeRequested(uint64_t address, Allocation::Kind kind) override {
@@ -250,8 +286,7 @@ class Checker final : public cpu::Observer {
       region->freedAt = site;
       return;
     }
-    finding->fault.trail = trailOf(site);
-    state_.findings.add(Kind::InvalidFree, site, [&] { return *finding; });
+    noteRefusal(reportAt(state_, site, Kind::InvalidFree, [&] { return *finding; }));
   }
 
   void resetting(const cpu::Context& context) override {
@@ -275,8 +310,9 @@ class Checker final : public cpu::Observer {
 
   void hostFaulted(uint64_t address) override {
     const std::lock_guard lock(state_.mutex);
-    reportDevicePointer(state_, address, state_.stacks.interrupted(), "accesses", 1);
+    reportDevicePointer(state_, address, state_.stacks.interrupted(), Verb::Accesses, 1);
     state_.wasStopped = true;
+    progress_.erase();
     conclude(state_);
   }
 
@@ -288,13 +324,15 @@ class Checker final : public cpu::Observer {
     for (const cpu::Device& device : state_.system.devices) {
       if (device.primary->printed.empty() || printer_ == nullptr || state_.wasStopped) continue;
       device.primary->expectsOutput = false;
-      state_.findings.add(Kind::LostResult, printer_, [&] {
-        return Finding{
-            {trailOf(printer_->site), "the program ends without waiting for kernel " +
-                                          printer_->kernel + ", so what that prints is lost"},
-            "call cudaDeviceSynchronize() before the program ends"};
+      reportAt(state_, printer_->site, Kind::LostResult, [&] {
+        return Finding{{{},
+                        tr("the program ends without waiting for kernel {0}, so what that prints "
+                           "is lost",
+                           printer_->kernel)},
+                       tr("call cudaDeviceSynchronize() before the program ends")};
       });
     }
+    progress_.erase();
     conclude(state_);
   }
 
@@ -303,6 +341,25 @@ class Checker final : public cpu::Observer {
   void hostAwaits(const Work& work) {
     const std::lock_guard lock(state_.mutex);
     state_.streams.hostAwaits(work);
+    progress_.erase();
+  }
+
+  /// Not thread_local: destructors of static objects may still issue commands.
+  AtHand& atHand() {
+    const std::lock_guard lock(state_.mutex);
+    return atHand_[std::this_thread::get_id()];
+  }
+
+  std::function<void(const Issue&)> checkAtItsTurn(const cpu::Command& command) {
+    if (const auto plan = planOf(command))
+      return [this, plan](const Issue& issue) { checkTransfer(state_, plan->transfer, issue); };
+    if (const auto* free = std::get_if<cpu::Free>(&command))
+      return [this, free = *free](const Issue& issue) {
+        checkQueuedFree(state_, free.address, issue);
+      };
+    if (const auto* branch = std::get_if<cpu::Branch>(&command))
+      return [this, branch = *branch](const Issue& issue) { order_.enterBranch(branch, issue); };
+    return nullptr;
   }
 
   uint64_t countQueued(int change) {
@@ -322,12 +379,6 @@ class Checker final : public cpu::Observer {
     const auto [entry, isNew] = kernels_.try_emplace(function.get(), function);
     Kernel& kernel = entry->second;
     if (!isNew) return kernel;
-    kernel.name = withoutSignature(function->displayName());
-    for (const Site& site : kernel.sites.all()) {
-      const ptx::Mnemonic& mnemonic = *site.instruction->mnemonic;
-      kernel.mayWait |= mayWait(mnemonic);
-      kernel.usesTextures |= mnemonic.form != nullptr && mnemonic.form->kind == ptx::Kind::Texture;
-    }
     const cpu::Module& module = *function->module;
     for (size_t i = 0; i < module.variables.size(); ++i) {
       Region* region = state_.regions.at(module.variables[i]);
@@ -343,28 +394,27 @@ class Checker final : public cpu::Observer {
     return *producer;
   }
 
-  bool reportDeadlock(const Block& block, const std::string& what) {
-    if (block.waitingSite == Block::kNoSite) return false;
-    state_.findings.add(Kind::Barrier, &block, [&] {
+  bool reportDeadlock(const Block& block, const std::string& cause) {
+    if (block.waitingSite == kNoSite) return false;
+    reportAt(block, block.waitingSite, Kind::Barrier, [&] {
       return Finding{
-          {block.sites().trailOf(block.waitingSite),
-           "kernel " + block.launch->kernel->name + " " + what},
-          "threads wait here for others, which wait elsewhere, have ended or cannot start",
-          {block.launch->origin()}};
+          {{}, tr("kernel {0} is deadlocked: {1}", block.kernel().name, cause)},
+          tr("threads wait here for others, which wait elsewhere, have ended or cannot start")};
     });
     return state_.findings.options().wants(Kind::Barrier);
   }
 
   State state_;
+  CommandOrder order_{state_};
+  Progress progress_{state_.findings.options()};
   std::map<const cpu::Function*, Kernel> kernels_;
   std::map<std::pair<const Kernel*, const CallStack*>, Producer*> producerOf_;
   std::map<const cpu::Grid*, Launch*> launchOf_;
-  std::map<std::thread::id, Issue> issues_;
+  std::map<std::thread::id, AtHand> atHand_;
+  std::deque<std::weak_ptr<const void>> retiredHandles_;
   const Producer* printer_ = nullptr;
   uint64_t isolatedAllocations_ = 0, isolatedBytes_ = 0;
   bool hasHostVisibleMemory_ = false;
-  const bool showsProgress_ = isatty(STDERR_FILENO) != 0;
-  cpu::Clock::time_point nextProgress_ = cpu::Clock::now() + kProgressPeriod;
 };
 
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization): it needs only one node of a map.
@@ -374,17 +424,5 @@ const cpu::ObserverKind kChecker("check",
                                  });
 
 }  // namespace
-
-State& state() { return *theState; }
-
-std::string Launch::nameThread(uint32_t thread) const {
-  const Record record = {.thread = thread};
-  const auto text = [](uint32_t index, abi::Dim3 shape) {
-    return shape.volume() == shape.x ? std::to_string(index)
-                                     : cpu::toText(cpu::threadAt(index, shape));
-  };
-  return "thread " + text(record.threadInBlock(), block) + " of block " +
-         text(record.block(), grid) + " of kernel " + kernel->name;
-}
 
 }  // namespace lockstep::check

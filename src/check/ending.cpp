@@ -1,18 +1,21 @@
-// The faults that show only when the program ends, and the report.
+#include "check/ending.h"
+
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
 
-#include "check/state.h"
+#include "check/host_events.h"
+#include "check/uses.h"
+#include "support/error.h"
+#include "support/language.h"
 
 namespace lockstep::check {
 namespace {
 
 constexpr const char* kLimitsOfPlainBuild =
-    "lockstep check: this program was not built with --check, so faults that the optimiser "
-    "removed,\n"
-    "overruns of local arrays, unread errors and the host's races with streams are not found\n";
+    N_("this program was not built with --check, so faults that the optimiser removed, overruns of "
+       "local arrays, unread errors and the host's races with streams are not found");
 
 /// A crash may have left the heap in any state.
 constexpr unsigned kSecondsToReport = 20;
@@ -29,17 +32,28 @@ void onSignal(int signal) {
   raise(signal);
 }
 
-void reportLostResults(State& state) {
-  for (const Producer& producer : state.producers) {
-    if (producer.isUsed || !producer.output) continue;
-    state.findings.add(Kind::LostResult, &producer, [&] {
-      return Finding{{trailOf(producer.site), "kernel " + producer.kernel + " writes " +
-                                                  producer.output->first +
-                                                  ", but nothing reads any of its results"},
-                     "is a cudaMemcpy back to the host missing, or does it come too early or copy "
-                     "another array?",
-                     {{trailOf(producer.output->second), "the allocation was made here"}}};
+void reportLostResult(State& state, const Producer& producer) {
+  const auto report = [&](const Producer::Output& output, const char* fault, const char* advice) {
+    reportAt(state, producer.site, Kind::LostResult, [&] {
+      return Finding{{{}, tr(fault, producer.kernel, output.name)},
+                     tr(advice),
+                     {{trailOf(output.madeAt), tr("the allocation was made here")}}};
     });
+  };
+  constexpr const char* kCopyBack =
+      N_("is a cudaMemcpy back to the host missing, or does it come too early or copy another "
+         "array?");
+  const auto unread = std::ranges::find(producer.outputs, false, &Producer::Output::isRead);
+  if (!producer.isUsed) {
+    report(producer.outputs.front(),
+           N_("kernel {0} writes {1}, but nothing reads any of its results"), kCopyBack);
+  } else if (producer.olderIsFetched && !producer.lastIsUsed) {
+    report(*producer.lastOutput,
+           N_("the last launch of kernel {0} writes {1}, but the program reads only the result of "
+              "an earlier one"),
+           N_("if two buffers take turns, which of them holds the result after the last swap?"));
+  } else if (unread != producer.outputs.end()) {
+    report(*unread, N_("kernel {0} writes {1} that nothing reads"), kCopyBack);
   }
 }
 
@@ -51,10 +65,9 @@ void reportLeaks(State& state, const cpu::Context* onlyOf) {
     if (!region.isLive || !region.isOwned || (onlyOf != nullptr && region.context != onlyOf))
       continue;
     state.findings.add(Kind::Leak, region.site, [&] {
-      return Finding{
-          {region.origin().trail,
-           region.name() + " of " + counted(region.range.bytes, "byte") + " is never freed"},
-          "free it on every path, and before its pointer is given another value"};
+      return Finding{{region.origin().trail, tr("{0} of {1} is never freed", region.name(),
+                                                bytesText(region.range.bytes))},
+                     tr("free it on every path, and before its pointer is given another value")};
     });
   }
 }
@@ -68,17 +81,34 @@ void watchForCrashes() {
   }
 }
 
+void giveUp(State& state, const std::string& reason) {
+  const std::lock_guard lock(state.mutex);
+  state.wasStopped = true;
+  std::fflush(nullptr);
+  report(reason);
+  conclude(state);
+  _exit(EXIT_FAILURE);
+}
+
+void giveUpOnClock() {
+  giveUp(state(), tr("the checker can follow 4 billion blocks, barriers, fences and warp-wide "
+                     "operations in all; check a smaller input"));
+}
+
 void conclude(State& state) {
   // Neither a forked child nor a second signal makes another report.
   if (std::exchange(checkedProcess, 0) != getpid()) return;
   reportIgnoredErrors(state);
   // After an error, programs give up half way.
   state.wasStopped |= state.findings.hasErrors() && !state.findings.options().isStrict;
-  if (!state.wasStopped) reportLostResults(state);
+  for (const Producer& producer : state.producers) {
+    if (!state.wasStopped && !producer.isExcused && !producer.outputs.empty())
+      reportLostResult(state, producer);
+  }
   reportLeaks(state, nullptr);
   std::fflush(nullptr);
   state.findings.save();
-  state.findings.show(state.isCheckedBuild ? "" : kLimitsOfPlainBuild);
+  state.findings.show(state.isCheckedBuild ? "" : tr(kLimitsOfPlainBuild));
   const int status = state.findings.options().errorStatus;
   if (status != 0 && state.findings.hasErrors()) _exit(status);
 }

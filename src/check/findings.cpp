@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "support/language.h"
 #include "support/text.h"
 
 namespace lockstep::check {
@@ -41,10 +42,6 @@ std::string sourceText(const std::string& file, unsigned line) {
   return text;
 }
 
-std::string counted(uint64_t count, const std::string& noun) {
-  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
-}
-
 bool Findings::isSuppressed(Kind kind, const Place& place) const {
   if (place.line == 0) return false;
   const auto matches = [&](const Suppression& entry) {
@@ -66,7 +63,7 @@ Finding* Findings::admit(Kind kind, Finding finding) {
   finding.kind = kind;
   std::vector<Note> callers;
   for (size_t i = 1; i < finding.fault.trail.size(); ++i) {
-    callers.push_back({{finding.fault.trail[i]}, "called from here"});
+    callers.push_back({{finding.fault.trail[i]}, tr("called from here")});
   }
   finding.related.insert(finding.related.end(), callers.begin(), callers.end());
   std::erase_if(finding.related, [](const Note& note) { return note.trail.empty(); });
@@ -78,6 +75,10 @@ Finding* Findings::admit(Kind kind, Finding finding) {
   if (isNew) found_.push_back(&entry->second);
   if (isNew && found_.size() <= kSavedAtOnce) save();
   return &entry->second;
+}
+
+void Findings::dropHandled() {
+  std::erase_if(found_, [](const Finding* finding) { return finding->handled >= finding->count; });
 }
 
 bool Findings::hasErrorAt(const Place& place) const {

@@ -28,6 +28,7 @@ struct Finding {
   std::vector<Note> related;
   Kind kind = Kind::ApiError;
   uint64_t count = 0;
+  uint64_t handled = 0;  ///< How often it only made a call fail, whose error the program read.
 };
 
 /// The note's first place, or an empty one.
@@ -39,9 +40,6 @@ std::string shortPath(const std::string& path);
 /// A line of a source file, if that can still be read.
 std::string sourceText(const std::string& file, unsigned line);
 
-/// "1 byte", "2 bytes"
-std::string counted(uint64_t count, const std::string& noun);
-
 class Findings {
  public:
   explicit Findings(Options options) : options_(std::move(options)) {}
@@ -49,13 +47,18 @@ class Findings {
   const Options& options() const { return options_; }
 
   /// `describe` makes the Finding. It is called only the first time that `site` has this fault.
+  /// Returns null if the user does not want it.
   template <class Describe>
-  void add(Kind kind, const void* site, const Describe& describe) {
-    if (!options_.wants(kind)) return;
+  Finding* add(Kind kind, const void* site, const Describe& describe) {
+    if (!options_.wants(kind)) return nullptr;
     const auto [entry, isNew] = bySite_.try_emplace({kind, site});
     if (isNew) entry->second = admit(kind, describe());
     if (entry->second != nullptr) ++entry->second->count;
+    return entry->second;
   }
+
+  /// For a program that has dealt with the errors that it read.
+  void dropHandled();
 
   bool hasErrorAt(const Place& place) const;
   bool hasErrors() const;

@@ -90,7 +90,9 @@ class Instrumentation final : public lower::Hooks {
                                     (isOneOf(instruction, {Opcode::Ld, Opcode::Ldu}) &&
                                      instruction.mnemonic->space != ptx::Space::Param);
                            }),
-                           movesBytes));
+                           [](const Instruction& instruction) {
+                             return movesBytes(instruction) || isOneOf(instruction, {Opcode::Shfl});
+                           }));
     origins_ =
         slotsFor(e.constant(Type::U64, 0),
                  reachable(function, Flow::Forward, resultsIf([&](const Instruction& instruction) {
@@ -120,6 +122,7 @@ class Instrumentation final : public lower::Hooks {
     const Instruction& instruction = e.instruction();
     site_ = sites_.numberOf(instruction);
     loaded_.reset();
+    shuffled_.reset();
     checkSources(e);
     const std::optional<Expr> origin = originOfResult(e);
     std::vector<Expr> shadows;
@@ -131,6 +134,7 @@ class Instrumentation final : public lower::Hooks {
       shadows = split(*loaded_, e.mnemonic().vectorLength, ptx::bytesOf(e.type()),
                       e.word(site_ << kShadowBits));
     }
+    if (shuffled_ && e.opcode() == Opcode::Shfl) shadows = {*shuffled_};
     if (!hasResult(instruction)) return;
     const Operand& result = e.operand(0);
     for (size_t i = 0; i < std::max<size_t>(result.elements.size(), 1); ++i) {
@@ -149,25 +153,28 @@ class Instrumentation final : public lower::Hooks {
     const Expr address = e.toGeneric(access.address.space, access.address.value).asUnsigned();
     const std::vector<uint32_t> constants = {site_, ptx::bytesOf(access.type) * access.count,
                                              static_cast<uint32_t>(touchOf(e, direction, access))};
-    const Expr origin = originOfAddress(e, direction);
+    const std::optional<Expr> origin = originOfAddress(e, direction);
     if (direction == Direction::Store) {
       const Expr bits = lower::pack(values);
       const Expr high = bits.bits() > 64 ? bits.field(64, 64) : e.constant(Type::U64, 0);
-      e.warpService("store", std::nullopt, constants,
-                    {address, origin, bits.to(64), high, storedShadow(e)});
+      std::vector<Expr> operands = {address, bits.to(64), high, storedShadow(e)};
+      if (origin) operands.push_back(*origin);
+      e.warpService(origin ? "storeToArray" : "store", std::nullopt, constants, operands);
       return;
     }
-    loaded_ = e.warpService("load", Type::U32, constants, {address, origin});
+    loaded_ = origin ? e.warpService("loadFromArray", Type::U32, constants, {address, *origin})
+                     : e.warpService("load", Type::U32, constants, {address});
     if (direction == Direction::Update && !e.has("exch"))
       reportUse(e, *loaded_ | site_ << kShadowBits);
   }
 
   void arrive(Emitter& e, const Expr& members) override {
-    e.warpService("arriveInWarp", std::nullopt, {site_}, {members});
+    e.warpService("arriveInWarp", std::nullopt, {site_},
+                  {members, e.opcode() == Opcode::Shfl ? shadowOf(e, e.operand(1)) : e.word(0)});
   }
 
   void leave(Emitter& e, const Expr&, const std::optional<Expr>& source) override {
-    e.warpService("leaveInWarp", std::nullopt, {site_}, {source ? *source : e.lane()});
+    shuffled_ = e.warpService("leaveInWarp", Type::U32, {site_}, {source ? *source : e.lane()});
   }
 
  private:
@@ -218,11 +225,39 @@ class Instrumentation final : public lower::Hooks {
     } else if (const auto array = sites_[site_].mark(abi::kLocalArrayMark)) {
       e.warpService("localArray", std::nullopt, {array->bytes}, {e.source(1)});
     } else if (const auto aligned = sites_[site_].mark(abi::kAlignedMark)) {
-      e.warpService("aligned", std::nullopt, {site_, aligned->bytes}, {e.source(1)});
+      const Expr address = e.source(1);
+      e.when((address & (aligned->bytes - 1)) != 0, [&] {
+        e.warpService("misaligned", std::nullopt, {site_, aligned->bytes}, {address});
+      });
+    } else if (const auto bound = sites_[site_].mark(abi::kIndexMark)) {
+      const Expr index = e.source(1).asUnsigned();
+      e.when(index >= bound->bytes,
+             [&] { e.warpService("badIndex", std::nullopt, {site_}, {index}); });
+    } else if (kind == ptx::Kind::Texture) {
+      const Operand& handle = e.operand(hasResult(e.instruction()) ? 1 : 0).elements.at(0);
+      if (isRegister(handle))
+        e.warpService("usesTexture", std::nullopt, {site_}, {e.read(handle, Type::U64)});
     }
   }
 
-  static void conclude(Emitter& e) {
+  void followAsyncCopies(Emitter& e) const {
+    const ptx::Kind kind = e.mnemonic().form->kind;
+    if (kind == ptx::Kind::Memory) {
+      const Expr target = e.toGeneric(ptx::Space::Shared, e.address(0, ptx::Space::Shared).value);
+      e.warpService("copyBegins", std::nullopt, {site_, static_cast<uint32_t>(e.operand(2).value)},
+                    {target.asUnsigned()});
+      return;
+    }
+    // An mbarrier that follows the copies is taken to wait for them here.
+    const bool isWait = e.has("wait_group");
+    if (!isWait) e.warpService("commitCopies", std::nullopt, {}, {});
+    if (e.has("commit_group")) return;
+    e.warpService("awaitCopies", std::nullopt,
+                  {isWait ? static_cast<uint32_t>(e.operand(0).value) : 0}, {});
+  }
+
+  void conclude(Emitter& e) const {
+    if (e.opcode() == Opcode::Cp) followAsyncCopies(e);
     const ptx::Kind kind = e.mnemonic().form->kind;
     if (isWholeBarrier(e)) {
       e.warpService("leaveBarrier", std::nullopt, {}, {});
@@ -259,14 +294,18 @@ class Instrumentation final : public lower::Hooks {
   }
 
   /// A copy has two addresses, and writes the first.
-  Expr originOfAddress(Emitter& e, Direction direction) const {
+  std::optional<Expr> originOfAddress(Emitter& e, Direction direction) const {
     const Operand* chosen = nullptr;
     for (const Operand& operand : e.instruction().operands) {
       if (operand.kind == Operand::Kind::Address &&
           (chosen == nullptr || direction == Direction::Load))
         chosen = &operand;
     }
-    return chosen != nullptr ? originOf(e, chosen->elements[0]) : e.constant(Type::U64, 0);
+    if (chosen == nullptr) return std::nullopt;
+    const Operand& base = chosen->elements[0];
+    const bool hasOrigin =
+        isRegister(base) ? origins_[base.index].has_value() : base.kind == Operand::Kind::Shared;
+    return hasOrigin ? std::optional(originOf(e, base)) : std::nullopt;
   }
 
   // Shadows.
@@ -313,7 +352,8 @@ class Instrumentation final : public lower::Hooks {
     } else if (e.opcode() == Opcode::Or && movesBytes(instruction)) {
       // Bit-fields and small structs are put together from masked and shifted parts.
       forEachSource(instruction, [&](uint32_t index) { assembled_[index] ? void() : use(index); });
-    } else if (!movesBytes(instruction) && !forgives(instruction)) {
+    } else if ((!movesBytes(instruction) && !forgives(instruction)) ||
+               sites_[site_].mark(abi::kUsedMark)) {
       forEachSource(instruction, use);
     }
     if (all) reportUse(e, *all);
@@ -359,6 +399,8 @@ class Instrumentation final : public lower::Hooks {
   }
 
   Expr storedShadow(Emitter& e) const {
+    // Only a cp.async without a limit has loaded on every path to its store.
+    if (e.opcode() == Opcode::Cp && e.operandCount() == 3 && loaded_) return *loaded_;
     if (e.opcode() != Opcode::St) return e.word(0);
     const Operand& value = e.operand(1);
     const unsigned bytes = ptx::bytesOf(e.type());
@@ -380,7 +422,8 @@ class Instrumentation final : public lower::Hooks {
 
   // Of the instruction at hand.
   uint32_t site_ = 0;
-  std::optional<Expr> loaded_;  ///< The unwritten bytes that it has loaded.
+  std::optional<Expr> loaded_;    ///< The unwritten bytes that it has loaded.
+  std::optional<Expr> shuffled_;  ///< The shadow of what it has got from another lane.
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "support/environment.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/language.h"
 #include "support/text.h"
 
 namespace lockstep::check {
@@ -17,7 +18,7 @@ Kinds parseKinds(std::string_view list) {
     if (row == std::end(kKinds)) {
       Strings known;
       for (const KindRow& other : kKinds) known.emplace_back(other.word);
-      throw UserError("'" + word + "' is no kind of finding; they are " + join(known, ", "));
+      throw UserError(tr("'{0}' is no kind of finding; they are {1}", word, join(known, ", ")));
     }
     kinds.set(row - kKinds);
   }
@@ -28,14 +29,14 @@ Kinds parseKinds(std::string_view list) {
 Suppression parseSuppression(std::string_view text, const std::string& source) {
   const size_t space = text.find_first_of(" \t");
   if (space == std::string_view::npos) {
-    throw UserError(source + ": '" + std::string(text) + "' is not of the form KINDS FILE[:LINE]");
+    throw UserError(tr("{0}: '{1}' is not of the form KINDS FILE[:LINE]", source, text));
   }
   Suppression suppression = {parseKinds(text.substr(0, space))};
   std::string_view place = trim(text.substr(space));
   if (const size_t colon = place.rfind(':'); colon != std::string_view::npos) {
     const auto [end, error] = std::from_chars(&place[colon] + 1, place.end(), suppression.line);
     if (error != std::errc() || end != place.end()) {
-      throw UserError(source + ": '" + std::string(place) + "' does not end in a line number");
+      throw UserError(tr("{0}: '{1}' does not end in a line number", source, place));
     }
     place = place.substr(0, colon);
   }
@@ -50,6 +51,7 @@ Options Options::fromEnvironment() {
   Options options = {text(kJsonVariable), text(kSarifVariable), text(kLogVariable)};
   options.isStrict = environmentNumber(kStrictVariable, 0, 1) == 1;
   options.errorStatus = static_cast<int>(environmentNumber(kStatusVariable, 0, 255).value_or(1));
+  options.memoryMebibytes = environmentNumber(kMemoryVariable, 1, INT32_MAX).value_or(0);
   options.kinds = parseKinds(text(kOnlyVariable));
   if (options.kinds.none()) options.kinds.set();
   options.kinds &= ~parseKinds(text(kIgnoreVariable));

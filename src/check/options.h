@@ -50,6 +50,7 @@ constexpr const char* kOnlyVariable = "LOCKSTEP_CHECK_ONLY";
 constexpr const char* kIgnoreVariable = "LOCKSTEP_CHECK_IGNORE";
 constexpr const char* kSuppressionsVariable = "LOCKSTEP_CHECK_SUPPRESSIONS";
 constexpr const char* kStatusVariable = "LOCKSTEP_CHECK_STATUS";
+constexpr const char* kMemoryVariable = "LOCKSTEP_CHECK_MEMORY";
 
 struct Suppression {
   Kinds kinds;
@@ -62,7 +63,8 @@ struct Options {
   bool isStrict = false;
   Kinds kinds;
   std::vector<Suppression> suppressions;
-  int errorStatus = 1;  ///< 0 leaves the program's own.
+  int errorStatus = 1;          ///< 0 leaves the program's own.
+  int64_t memoryMebibytes = 0;  ///< For the whole process. 0 is what the machine has.
 
   /// Throws UserError.
   static Options fromEnvironment();

@@ -2,21 +2,23 @@
 
 #include <cstring>
 
+#include "support/language.h"
+
 namespace lockstep::check {
 namespace {
 
 constexpr int kFreshByte = 0xa5;
 constexpr uint32_t kFreshWord = kFreshByte * 0x01010101U;
 
-const char* adviceToFree(Region::Kind kind) {
+std::string adviceToFree(Region::Kind kind) {
   switch (kind) {
-    case Region::Kind::Pinned: return "use cudaFreeHost";
+    case Region::Kind::Pinned: return tr("use cudaFreeHost");
     case Region::Kind::Registered:
-      return "call cudaHostUnregister, and then free it as it was allocated";
-    case Region::Kind::Heap: return "use free or delete in a kernel";
-    case Region::Kind::Mapped: return "use cuMemUnmap";
-    case Region::Kind::Internal: return "it needs no freeing";
-    default: return "use cudaFree on the host";
+      return tr("call cudaHostUnregister, and then free it as it was allocated");
+    case Region::Kind::Heap: return tr("use free or delete in a kernel");
+    case Region::Kind::Mapped: return tr("use cuMemUnmap");
+    case Region::Kind::Internal: return tr("it needs no freeing");
+    default: return tr("use cudaFree on the host");
   }
 }
 
@@ -30,60 +32,95 @@ bool Box::overlaps(Range range) const {
   return next < rows && row(next).begin < range.end();
 }
 
+Action Use::action() const { return {tr(actor), writes ? Verb::Writes : Verb::Reads}; }
+
 void Region::createShadow(bool isWritten) {
-  // Registered memory may begin within a word.
-  const uint64_t cellBytes = (range.bytes / Cell::kBytes + 2) * sizeof(Cell);
-  auto pages = cpu::Reservation::make(roundUp(cellBytes + range.bytes, cpu::pageBytes()));
+  auto pages = cpu::Reservation::make(roundUp(Shadow::bytesFor(range.bytes), cpu::pageBytes()));
   if (!pages || !cpu::openPages(pages->range())) throw std::bad_alloc();
-  shadow = std::move(*pages);
-  if (range.bytes >= cpu::kMiB) cpu::preferHugePages(shadow.range());
-  cells = reinterpret_cast<Cell*>(shadow.range().begin);
-  written = reinterpret_cast<uint8_t*>(shadow.range().begin + cellBytes);
-  if (isWritten) std::memset(written, 1, range.bytes);
+  shadowPages = std::move(*pages);
+  if (range.bytes >= cpu::kHugePageBytes) cpu::preferHugePages(shadowPages.range());
+  shadow = Shadow(reinterpret_cast<void*>(shadowPages.range().begin), range.begin, range.bytes);
+  if (isWritten) markWritten(range);
   if (!isWritten && isHostVisible) std::memset(storage, kFreshByte, roundUp(range.bytes, 4));
 }
 
 void Region::retire() {
   isLive = false;
+  shadowPages = {};
   shadow = {};
-  cells = nullptr;
-  written = nullptr;
   uses = {};
 }
 
+void Region::markWritten(Range part) const {
+  std::memset(shadow.flags(part.begin), kWritten, part.bytes);
+}
+
 void Region::noticeHostWrites(Range part) const {
-  if (!isHostVisible) return;
-  for (uint64_t at = part.begin - range.begin; at < part.end() - range.begin; ++at) {
-    if (written[at] != 0) continue;
+  if (!isHostVisible || std::memchr(shadow.flags(part.begin), 0, part.bytes) == nullptr) return;
+  for (uint64_t address = part.begin; address < part.end(); ++address) {
     uint32_t word = 0;
-    std::memcpy(&word, storage + at / sizeof word * sizeof word, sizeof word);
-    written[at] = word != kFreshWord ? 1 : 0;
+    if (*shadow.flags(address) != 0) continue;
+    std::memcpy(&word, storage + (address - range.begin) / sizeof word * sizeof word, sizeof word);
+    if (word != kFreshWord) *shadow.flags(address) = kWritten;
   }
 }
 
-void Region::markProducersUsed(const Producer* reader) const {
-  for (Producer* producer : producers) producer->isUsed |= producer != reader;
+void Region::noteOutput(Producer& producer, uint32_t launch) {
+  auto known = std::ranges::find(producer.outputs, madeAt, &Producer::Output::madeAt);
+  Producer::Output& output =
+      known != producer.outputs.end()
+          ? *known
+          : producer.outputs.emplace_back(Producer::Output{&producer, name(), madeAt});
+  // Variables and the heap often hold a kernel's own notes.
+  output.isRead |= lastReader == launch || madeAt == nullptr;
+  if (std::exchange(producer.lastLaunch, launch) != launch) {
+    producer.lastOutput = &output;
+    producer.lastIsUsed = producer.olderIsFetched = false;
+  }
+  std::erase_if(outputs, [&](const auto& entry) { return entry.first == &output; });
+  outputs.emplace_back(&output, launch);
+  // The earlier launch was a warm-up.
+  for (Producer* earlier : overwrittenProducers)
+    earlier->isExcused |= earlier != &producer && earlier->kernel == producer.kernel;
+}
+
+void Region::noteRead(const Producer* reader) const {
+  for (const auto& [output, launch] : outputs) {
+    output->isRead = true;
+    Producer& producer = *output->producer;
+    if (&producer == reader) continue;
+    producer.isUsed = true;
+    producer.lastIsUsed |= launch == producer.lastLaunch;
+    producer.olderIsFetched |= reader == nullptr && launch != producer.lastLaunch;
+  }
+}
+
+void Region::noteOverwritten() {
+  if (outputs.empty()) return;
+  overwrittenProducers.clear();
+  for (const auto& [output, launch] : std::exchange(outputs, {}))
+    overwrittenProducers.push_back(output->producer);
 }
 
 std::string Region::name() const {
-  if (!variable.empty()) return "the variable '" + variable + "'";
+  if (!variable.empty()) return tr("the variable '{0}'", variable);
   switch (kind) {
-    case Kind::Managed: return "a managed allocation";
-    case Kind::Pinned: return "a pinned allocation";
-    case Kind::Registered: return "registered host memory";
-    case Kind::Heap: return "an allocation on the device's heap";
-    case Kind::Internal: return "a variable or array on the device";
-    default: return "a device allocation";
+    case Kind::Managed: return tr("a managed allocation");
+    case Kind::Pinned: return tr("a pinned allocation");
+    case Kind::Registered: return tr("registered host memory");
+    case Kind::Heap: return tr("an allocation on the device's heap");
+    case Kind::Internal: return tr("a variable or array on the device");
+    default: return tr("a device allocation");
   }
 }
 
 Note Region::origin() const {
   return {madeByKernel.empty() ? trailOf(madeAt) : madeByKernel,
-          "the allocation of " + counted(range.bytes, "byte") + " was made here"};
+          tr("the allocation of {0} was made here", bytesText(range.bytes))};
 }
 
 Note Region::end() const {
-  return {freedByKernel.empty() ? trailOf(freedAt) : freedByKernel, "it was freed here"};
+  return {freedByKernel.empty() ? trailOf(freedAt) : freedByKernel, tr("it was freed here")};
 }
 
 Region& Regions::add(Region region) {
@@ -114,38 +151,28 @@ Region* Regions::nearest(uint64_t address) {
 
 std::optional<Finding> describeBadFree(const Region* region, uint64_t address, Region::Kind kind,
                                        const std::string& function) {
-  const auto given = [&](const std::string& what) {
-    return Note{{}, function + " is given " + what};
-  };
   if (region == nullptr) {
-    return Finding{
-        given("a pointer that its counterpart did not return"),
-        "memory from malloc needs free, and memory from new needs delete; is the pointer set?"};
+    return Finding{{{}, tr("{0} is given a pointer that its counterpart did not return", function)},
+                   tr("memory from malloc needs free, and memory from new needs delete; is the "
+                      "pointer set?")};
   }
   if (!region->isLive) {
-    return Finding{given(region->name() + " that has been freed already"),
-                   "free it once: a class that owns memory must not be copied by default",
-                   {region->end(), region->origin()}};
+    return Finding{
+        {{}, tr("{0} is given {1} that has been freed already", function, region->name())},
+        tr("free it once: a class that owns memory must not be copied by default"),
+        {region->end(), region->origin()}};
   }
   if ((region->kind == Region::Kind::Managed ? Region::Kind::Device : region->kind) != kind) {
-    return Finding{given(region->name()), adviceToFree(region->kind), {region->origin()}};
+    return Finding{{{}, tr("{0} is given {1}", function, region->name())},
+                   adviceToFree(region->kind),
+                   {region->origin()}};
   }
   if (address == region->range.begin) return std::nullopt;
-  return Finding{given("a pointer " + counted(address - region->range.begin, "byte") + " into " +
-                       region->name()),
-                 "free only the pointer that the allocation returned",
+  return Finding{{{},
+                  tr("{0} is given a pointer {1} into {2}", function,
+                     bytesText(address - region->range.begin), region->name())},
+                 tr("free only the pointer that the allocation returned"),
                  {region->origin()}};
-}
-
-std::string describeElement(int64_t offset, uint64_t elementBytes, const std::string& array,
-                            uint64_t arrayBytes) {
-  const auto size = static_cast<int64_t>(elementBytes);
-  if (size <= 1 || offset % size != 0 || arrayBytes % elementBytes != 0) {
-    return counted(elementBytes, "byte") + " at offset " + std::to_string(offset) + " of " + array +
-           ", which has " + counted(arrayBytes, "byte");
-  }
-  return "element " + std::to_string(offset / size) + " of " + array + ", which has " +
-         counted(arrayBytes / elementBytes, "element") + " of " + counted(elementBytes, "byte");
 }
 
 }  // namespace lockstep::check

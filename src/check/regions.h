@@ -1,9 +1,12 @@
 // The allocations, live and freed, with their shadows and their histories.
 #pragma once
 
+#include <deque>
+
 #include "check/call_stack.h"
 #include "check/shadow.h"
 #include "check/stream_order.h"
+#include "check/wording.h"
 
 namespace lockstep::check {
 
@@ -11,11 +14,24 @@ using cpu::Range;
 
 /// The launches of one kernel from one place.
 struct Producer {
+  /// The allocations of one place that they write.
+  struct Output {
+    Producer* producer;
+    std::string name;
+    const CallStack* madeAt;
+    bool isRead = false;  ///< Perhaps only by the kernel itself.
+  };
+
   const CallStack* site = nullptr;
   std::string kernel;
-  /// The first memory that it wrote, and where that was allocated.
-  std::optional<std::pair<std::string, const CallStack*>> output;
-  bool isUsed = false;
+  std::deque<Output> outputs;
+  bool isUsed = false;     ///< Someone else has read an output.
+  bool isExcused = false;  ///< Its results may be used in a way that the checker does not see.
+
+  uint32_t lastLaunch = 0;  ///< That wrote anything. The next three tell of the time since.
+  const Output* lastOutput = nullptr;
+  bool lastIsUsed = false;
+  bool olderIsFetched = false;  ///< The host has read the result of an earlier launch.
 };
 
 /// Rows of bytes.
@@ -23,18 +39,20 @@ struct Box {
   uint64_t begin = 0, rowBytes = 0, rows = 1, pitch = 0;
 
   Range row(uint64_t index) const { return {begin + index * pitch, rowBytes}; }
+  Range span() const { return {begin, (rows - 1) * pitch + rowBytes}; }
   bool overlaps(Range range) const;
 };
 
-/// An access by a copy, a fill or the host.
+/// An access by a copy, a fill, a library or the host.
 struct Use {
   Box box;
   Stamp stamp;
   bool writes = false;
-  const char* actor = nullptr;  ///< "the copy"
+  const char* actor = nullptr;  ///< N_("the copy"), or a library's function.
   const CallStack* site = nullptr;
 
-  std::string action() const { return std::string(actor) + (writes ? " writes" : " reads"); }
+  bool isByHost() const { return stamp.stream == 0; }
+  Action action() const;
 };
 
 struct Region {
@@ -47,30 +65,36 @@ struct Region {
   bool isHostVisible = false;
   bool isOwned = true;  ///< The program must free it.
   bool isLive = true;
+  bool isExported = false;  ///< To other processes.
   std::string variable;
   const CallStack *madeAt = nullptr, *freedAt = nullptr;
   const void* site = nullptr;  ///< Equal for the allocations of one place.
   Trail madeByKernel, freedByKernel;
 
-  uint8_t* written = nullptr;  ///< 1 or 0 for each byte.
-  Cell* cells = nullptr;
-  cpu::Reservation shadow;
+  Shadow shadow;
+  cpu::Reservation shadowPages;
 
   std::vector<Use> uses;           ///< Those that the host may not have waited for.
   std::vector<uint32_t> launches;  ///< The latest of each stream to touch it.
   uint32_t lastReader = 0, lastWriter = 0;
-  std::vector<Producer*> producers, overwrittenProducers;
+  /// What is stored here, each with its latest launch.
+  std::vector<std::pair<Producer::Output*, uint32_t>> outputs;
+  std::vector<Producer*> overwrittenProducers;
 
   /// Throws std::bad_alloc.
   void createShadow(bool isWritten);
   void retire();
+  void markWritten(Range part) const;
 
   /// Host code that is not checked, such as fread, may have written here. Fresh memory holds a
   /// pattern, so that it shows.
   void noticeHostWrites(Range part) const;
 
-  /// Someone other than `reader` has produced what is now read.
-  void markProducersUsed(const Producer* reader = nullptr) const;
+  void noteOutput(Producer& producer, uint32_t launch);
+  /// By a kernel of `reader`, or else by a copy, a library or the host.
+  void noteRead(const Producer* reader = nullptr) const;
+  /// A copy or a fill has replaced all of it.
+  void noteOverwritten();
 
   std::string name() const;
   Note origin() const;
@@ -106,9 +130,5 @@ class Regions {
 /// no trail yet.
 std::optional<Finding> describeBadFree(const Region* region, uint64_t address, Region::Kind kind,
                                        const std::string& function);
-
-/// "element 8 of `array`, which has 8 elements of 4 bytes"
-std::string describeElement(int64_t offset, uint64_t elementBytes, const std::string& array,
-                            uint64_t arrayBytes);
 
 }  // namespace lockstep::check

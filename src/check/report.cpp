@@ -8,6 +8,7 @@
 #include "support/environment.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/language.h"
 
 namespace lockstep::check {
 namespace {
@@ -36,9 +37,10 @@ class Text {
     if (source.empty()) return text;
     // The source must not be able to steer the terminal.
     std::ranges::replace_if(source, [](unsigned char c) { return c < ' ' || c == 127; }, ' ');
-    const size_t caret = column > 0 ? column - 1 : source.find_first_not_of(' ');
+    const size_t caret =
+        columnsOf(source.substr(0, column > 0 ? column - 1 : source.find_first_not_of(' ')));
     return text + "  " + number + " | " + source + "\n" + std::string(number.size() + 2, ' ') +
-           " | " + std::string(std::min(caret, source.size()), ' ') + paint(kGreen, "^") + "\n";
+           " | " + std::string(caret, ' ') + paint(kGreen, "^") + "\n";
   }
 
  private:
@@ -50,7 +52,7 @@ Value textValue(const std::string& text) {
 }
 
 std::string fullMessage(const Finding& finding) {
-  return finding.fault.message + "; " + finding.advice;
+  return tr("{0}; {1}", finding.fault.message, finding.advice);
 }
 
 Object jsonOf(const Note& note, const std::string& message) {
@@ -135,17 +137,23 @@ void Findings::show(std::string_view lastWords) const {
   for (const Finding* finding : found_) {
     const bool isError = options_.isError(finding->kind);
     errors += isError ? 1 : 0;
-    const std::string label =
-        (isError ? "error: " : "warning: ") + std::string(rowOf(finding->kind).word) + ":";
+    const std::string label = (isError ? tr("error:") : tr("warning:")) + " " +
+                              std::string(rowOf(finding->kind).word) + ":";
     Note fault = finding->fault;
-    if (finding->count > 1) fault.message += " (" + counted(finding->count, "time") + " in all)";
+    if (finding->count > 1)
+      fault.message = tr("{0} ({1} times in all)", fault.message, finding->count);
     text += "\n" + style.note(fault, style.paint(isError ? kRed : kMagenta, label));
-    for (const Note& note : finding->related) text += style.note(note, style.paint(kCyan, "note:"));
-    text += style.paint(kGreen, "help:") + " " + finding->advice + "\n";
+    for (const Note& note : finding->related)
+      text += style.note(note, style.paint(kCyan, tr("note:")));
+    text += style.paint(kGreen, tr("help:")) + " " + finding->advice + "\n";
   }
-  text += std::string(found_.empty() ? "" : "\n") + "lockstep check: " + counted(errors, "error") +
-          ", " + counted(found_.size() - errors, "warning") + "\n" + std::string(lastWords);
-  if (options_.log.empty()) std::fputs(text.c_str(), stderr);
+  if (!found_.empty()) text += "\n";
+  text += "lockstep check: " +
+          tr("{0}, {1}", trn("{0} error", "{0} errors", errors),
+             trn("{0} warning", "{0} warnings", found_.size() - errors)) +
+          "\n";
+  if (!lastWords.empty()) text += "lockstep check: " + std::string(lastWords) + "\n";
+  if (options_.log.empty()) std::fputs(forTerminal(text).c_str(), stderr);
   write(options_.log, text);
 }
 

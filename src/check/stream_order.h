@@ -14,6 +14,8 @@ namespace lockstep::check {
 /// A step of the host, which has number 0, or of a stream.
 struct Stamp {
   uint32_t stream = 0, step = 0;
+
+  bool operator==(const Stamp&) const = default;
 };
 
 /// The steps that are known to be over.
@@ -52,18 +54,35 @@ class StreamOrder {
     return lane.past.advance(lane.number);
   }
 
-  const Past& pastOf(const cpu::Stream& stream) { return laneOf(stream).past; }
+  /// Adds a step that follows only `past`, as a graph's node does.
+  Stamp branchFrom(Past& past) {
+    const auto isOver = [&](Stamp last) { return past.includes(last); };
+    auto last = std::ranges::find_if(branches_, isOver);
+    if (last == branches_.end()) last = branches_.insert(last, {++laneCount_, 0});
+    return *last = past.advance(last->stream);
+  }
 
-  void record(const cpu::Event& event, const cpu::Stream& stream) {
-    events_[&event] = pastOf(stream);
-  }
-  void await(const cpu::Event& event, const cpu::Stream& stream) {
-    if (event.moment) laneOf(stream).past.add(events_[&event]);
+  Past& pastOf(const cpu::Stream& stream) { return laneOf(stream).past; }
+
+  void record(const cpu::Event& event, const Past& past) { events_[&event] = past; }
+  void await(const cpu::Event& event, Past& past) {
+    if (event.moment) past.add(events_[&event]);
   }
 
-  void hostAwaits(const cpu::Event& event) {
-    if (event.moment) host_.add(events_[&event]);
+  /// A kernel begins at `now` on the Clock. Returns when the first one began that is not in `past`.
+  uint32_t beginKernel(Stamp stamp, const Past& past, uint32_t now) {
+    uint32_t first = now;
+    for (const auto& [stream, begun] : kernels_) {
+      const auto isOver = [&](const Begun& kernel) { return past.includes(kernel.stamp); };
+      if (!isOver(begun.back()))
+        first = std::min(first, std::ranges::partition_point(begun, isOver)->time);
+    }
+    kernels_[stamp.stream].push_back({stamp, now});
+    return first;
   }
+
+  void hostLearns(const Past& past) { host_.add(past); }
+  void hostAwaits(const cpu::Event& event) { await(event, host_); }
   void hostAwaits(const cpu::Stream& stream) {
     host_.add(isLegacy(stream) ? joined(stream).past : pastOf(stream));
   }
@@ -81,16 +100,20 @@ class StreamOrder {
     Past past;
   };
 
+  struct Begun {
+    Stamp stamp;
+    uint32_t time;
+  };
+
   static bool isLegacy(const cpu::Stream& stream) {
     return &stream == stream.context->legacyStream.get();
   }
 
   Lane& laneOf(const cpu::Stream& stream) {
-    const auto number = static_cast<uint32_t>(lanes_.size() + 1);
-    return lanes_
-        .try_emplace(stream.id,
-                     Lane{number, stream.context, isLegacy(stream), stream.ordersWithLegacy()})
-        .first->second;
+    const auto [entry, isNew] = lanes_.try_emplace(stream.id);
+    if (isNew)
+      entry->second = {++laneCount_, stream.context, isLegacy(stream), stream.ordersWithLegacy()};
+    return entry->second;
   }
 
   /// The legacy stream and the blocking streams wait for each other.
@@ -109,7 +132,10 @@ class StreamOrder {
   Past host_;
   Stamp hostNow_ = host_.advance(0);
   std::map<uint64_t, Lane> lanes_;  ///< By the stream's id.
+  std::vector<Stamp> branches_;     ///< The last step of each lane that is for nodes.
+  uint32_t laneCount_ = 0;
   std::map<const cpu::Event*, Past> events_;
+  std::map<uint32_t, std::vector<Begun>> kernels_;  ///< By lane.
 };
 
 }  // namespace lockstep::check

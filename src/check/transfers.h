@@ -1,4 +1,4 @@
-// The checks of copies, fills and stream-ordered frees.
+// The checks of copies, fills, libraries' operands and stream-ordered frees.
 #pragma once
 
 #include "check/state.h"
@@ -7,19 +7,13 @@
 
 namespace lockstep::check {
 
-/// A command's place in the program and in its stream.
-struct Issue {
-  const CallStack* site;
-  Stamp stamp;
-  Past past;
-  bool runsNow;
-};
-
 /// Bounds, before the device refuses the command.
 void checkRequest(State& state, const cpu::Command& command);
 
 // When the command's turn has come.
 void checkTransfer(State& state, const cpu::Transfer& transfer, const Issue& issue);
 void checkQueuedFree(State& state, uint64_t address, const Issue& issue);
+/// Returns whether it has reported a fault that ends the call.
+bool checkOperand(State& state, const char* call, const abi::Operand& operand, const Issue& issue);
 
 }  // namespace lockstep::check

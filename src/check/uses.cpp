@@ -1,5 +1,6 @@
-// Accesses by copies, fills and the host, and their races with the work of other streams.
-#include "check/state.h"
+#include "check/uses.h"
+
+#include "support/language.h"
 
 namespace lockstep::check {
 namespace {
@@ -7,68 +8,87 @@ namespace {
 /// For each allocation. A longer queue of copies forgets its oldest.
 constexpr size_t kMaxUses = 256;
 
-const Record* findUnorderedAccess(State& state, const Region& region, Range range, bool isWrite,
-                                  const Past& past) {
-  const uint64_t firstWord = region.range.begin / Cell::kBytes;
-  for (uint64_t word = range.begin / Cell::kBytes; word * Cell::kBytes < range.end(); ++word) {
-    uint32_t bytes = 0;
-    for (uint32_t i = 0; i < Cell::kBytes; ++i)
-      bytes |= uint32_t{range.contains(word * Cell::kBytes + i)} << i;
-    for (const Record& record : region.cells[word - firstWord].records) {
-      if ((record.bytes & bytes) != 0 && (isWrite || writes(record.touch)) &&
-          !past.includes(state.launch(record.launch).stamp)) {
-        return &record;
+/// An address this close to 0 is a null pointer plus an index.
+constexpr uint64_t kNullReach = 4 * cpu::kGiB;
+
+std::optional<Record> findUnorderedAccess(State& state, const Region& region, Range range,
+                                          bool isWrite, const Past& past) {
+  uint32_t orderedTime = 0;  // Neighbours mostly share it.
+  for (uint64_t at = range.begin / kWordBytes * kWordBytes; at < range.end(); at += kWordBytes) {
+    for (const Slot slot : kSlots) {
+      const Record record = region.shadow.get(slot, region.shadow.wordAt(at));
+      if (record.time == 0 || record.time == orderedTime || !(isWrite || writes(record.touch())))
+        continue;
+      if (past.includes(state.launch(state.clock.ownerAt(record.time).launch).stamp)) {
+        orderedTime = record.time;
+        continue;
+      }
+      for (const uint32_t byte : SetBits(record.bytes())) {
+        if (range.contains(at + byte)) return record;
       }
     }
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 }  // namespace
 
-std::string streamAdvice(bool involvesHost) {
-  return involvesHost
-             ? "queued work runs later, so wait for it first, with cudaStreamSynchronize or "
-               "cudaDeviceSynchronize"
-             : "use one stream, or record an event after the first and make the second "
-               "stream wait for it with cudaStreamWaitEvent";
+Kind Stray::kind() const {
+  if (near == nullptr)
+    return cpu::isMappedOnHost(range.begin) ? Kind::HostPointer : Kind::OutOfBounds;
+  return !near->isLive && near->range.contains(range.begin) ? Kind::UseAfterFree
+                                                            : Kind::OutOfBounds;
 }
 
-Finding describeStray(const Region& region, Range range, uint64_t elementBytes,
-                      const std::string& action, Trail trail) {
-  const auto offset = static_cast<int64_t>(range.begin - region.range.begin);
-  const std::string part =
-      elementBytes != 0
-          ? describeElement(offset, elementBytes, region.name(), region.range.bytes)
-          : counted(range.bytes, "byte") + " at offset " + std::to_string(offset) + " of " +
-                region.name() + ", which has " + counted(region.range.bytes, "byte");
-  if (kindOfStray(region, range) == Kind::UseAfterFree) {
-    return {
-        {std::move(trail), action + " " + part + ", but has been freed"},
-        "free it after its last use, and look for copies of the pointer that outlive their owner",
-        {region.end(), region.origin()}};
+Finding Stray::describe(const Action& action, uint64_t elementBytes) const {
+  if (kind() == Kind::HostPointer) {
+    return {{{}, action.on(tr("host memory"))},
+            tr("the device needs a pointer from cudaMalloc or cudaMallocManaged, also within a "
+               "struct that is copied to it")};
   }
-  const char* advice =
-      elementBytes == 0 ? "compare the size with the allocation's: both count bytes, not elements"
-      : offset < 0
-          ? "the index is negative: does the first element need a guard?"
-          : "is a guard such as `if (i < n)` missing, or was the size not multiplied by sizeof?";
-  return {{std::move(trail), action + " " + part}, advice, {region.origin()}};
+  if (near == nullptr) {
+    return {{{},
+             action.on(range.begin < kNullReach ? tr("the target of a null pointer")
+                                                : tr("an address that is in no allocation"))},
+            tr("was the pointer ever set, and did its allocation succeed?")};
+  }
+  const auto offset = static_cast<int64_t>(range.begin - near->range.begin);
+  const std::string clause = action.on(
+      elementBytes != 0 ? describeElement(offset, elementBytes, near->name(), near->range.bytes)
+                        : describeBytes(offset, range.bytes, near->name(), near->range.bytes));
+  if (kind() == Kind::UseAfterFree) {
+    return {{{}, tr("{0}, but has been freed", clause)},
+            tr("free it after its last use, and look for copies of the pointer that outlive their "
+               "owner"),
+            {near->end(), near->origin()}};
+  }
+  const char* advice = elementBytes == 0 ? N_("compare the size with the allocation's, and mind "
+                                              "what counts bytes and what elements")
+                       : offset < 0
+                           ? N_("the index is negative: does the first element need a guard?")
+                           : N_("is a guard such as `if (i < n)` missing, or was the size not "
+                                "multiplied by sizeof?");
+  return {{{}, clause}, tr(advice), {near->origin()}};
+}
+
+Note describeConflict(const Launch& launch, uint32_t block, const Record& record) {
+  const Action action = {launch.nameThread(block, record.thread()), verbOf(record.touch())};
+  return {launch.kernel->sites.trailOf(launch.kernel->siteOf(record)), action.asConflict()};
 }
 
 void checkStreamOrder(State& state, Region& region, const Use& use, const Past& past) {
   const auto report = [&](bool otherIsHost, const auto& describeOther) {
-    const CallStack* site = use.site != nullptr ? use.site : state.stacks.here();
-    state.findings.add(Kind::StreamRace, site, [&] {
-      Finding finding = {{trailOf(site), use.action() + " " + region.name() +
-                                             " while other work may be using the same bytes"},
-                         streamAdvice(otherIsHost || use.stamp.stream == 0),
-                         describeOther()};
+    reportAt(state, use.site != nullptr ? use.site : state.stacks.here(), Kind::StreamRace, [&] {
+      Finding finding = {
+          {{},
+           tr("{0} while other work may be using the same bytes", use.action().on(region.name()))},
+          streamAdvice(otherIsHost || use.isByHost()),
+          describeOther()};
       finding.related.push_back(region.origin());
       return finding;
     });
   };
-  const bool meetsKernels = !(use.stamp.stream == 0 && state.hostSynchronisesByHand) &&
+  const bool meetsKernels = !(use.isByHost() && state.hostSynchronisesByHand) &&
                             std::ranges::any_of(region.launches, [&](uint32_t launch) {
                               return !past.includes(state.launch(launch).stamp);
                             });
@@ -77,31 +97,29 @@ void checkStreamOrder(State& state, Region& region, const Use& use, const Past& 
     for (const Use& other : region.uses) {
       if (!(use.writes || other.writes) || past.includes(other.stamp) || !other.box.overlaps(range))
         continue;
-      return report(other.stamp.stream == 0, [&] {
-        return std::vector<Note>{
-            {trailOf(other.site), other.action() + " them, and nothing orders the two"}};
+      return report(other.isByHost(), [&] {
+        return std::vector<Note>{{trailOf(other.site), other.action().asConflict()}};
       });
     }
-    const Record* record =
-        meetsKernels ? findUnorderedAccess(state, region, range, use.writes, past) : nullptr;
-    if (record == nullptr) continue;
+    const auto record =
+        meetsKernels ? findUnorderedAccess(state, region, range, use.writes, past) : std::nullopt;
+    if (!record) continue;
     return report(false, [&] {
-      const Launch& launch = state.launch(record->launch);
-      return std::vector<Note>{
-          {launch.kernel->sites.trailOf(record->site),
-           launch.nameThread(record->thread) + (writes(record->touch) ? " writes" : " reads") +
-               " them, and nothing orders the two"},
-          launch.origin()};
+      const auto [number, block] = state.clock.ownerAt(record->time);
+      const Launch& launch = state.launch(number);
+      return std::vector<Note>{describeConflict(launch, block, *record), launch.origin()};
     });
   }
 }
 
 void remember(State& state, Region& region, const Use& use) {
   std::erase_if(region.uses, [&](const Use& old) {
-    return old.stamp.stream != 0 && state.streams.host().includes(old.stamp);
+    return (!old.isByHost() || state.queuedCommands == 0) &&
+           state.streams.host().includes(old.stamp);
   });
   if (region.uses.size() == kMaxUses) region.uses.erase(region.uses.begin());
   region.uses.push_back(use);
+  ++state.generation;
 }
 
 }  // namespace lockstep::check

@@ -9,6 +9,7 @@
 #include "cli/commands.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/language.h"
 #include "support/process.h"
 
 namespace lockstep::cli {
@@ -21,7 +22,7 @@ std::optional<std::string> takeValue(Strings& flags, const std::string& name) {
   for (auto flag = flags.begin(); flag != flags.end(); ++flag) {
     if (*flag != name && !flag->starts_with(name + "=")) continue;
     const bool isJoined = *flag != name;
-    if (!isJoined && flag + 1 == flags.end()) throw UserError(name + " needs a value");
+    if (!isJoined && flag + 1 == flags.end()) throw UserError(tr("{0} needs a value", name));
     std::string value = isJoined ? flag->substr(name.size() + 1) : flag[1];
     flags.erase(flag, flag + (isJoined ? 1 : 2));
     return value;
@@ -37,6 +38,9 @@ bool isBuilt(const std::string& file) {
 void passReport(Strings& flags, const std::string& name, const char* variable,
                 std::string_view empty) {
   if (const auto file = takeValue(flags, name)) {
+    if (isOneOf(fs::path(*file).extension().string(), {".cu", ".cuh", ".cpp", ".cc", ".c", ".h"}) ||
+        isBuilt(*file))
+      throw UserError(tr("{0} needs a file to write, but '{1}' is part of a program", name, *file));
     writeFile(*file, empty);
     setenv(variable, fs::absolute(*file).c_str(), true);
   }
@@ -47,7 +51,8 @@ std::string kindsOfTool(const std::string& tool) {
   if (tool == "racecheck") return "race,stream-race";
   if (tool == "initcheck") return "uninitialized";
   if (tool == "synccheck") return "barrier";
-  throw UserError("--tool must be memcheck, racecheck, initcheck or synccheck, not '" + tool + "'");
+  throw UserError(
+      tr("--tool must be memcheck, racecheck, initcheck or synccheck, not '{0}'", tool));
 }
 
 }  // namespace
@@ -85,7 +90,8 @@ int sanitize(const Strings& arguments) {
   for (; word != arguments.end() && word->starts_with('-'); ++word) {
     const std::string name = word->substr(0, word->find('='));
     if (isOneOf(name, {"--quiet", "-q"})) continue;
-    if (name == *word && word + 1 == arguments.end()) throw UserError(name + " needs a value");
+    if (name == *word && word + 1 == arguments.end())
+      throw UserError(tr("{0} needs a value", name));
     const std::string value = name == *word ? *++word : word->substr(name.size() + 1);
     if (name == "--tool") {
       append(ours, {"--only", kindsOfTool(value)});
@@ -99,13 +105,13 @@ int sanitize(const Strings& arguments) {
                                "--print-limit", "--print-level", "--target-processes", "--demangle",
                                "--check-device-heap", "--track-stream-ordered-races", "--padding",
                                "--launch-timeout", "--destroy-on-device-error"})) {
-      throw UserError("the flag " + name + " is not supported; see `lockstep check --help`");
+      throw UserError(tr("the flag {0} is not supported; see `lockstep check --help`", name));
     }
   }
-  if (word == arguments.end()) throw UserError("name the program to check");
+  if (word == arguments.end()) throw UserError(tr("name the program to check"));
   const std::string program =
       exists(fs::path(*word)) ? *word : findOnPath(*word).value_or(*word).string();
-  if (!isBuilt(program)) throw UserError("'" + *word + "' is not an executable");
+  if (!isBuilt(program)) throw UserError(tr("'{0}' is not an executable", *word));
   setenv(lockstep::check::kStatusVariable, status.c_str(), true);
   append(ours, {"--ignore", ignored, program, "--"});
   ours.insert(ours.end(), word + 1, arguments.end());

@@ -4,8 +4,10 @@
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
+#include <iterator>
 
 #include "driver/driver.h"
 
@@ -14,12 +16,41 @@ using lockstep::abi::HostChecks;
 
 namespace {
 
+constexpr uint64_t kPageBytes = 4096;
+
 const HostChecks* checks = nullptr;
 
 bool tell(const void* pointer, uint64_t bytes, HostAccess how) {
   const auto address = reinterpret_cast<uint64_t>(pointer);
   return checks != nullptr && address - checks->watchedBegin < checks->watchedBytes &&
          checks->accessed(address, bytes, how);
+}
+
+/// Recent blocks from malloc and new. Others push them out, so the table needs no more than this.
+struct HeapBlock {
+  std::atomic<const void*> start;
+  std::atomic<uint64_t> bytes, header;
+};
+HeapBlock heapBlocks[4093];
+
+HeapBlock& placeOf(const void* start) {
+  return heapBlocks[reinterpret_cast<uint64_t>(start) % std::size(heapBlocks)];
+}
+
+/// Code that is not checked may free a block and get another at its address. The C library keeps
+/// the size in front of it, with three flags, so that shows.
+uint64_t headerOf(const void* start) {
+  uint64_t header = 0;
+  if (reinterpret_cast<uint64_t>(start) % kPageBytes >= sizeof header)
+    std::memcpy(&header, static_cast<const char*>(start) - sizeof header, sizeof header);
+  return header >> 3;
+}
+
+uint64_t heapBytesAt(const void* start) {
+  const HeapBlock& block = placeOf(start);
+  const uint64_t bytes = block.bytes;
+  return start != nullptr && block.start == start && block.header == headerOf(start) ? bytes
+                                                                                     : UINT64_MAX;
 }
 
 }  // namespace
@@ -45,8 +76,39 @@ void __lockstepCheckAccess(const void* pointer, uint64_t bytes, HostAccess how) 
   tell(pointer, bytes, how);
 }
 
+void __lockstepCheckSynchronise() {
+  if (checks != nullptr && __atomic_load_n(&checks->runningHostFunctions, __ATOMIC_RELAXED) != 0)
+    checks->synchronises();
+}
+
+void __lockstepCheckVariable(const char* name, HostAccess how) {
+  if (checks != nullptr) checks->usedVariable(name, how);
+}
+
+void __lockstepCheckAllocated(const void* pointer, uint64_t bytes) {
+  HeapBlock& block = placeOf(pointer);
+  block.start.store(nullptr, std::memory_order_relaxed);
+  block.bytes.store(bytes, std::memory_order_release);
+  block.header.store(headerOf(pointer), std::memory_order_release);
+  block.start.store(pointer, std::memory_order_release);
+}
+
+/// For one side of a copy. `knownBytes` is the compiler's idea of the buffer's size, or all ones.
+void __lockstepCheckBuffer(const void* pointer, uint64_t bytes, uint64_t knownBytes, HostAccess how,
+                           cudaMemcpyKind kind) {
+  const cudaMemcpyKind toOrFromHost =
+      how == HostAccess::Write ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice;
+  if (checks == nullptr ||
+      (kind != toOrFromHost && kind != cudaMemcpyHostToHost && kind != cudaMemcpyDefault))
+    return;
+  if (knownBytes == UINT64_MAX) knownBytes = heapBytesAt(pointer);
+  if (bytes > knownBytes) checks->overran(bytes, knownBytes, how);
+}
+
 /// Returns what the program may really free.
 void* __lockstepCheckFree(void* pointer) {
+  if (placeOf(pointer).start == pointer)
+    placeOf(pointer).start.store(nullptr, std::memory_order_relaxed);
   return tell(pointer, 0, HostAccess::Free) ? nullptr : pointer;
 }
 

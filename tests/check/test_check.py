@@ -1,5 +1,6 @@
 """`lockstep check` finds each kind of fault on its line, and is silent on correct programs."""
 
+import functools
 import json
 import random
 import re
@@ -13,12 +14,17 @@ CASE = re.compile(r"^(?:CASE|KERNEL)\((\w+)")
 
 
 def faults():
-    name = None
-    for number, line in enumerate((HERE / "faulty.cu").read_text().splitlines(), 1):
-        if start := CASE.match(line):
-            name = start[1]
-        if kind := re.search(r"  // ([a-z-]+)$", line):
-            yield pytest.param(name, kind[1], number, id=name)
+    for source in sorted(HERE.glob("faulty*.cu")):
+        lines = source.read_text().splitlines()
+        names = [start[1] for line in lines if (start := CASE.match(line))]
+        marks = [
+            (kind[1], number)
+            for number, line in enumerate(lines, 1)
+            if (kind := re.search(r"  // ([a-z-]+)$", line))
+        ]
+        endings = [name for name in names if name.startswith("then_")]
+        for name, mark in zip(names[: len(names) - len(endings)], marks, strict=True):
+            yield pytest.param(source.stem, name, *mark, id=name)
 
 
 def built(factory, source, *flags):
@@ -28,13 +34,18 @@ def built(factory, source, *flags):
 
 
 @pytest.fixture(scope="module")
-def faulty(tmp_path_factory):
-    return built(tmp_path_factory, HERE / "faulty.cu", "--check")
+def programs(tmp_path_factory):
+    @functools.cache
+    def checked_build(name):
+        flags = ["-arch=sm_80", *(["-rdc=true"] if name.endswith("_host") else [])]
+        return built(tmp_path_factory, HERE / f"{name}.cu", "--check", *flags)
+
+    return checked_build
 
 
 @pytest.fixture(scope="module")
-def correct(tmp_path_factory):
-    return built(tmp_path_factory, HERE / "correct.cu", "--check")
+def faulty(programs):
+    return programs("faulty")
 
 
 def check(folder, program, *cases, options=()):
@@ -48,18 +59,17 @@ def lines_of(findings, kind):
     return {place["line"] for finding in chosen for place in [finding, *finding["related"]]}
 
 
-@pytest.mark.parametrize(("case", "kind", "line"), faults())
-def test_a_fault_is_found_on_its_line(faulty, tmp_path, case, kind, line):
-    done, findings = check(tmp_path, faulty, case)
+@pytest.mark.parametrize(("program", "case", "kind", "line"), faults())
+def test_a_fault_is_found_on_its_line(programs, tmp_path, program, case, kind, line):
+    done, findings = check(tmp_path, programs(program), case)
     assert line in lines_of(findings, kind), done.stderr
     assert done.returncode == (0 if kind in ("leak", "lost-result") else 1)
 
 
-@pytest.mark.parametrize(
-    "case", re.findall(CASE.pattern, (HERE / "correct.cu").read_text(), re.MULTILINE)
-)
-def test_a_correct_program_has_no_finding(correct, tmp_path, case):
-    done, findings = check(tmp_path, correct, case)
+@pytest.mark.parametrize("program", sorted(source.stem for source in HERE.glob("correct*.cu")))
+def test_correct_programs_have_no_finding(programs, tmp_path, program):
+    cases = re.findall(CASE.pattern, (HERE / f"{program}.cu").read_text(), re.MULTILINE)
+    done, findings = check(tmp_path, programs(program), *cases)
     assert (done.returncode, findings) == (0, []), done.stderr
 
 

@@ -1,16 +1,13 @@
 #include "compiler/frontend/checked_build.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include <llvm/Transforms/Utils/ModuleUtils.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "abi/checked_build.h"
 
@@ -18,18 +15,9 @@ namespace lockstep::compiler {
 namespace {
 
 using namespace llvm;
-using abi::HostAccess;
 
 constexpr uint64_t kWidestAccess = 16;
 constexpr uint64_t kMaxBytesInRegisters = 128;
-
-bool isLibraryCode(const DIScope* scope) {
-  return scope == nullptr || abi::isLibraryFile("/" + scope->getFilename().str());
-}
-
-SmallVector<Instruction*> instructionsOf(Function& function) {
-  return to_vector(make_pointer_range(instructions(function)));
-}
 
 CallInst* mark(IRBuilder<>& builder, StringRef kind, uint64_t bytes, StringRef variable,
                Value* value) {
@@ -46,6 +34,11 @@ CallInst* mark(IRBuilder<>& builder, StringRef kind, uint64_t bytes, StringRef v
   call->addFnAttr(Attribute::WillReturn);
   if (isPure) call->setDoesNotAccessMemory();
   return call;
+}
+
+bool holdsPrintfArguments(const Type* type) {
+  const auto* fields = dyn_cast<StructType>(type);
+  return fields != nullptr && fields->hasName() && fields->getName().starts_with("printf_args");
 }
 
 bool holdsArray(const Type* type) {
@@ -71,10 +64,9 @@ void fillFields(IRBuilder<>& builder, Type* type, Value* address, Value* bits) {
 /// registers, where the mark is their value until they are written.
 void markVariable(AllocaInst& variable) {
   const StringRef name = variable.getName();
-  // Parameters and temporaries have names like n.addr and ref.tmp; printf's arguments are a struct.
-  const auto* fields = dyn_cast<StructType>(variable.getAllocatedType());
+  // Parameters and temporaries have names like n.addr and ref.tmp.
   if (!variable.isStaticAlloca() || name.empty() || name.contains('.') || name == "retval" ||
-      (fields != nullptr && fields->hasName() && fields->getName().starts_with("printf_args"))) {
+      holdsPrintfArguments(variable.getAllocatedType())) {
     return;
   }
   const uint64_t bytes = variable.getAllocationSize(variable.getDataLayout())->getFixedValue();
@@ -105,94 +97,106 @@ void markAlignment(MemTransferInst& copy) {
   }
 }
 
-/// "cudaMalloc", also for the template of that name. Empty for what is no runtime call.
-StringRef runtimeCallName(const Function& callee) {
-  StringRef name = callee.getName();
-  if (size_t length = 0; name.consume_front("_Z")) {
-    name.consume_front("L");
-    name = name.consumeInteger(10, length) ? "" : name.take_front(length);
+/// The array of plain numbers that `address` points into, if it names one.
+Value* plainArrayOf(Value* address) {
+  Value* variable = getUnderlyingObject(address);
+  const auto* global = dyn_cast<GlobalVariable>(variable);
+  const auto* local = dyn_cast<AllocaInst>(variable);
+  Type* type = global != nullptr  ? global->getValueType()
+               : local != nullptr ? local->getAllocatedType()
+                                  : nullptr;
+  if (type == nullptr || !type->isArrayTy()) return nullptr;
+  while (type->isArrayTy()) type = type->getArrayElementType();
+  return type->isStructTy() ? nullptr : variable;
+}
+
+/// For `*(int*)&bytes[i]`, clang trusts the array's alignment and splits the access, while nvcc
+/// trusts the cast. It also aligns the array for it.
+void markCast(Instruction& access, Value* address, Align known, uint64_t bytes) {
+  if (known.value() >= bytes || bytes > kWidestAccess || !isPowerOf2_64(bytes)) return;
+  Value* array = plainArrayOf(address);
+  if (array == nullptr) return;
+  if (auto* local = dyn_cast<AllocaInst>(array))
+    local->setAlignment(std::max(local->getAlign(), Align(bytes)));
+  if (auto* global = dyn_cast<GlobalVariable>(array))
+    global->setAlignment(std::max(global->getAlign().valueOrOne(), Align(bytes)));
+  IRBuilder<> builder(&access);
+  mark(builder, abi::kAlignedMark, bytes, "",
+       builder.CreatePointerCast(address, builder.getPtrTy()));
+}
+
+void markCasts(Instruction& access) {
+  if (Value* address = getLoadStorePointerOperand(&access)) {
+    Type* type = getLoadStoreType(&access);
+    if (type->isIntegerTy() || type->isFloatingPointTy())
+      markCast(access, address, getLoadStoreAlignment(&access), type->getPrimitiveSizeInBits() / 8);
+  } else if (auto* copy = dyn_cast<MemTransferInst>(&access)) {
+    // Only the other side shows that the type is a vector, such as float4.
+    const Align from = copy->getSourceAlign().valueOrOne(), to = copy->getDestAlign().valueOrOne();
+    const auto* bytes = dyn_cast<ConstantInt>(copy->getLength());
+    if (bytes == nullptr || bytes->getZExtValue() != std::max(from, to).value() ||
+        plainArrayOf(from < to ? copy->getRawDest() : copy->getRawSource()) != nullptr)
+      return;
+    markCast(access, from < to ? copy->getRawSource() : copy->getRawDest(), std::min(from, to),
+             bytes->getZExtValue());
   }
-  const bool fits = name.starts_with("cuda") && callee.getReturnType()->isIntegerTy(32) &&
-                    isLibraryCode(callee.getSubprogram());
-  return fits ? name : "";
 }
 
-Value* callRuntime(IRBuilder<>& builder, StringRef name, Type* result, ArrayRef<Value*> arguments) {
-  SmallVector<Type*> types;
-  for (const Value* argument : arguments) types.push_back(argument->getType());
-  CallInst* call = builder.CreateCall(builder.GetInsertBlock()->getModule()->getOrInsertFunction(
-                                          name, FunctionType::get(result, types, false)),
-                                      arguments);
-  call->setDoesNotThrow();
-  call->setCannotMerge();
-  return call;
+/// Whether the element's address is used for nothing but an access to it, or to a part of it.
+bool isAccessed(const Value& element) {
+  return !element.use_empty() && all_of(element.users(), [&](const User* user) {
+    if (const auto* part = dyn_cast<GetElementPtrInst>(user)) return isAccessed(*part);
+    return getLoadStorePointerOperand(user) == &element || isa<MemTransferInst>(user);
+  });
 }
 
-void reportAccess(Instruction& at, Value* address, Value* bytes, HostAccess how) {
-  IRBuilder<> builder(&at);
-  if (address->getType() != builder.getPtrTy() ||
-      isa<AllocaInst, Constant>(getUnderlyingObject(address))) {
+/// Nothing for a whole variable, which has checks of its own, and for `a[0][i]`, with which
+/// programs walk through all rows. Else the member's name, or no name for a row.
+std::optional<StringRef> nameOfPart(const Value& array, const Type* type) {
+  if (const auto* part = dyn_cast<GetElementPtrInst>(&array)) {
+    if (part->getSourceElementType()->isStructTy()) return part->getName().rtrim("0123456789");
+    return part->hasAllZeroIndices() ? std::nullopt : std::optional<StringRef>("");
+  }
+  // clang folds constant steps into a shared or global variable.
+  const auto* variable = dyn_cast<GlobalVariable>(getUnderlyingObject(&array));
+  const auto* fields =
+      variable != nullptr ? dyn_cast<StructType>(variable->getValueType()) : nullptr;
+  return fields != nullptr && is_contained(fields->elements(), type) ? std::optional<StringRef>("")
+                                                                     : std::nullopt;
+}
+
+/// An index that leaves a row or a member stays within the variable, so only the type shows it.
+void markIndex(GetElementPtrInst& element) {
+  const auto* array = dyn_cast<ArrayType>(element.getSourceElementType());
+  // A last member with one element stands for more.
+  if (array == nullptr || array->getNumElements() <= 1 || array->getNumElements() > INT32_MAX ||
+      element.getNumIndices() != 2 || isa<Constant>(element.getOperand(2)) || !isAccessed(element))
     return;
-  }
-  callRuntime(builder, "__lockstepCheckAccess", builder.getVoidTy(),
-              {address, builder.CreateZExt(bytes, builder.getInt64Ty()),
-               builder.getInt32(static_cast<uint32_t>(how))});
-}
-
-void reportAccess(Instruction& at, Value* address, uint64_t bytes, HostAccess how) {
-  reportAccess(at, address, ConstantInt::get(Type::getInt64Ty(at.getContext()), bytes), how);
-}
-
-void reportResult(CallBase& call, StringRef name) {
-  const bool isRead = !call.use_empty();
-  auto* invoke = dyn_cast<InvokeInst>(&call);
-  IRBuilder<> builder(
-      invoke != nullptr
-          ? &*SplitEdge(call.getParent(), invoke->getNormalDest())->getFirstInsertionPt()
-          : call.getNextNode());
-  builder.SetCurrentDebugLocation(call.getDebugLoc());
-  callRuntime(builder, "__lockstepCheckResult", builder.getVoidTy(),
-              {builder.CreateGlobalString(name), &call, builder.getInt32(isRead ? 1 : 0)});
-}
-
-void instrumentCall(CallBase& call) {
-  if (auto* fill = dyn_cast<MemIntrinsic>(&call)) {
-    if (auto* copy = dyn_cast<MemTransferInst>(fill)) {
-      reportAccess(call, copy->getRawSource(), copy->getLength(), HostAccess::Read);
-    }
-    return reportAccess(call, fill->getRawDest(), fill->getLength(), HostAccess::Write);
-  }
-  const Function* callee = call.getCalledFunction();
-  if (callee == nullptr || callee->isIntrinsic() || call.isMustTailCall()) return;
-  const StringRef name = callee->getName();
-  if (const StringRef shown = runtimeCallName(*callee); !shown.empty()) {
-    reportResult(call, shown);
-  } else if ((name == "free" && call.arg_size() == 1) || name.starts_with("_ZdlPv") ||
-             name.starts_with("_ZdaPv")) {
-    IRBuilder<> builder(&call);
-    call.setArgOperand(
-        0, callRuntime(builder, "__lockstepCheckFree", builder.getPtrTy(), call.getArgOperand(0)));
-  } else if (callee->isDeclarationForLinker() && !name.starts_with("__cuda") &&
-             !name.contains("__device_stub__")) {
-    for (Value* argument : call.args()) reportAccess(call, argument, uint64_t{0}, HostAccess::Pass);
+  IRBuilder<> builder(&element);
+  if (const auto name = nameOfPart(*element.getPointerOperand(), array)) {
+    mark(builder, abi::kIndexMark, array->getNumElements(), *name,
+         builder.CreateSExt(element.getOperand(2), builder.getInt64Ty()));
   }
 }
 
-/// Afterwards a status that is stored but never read has no uses.
-void promoteStatuses(Function& function) {
-  SmallVector<AllocaInst*> statuses;
-  for (Instruction& instruction : function.getEntryBlock()) {
-    auto* variable = dyn_cast<AllocaInst>(&instruction);
-    if (variable != nullptr && variable->getAllocatedType()->isIntegerTy(32) &&
-        isAllocaPromotable(variable)) {
-      statuses.push_back(variable);
-    }
-  }
-  DominatorTree dominators(function);
-  PromoteMemToReg(statuses, dominators);
+void markPrinted(StoreInst& store) {
+  const auto* field = dyn_cast<GetElementPtrInst>(store.getPointerOperand());
+  Value* value = store.getValueOperand();
+  Type* type = value->getType();
+  if (field == nullptr || !holdsPrintfArguments(field->getSourceElementType()) ||
+      isa<Constant>(value) ||
+      !(type->isIntegerTy(32) || type->isIntegerTy(64) || type->isDoubleTy()))
+    return;
+  IRBuilder<> builder(&store);
+  mark(builder, abi::kUsedMark, type->getPrimitiveSizeInBits() / 8, "",
+       builder.CreateZExtOrBitCast(value, builder.getInt64Ty()));
 }
 
 }  // namespace
+
+bool isLibraryCode(const DIScope* scope) {
+  return scope == nullptr || abi::isLibraryFile("/" + scope->getFilename().str());
+}
 
 void markDeviceCode(Module& module) {
   for (Function& function : module) {
@@ -203,9 +207,12 @@ void markDeviceCode(Module& module) {
       function.addFnAttr(Attribute::AlwaysInline);
     }
     if (isLibraryCode(function.getSubprogram())) continue;
-    const auto all = instructionsOf(function);
+    const auto all = to_vector(make_pointer_range(instructions(function)));
     for (Instruction* instruction : all) {
+      markCasts(*instruction);
       if (auto* copy = dyn_cast<MemTransferInst>(instruction)) markAlignment(*copy);
+      if (auto* element = dyn_cast<GetElementPtrInst>(instruction)) markIndex(*element);
+      if (auto* store = dyn_cast<StoreInst>(instruction)) markPrinted(*store);
     }
     for (Instruction* instruction : all) {
       if (auto* variable = dyn_cast<AllocaInst>(instruction)) markVariable(*variable);
@@ -225,28 +232,6 @@ void blameCallers(Module& module) {
       if (place != nullptr) instruction.setDebugLoc(place);
     }
   }
-}
-
-void instrumentHostCode(Module& module) {
-  for (Function& function : module) {
-    if (function.isDeclaration()) continue;
-    function.addFnAttr("disable-tail-calls", "true");
-    promoteStatuses(function);
-    for (Instruction* instruction : instructionsOf(function)) {
-      if (auto* call = dyn_cast<CallBase>(instruction)) {
-        instrumentCall(*call);
-      } else if (Value* address = getLoadStorePointerOperand(instruction)) {
-        const bool synchronises = instruction->isVolatile() || instruction->isAtomic();
-        const HostAccess plain = isa<LoadInst>(instruction) ? HostAccess::Read : HostAccess::Write;
-        reportAccess(*instruction, address,
-                     module.getDataLayout().getTypeStoreSize(getLoadStoreType(instruction)),
-                     synchronises ? HostAccess::Synchronise : plain);
-      }
-    }
-  }
-  FunctionCallee start =
-      module.getOrInsertFunction("__lockstepCheckStart", Type::getVoidTy(module.getContext()));
-  appendToGlobalCtors(module, cast<Function>(start.getCallee()), 100);
 }
 
 }  // namespace lockstep::compiler

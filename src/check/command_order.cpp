@@ -1,0 +1,74 @@
+#include "check/command_order.h"
+
+#include "cpu/graph/graph.h"
+
+namespace lockstep::check {
+namespace {
+
+/// The body of a conditional node runs in a stream that the program does not have.
+bool isInBody(const cpu::Stream& stream) { return stream.id == 0; }
+
+}  // namespace
+
+void CommandOrder::noteNode(const cpu::Node& node) { nodeSites_[node.id] = state_.stacks.here(); }
+
+Issue CommandOrder::begin(const cpu::Stream& stream, const cpu::Command& command,
+                          const cpu::Node* node, bool needsSite) {
+  StreamOrder& order = state_.streams;
+  const auto* graph = std::get_if<cpu::RunGraph>(&command);
+  const auto* wait = std::get_if<cpu::WaitForEvent>(&command);
+  Issue issue;
+  if (isInBody(stream)) {
+    if (node == nullptr && graph != nullptr) body_ = bodies_[graph->graph.get()];
+    issue = body_;
+  } else if (node != nullptr) {
+    issue.past = pastBefore(runs_[node->graph], *node);
+    if (wait != nullptr) order.await(*wait->event, issue.past);
+    issue.stamp = order.branchFrom(issue.past);
+    finishNode(*node, issue.past);
+  } else {
+    if (wait != nullptr) order.await(*wait->event, order.pastOf(stream));
+    issue.stamp = order.issue(stream);
+    issue.past = order.pastOf(stream);
+  }
+  if (const auto* record = std::get_if<cpu::RecordEvent>(&command))
+    order.record(*record->event, issue.past);
+  if (graph != nullptr && !isInBody(stream))
+    runs_[graph->graph.get()] = {node, issue.past, issue.past};
+
+  const auto made = node != nullptr ? nodeSites_.find(node->originalId) : nodeSites_.end();
+  if (made != nodeSites_.end()) issue.site = made->second;
+  if (needsSite && issue.site == nullptr) issue.site = state_.stacks.here();
+  return issue;
+}
+
+void CommandOrder::endGraph(const cpu::Stream& stream, const cpu::Graph& graph) {
+  const auto ended = runs_.extract(&graph);
+  if (ended.empty()) return;
+  const GraphRun& run = ended.mapped();
+  run.node != nullptr ? finishNode(*run.node, run.end) : state_.streams.pastOf(stream).add(run.end);
+}
+
+void CommandOrder::enterBranch(const cpu::Branch& branch, const Issue& issue) {
+  for (const auto& body : branch.bodies) bodies_[body.get()] = issue;
+}
+
+/// A disabled node has not run, but passes its dependencies on.
+const Past& CommandOrder::pastAfter(GraphRun& run, const cpu::Node& node) {
+  if (!run.after.contains(&node)) run.after[&node] = pastBefore(run, node);
+  return run.after[&node];
+}
+
+Past CommandOrder::pastBefore(GraphRun& run, const cpu::Node& node) {
+  Past past = run.start;
+  for (const cpu::Node* dependency : node.dependencies) past.add(pastAfter(run, *dependency));
+  return past;
+}
+
+void CommandOrder::finishNode(const cpu::Node& node, const Past& past) {
+  GraphRun& run = runs_[node.graph];
+  run.after[&node] = past;
+  run.end.add(past);
+}
+
+}  // namespace lockstep::check

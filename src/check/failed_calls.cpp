@@ -1,5 +1,5 @@
-// Calls that fail. That is no bug if the program deals with the error: if it reads the result, and
-// still ends with status 0.
+// Calls that fail. One that the device refuses is no bug if the program expects that: if it does
+// more with the result than to test for success, and ends with status 0.
 #include "check/host_events.h"
 #include "check/uses.h"
 #include "support/language.h"
@@ -74,7 +74,7 @@ void noteFailure(const char* name, int code, const char* errorName, bool isRead)
   } else if (!isRead && std::ranges::count(checker.ignoredErrors, site, &IgnoredError::site) == 0) {
     checker.ignoredErrors.push_back({site, call, errorName, code, innerSite});
   }
-  if (cause != nullptr && isRead) ++cause->handled;
+  if (cause != nullptr && errorName == nullptr) ++cause->handled;
 }
 
 void reportIgnoredErrors(State& state) {

@@ -112,11 +112,12 @@ void* __lockstepCheckFree(void* pointer) {
   return tell(pointer, 0, HostAccess::Free) ? nullptr : pointer;
 }
 
-void __lockstepCheckResult(const char* call, cudaError_t result, int isRead) {
+/// `use` is 0 for a result that is never read, and 2 if the program expects an error.
+void __lockstepCheckResult(const char* call, cudaError_t result, int use) {
   if (checks == nullptr || result == cudaSuccess) return;
   // A function of the program's own may have a name like the runtime's.
   if (std::strcmp(call, "cudaGetLastError") != 0 && cudaPeekAtLastError() != result) return;
-  checks->failed(call, result, cudaGetErrorName(result), isRead != 0);
+  checks->failed(call, result, use == 2 ? nullptr : cudaGetErrorName(result), use != 0);
 }
 
 }  // extern "C"

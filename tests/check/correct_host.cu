@@ -8,9 +8,9 @@ __constant__ int limits[4];
 
 CASE(refused_calls_are_handled) {
   int host[8] = {}, *data = zeros(4);
-  if (cudaMemcpyToSymbol(limits, host, sizeof host) == cudaSuccess) abort();
-  if (cudaMemcpy(host, data, sizeof host, cudaMemcpyDeviceToHost) == cudaSuccess) abort();
-  if (cudaFree(data + 1) == cudaSuccess) abort();
+  if (cudaMemcpyToSymbol(limits, host, sizeof host) != cudaErrorInvalidValue) abort();
+  if (cudaMemcpy(host, data, sizeof host, cudaMemcpyDeviceToHost) != cudaErrorInvalidValue) abort();
+  if (cudaFree(data + 1) != cudaErrorInvalidValue) abort();
   cudaGetLastError();
   cudaFree(data);
 }

@@ -23,6 +23,13 @@ CASE(refused_copy_ends_the_program) {
   int host[8];
   if (cudaMemcpy(host, zeros(4), 32, cudaMemcpyDeviceToHost) != cudaSuccess) exit(2);  // out-of-bounds
 }
+void complain(cudaError_t status) {
+  if (status != cudaSuccess) puts(cudaGetErrorString(status));
+}
+CASE(refused_copy_is_only_logged) {
+  int host[8];
+  complain(cudaMemcpy(host, zeros(4), 32, cudaMemcpyDeviceToHost));  // out-of-bounds
+}
 CASE(copy_from_a_short_array) {
   int host[8] = {};
   cudaMemcpy(zeros(16), host, 64, cudaMemcpyHostToDevice);  // out-of-bounds

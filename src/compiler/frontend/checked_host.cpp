@@ -97,12 +97,27 @@ void moveAfter(IRBuilder<>& builder, CallBase& call) {
   builder.SetCurrentDebugLocation(call.getDebugLoc());
 }
 
+/// Whether a status is compared with cudaSuccess, here or in a function that it is given to.
+bool isTestedForSuccess(const Value& status, bool looksIntoCalls = true) {
+  return any_of(status.uses(), [&](const Use& use) {
+    if (const auto* test = dyn_cast<ICmpInst>(use.getUser())) {
+      const auto* other = dyn_cast<Constant>(test->getOperand(1 - use.getOperandNo()));
+      return other != nullptr && other->isNullValue();
+    }
+    const auto* call = dyn_cast<CallBase>(use.getUser());
+    const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+    return looksIntoCalls && callee != nullptr && use.getOperandNo() < callee->arg_size() &&
+           isTestedForSuccess(*callee->getArg(use.getOperandNo()), false);
+  });
+}
+
 void reportResult(CallBase& call, StringRef name) {
-  const bool isRead = !call.use_empty();
+  // 0: unread. 1: read. 2: read as if an error were no surprise.
+  const uint32_t use = call.use_empty() ? 0 : isTestedForSuccess(call) ? 1 : 2;
   IRBuilder<> builder(&call);
   moveAfter(builder, call);
   callRuntime(builder, "__lockstepCheckResult", builder.getVoidTy(),
-              {builder.CreateGlobalString(name), &call, builder.getInt32(isRead ? 1 : 0)});
+              {builder.CreateGlobalString(name), &call, builder.getInt32(use)});
 }
 
 void reportBuffers(CallBase& call, StringRef name) {

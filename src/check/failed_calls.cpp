@@ -55,17 +55,18 @@ void noteFailure(const char* name, int code, const char* errorName, bool isRead)
   const CallStack* innerSite = call.starts_with("cuda") ? nullptr : lastFailure;
   lastFailure = site;
   if (code == kInvalidHandle && call != "cudaEventElapsedTime" && innerSite == nullptr) {
-    reportAt(checker, site, Kind::ApiError, [&] {
+    cause = reportAt(checker, site, Kind::ApiError, [&] {
       return Finding{{{},
                       tr("{0} is given a stream, event or other handle that has been destroyed, "
                          "was never created, or is another device's",
                          call)},
                      tr("create it before its first use, and destroy it once, after its last")};
     });
-    return;
-  }
-  if (code == kInvalidValue && call.starts_with("cudaMemcpy") &&
-      call.find("Symbol") != std::string::npos) {
+    // A GPU may well crash on a destroyed stream or event, so no program can expect this error.
+    if (call.starts_with("cudaStream") || call.starts_with("cudaEvent") || call.ends_with("Async"))
+      return;
+  } else if (code == kInvalidValue && call.starts_with("cudaMemcpy") &&
+             call.find("Symbol") != std::string::npos) {
     cause = reportAt(checker, site, Kind::OutOfBounds, [&] {
       return Finding{
           {{}, tr("{0} reaches past the end of the variable, or is given a bad pointer", call)},

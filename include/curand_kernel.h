@@ -8,7 +8,6 @@ typedef unsigned curandDirectionVectors32_t[32];
 typedef unsigned long long curandDirectionVectors64_t[64];
 #else
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

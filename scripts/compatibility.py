@@ -97,7 +97,9 @@ def library_calls(name: str, prefix: str) -> Groups:
         typed = re.fullmatch(
             r"([SDCZ])((?!et|hutdown|wapEx|calEx|opyEx|reate|estroy|otc?Ex)[a-z]\w+)", call
         )
-        letter, stem = (typed[1], "*" + typed[2]) if typed else ("", call.removesuffix("_internal"))
+        letter, stem = (
+            (typed[1], "*" + typed[2]) if typed else ("", re.sub("_(internal|v2)$", "", call))
+        )
         letters = families.get((group, stem), "")
         families[group, stem] = letters if letter in letters else letters + letter
     return grouped(
@@ -113,6 +115,7 @@ def libraries() -> list[str]:
         ("cuBLASLt", "cublasLt", "cublasLt", ""),
         ("cuFFT", "cufft", "cufft", ""),
         ("cuRAND", "curand", "curand", " [Kernels](libraries.md#curand) have their own."),
+        ("NVML", "nvml", "nvml", " `nvml.h` declares no others."),
     ]
     sections = []
     for title, name, prefix, note in parts:

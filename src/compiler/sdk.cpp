@@ -26,14 +26,14 @@ constexpr SdkPart kParts[] = {
     {"NCCL", "nccl.h", "nccl"},
     {"NPP", "npp.h nppi npps nppcore nppdefs", "nppc nppi npps"},
     {"nvJPEG", "nvjpeg", "nvjpeg"},
-    {"NVML", "nvml.h", "nvidia-ml"},
     {"nvJitLink", "nvJitLink.h", "nvJitLink"},
     {"libNVVM", "nvvm.h", "nvvm"},
     {N_("graphics interoperability"),
      "cuda_gl_interop.h cudaGL.h cuda_egl_interop.h cudaEGL.h cuda_vdpau cudaVDPAU cuda_d3d", ""},
     {N_("6-bit and 4-bit floats"), "cuda_fp6.h cuda_fp4.h", ""},
     {N_("a part of NVIDIA's SDK"),
-     "cuda_ cublas cufft curand cudaTypedefs cudaProfiler cccl/ crt/ cooperative_groups/ nvtx3/ "
+     "cuda_ nvml.h cublas cufft curand cudaTypedefs cudaProfiler cccl/ crt/ cooperative_groups/ "
+     "nvtx3/ "
      "nvperf_",
      ""},
 };
@@ -75,8 +75,8 @@ bool isSdkHeaderInSystem(std::string_view path) {
 std::optional<std::string> explainMissingHeader(std::string_view name) {
   if (isOneOf(name.substr(0, name.find('/') + 1), {"thrust/", "cub/", "cuda/", "nv/"})) {
     return tr(
-        "<{0}> is not among the installed headers of Thrust, CUB and libcu++; Lockstep's "
-        "scripts/install-cccl installs them",
+        "<{0}> is not among the installed headers of Thrust, CUB and libcu++; "
+        "`lockstep install-cccl` installs them",
         name);
   }
   return explain(name, &SdkPart::headers, "<" + std::string(name) + ">");

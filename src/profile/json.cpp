@@ -86,6 +86,7 @@ void fields(Call& call, auto field) {
   field("callers", call.callers);
   field("count", call.count);
   field("bytes", call.bytes);
+  field("written_bytes", call.writtenBytes);
   field("unchanged_count", call.unchangedCount);
   field("unchanged_bytes", call.unchangedBytes);
   field("measured_microseconds", call.microseconds);

@@ -134,6 +134,7 @@ struct Call {
   std::vector<Place> callers;  ///< The innermost first.
   uint64_t count = 0;
   uint64_t bytes = 0;
+  uint64_t writtenBytes = 0;    ///< The part of `bytes` that a library's calls wrote.
   uint64_t unchangedCount = 0;  ///< Copies whose target held the same bytes already.
   uint64_t unchangedBytes = 0;
   double microseconds = 0;

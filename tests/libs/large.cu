@@ -7,6 +7,7 @@
 
 #include <complex>
 #include <random>
+#include <cstdio>
 #include <vector>
 
 #define EXPECT(...) ((__VA_ARGS__) ? void() : void(printf("line %d: %s\n", __LINE__, #__VA_ARGS__)))
@@ -104,6 +105,23 @@ void transforms() {
   }
 }
 
+/// In place with two layouts, each transform overwrites the input of another.
+void overlappingTransforms() {
+  long long n = 4;
+  __half* data = filled<__half>(24);
+  const std::vector<float> before(data, data + 24);
+  cufftHandle plan;
+  size_t bytes;
+  cufftCreate(&plan);
+  cufftXtMakePlanMany(plan, 1, &n, &n, 1, 4, CUDA_C_16F, &n, 3, 1, CUDA_C_16F, 3, &bytes,
+                      CUDA_C_16F);
+  cufftXtExec(plan, data, data, CUFFT_INVERSE);
+  cudaDeviceSynchronize();
+  for (int i = 0; i < 3; ++i)
+    EXPECT(float(data[2 * i]) ==
+           before[8 * i] + before[8 * i + 2] + before[8 * i + 4] + before[8 * i + 6]);
+}
+
 /// For the numbers that are not NVIDIA's.
 void distributions() {
   const int count = 20001;
@@ -156,6 +174,7 @@ int main() {
   products<__nv_bfloat16>(CUDA_R_16BF);
   trianglesAndVectors();
   transforms();
+  overlappingTransforms();
   distributions();
   streamsAndGraphs();
   EXPECT(cudaDeviceSynchronize() == cudaSuccess);

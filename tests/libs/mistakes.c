@@ -3,14 +3,28 @@
 #include <cublas.h>
 #include <cufft.h>
 #include <curand.h>
+#include <nvml.h>
 #include <stdio.h>
 #include <string.h>
+
+static int describeDevice(void) {
+  nvmlDevice_t device;
+  unsigned megahertz = 0, celsius;
+  printf("%s, ", nvmlErrorString(nvmlDeviceGetHandleByIndex(0, &device)));
+  nvmlInit();
+  nvmlDeviceGetHandleByPciBusId("0000:00:00.0", &device);
+  nvmlDeviceGetClockInfo(device, NVML_CLOCK_MEM, &megahertz);
+  printf("%u, %s\n", megahertz,
+         nvmlErrorString(nvmlDeviceGetTemperature(device, NVML_TEMPERATURE_GPU, &celsius)));
+  return nvmlShutdown();
+}
 
 int main(int count, char** words) {
   const char* mistake = count > 1 ? words[1] : "";
   float host[16] = {1, 2, 3, 4}, *a, *c;
   cufftHandle plan;
   curandGenerator_t generator;
+  if (strcmp(mistake, "nvml") == 0) return describeDevice();
   if (cublasInit() != CUBLAS_STATUS_SUCCESS) return 1;
   cublasAlloc(4, sizeof(float), (void**)&a);
   cublasAlloc(4, sizeof(float), (void**)&c);

@@ -56,14 +56,23 @@ template <class State>
 LOCKSTEP_RANDOM float2 curand_normal2(State* _state) {
   const float _radius = sqrtf(-2 * logf(curand_uniform(_state)));
   const float _angle = curand_uniform(_state) * 6.2831855f;
+#ifdef __CUDA_ARCH__
+  return make_float2(_radius * __sinf(_angle), _radius * __cosf(_angle));
+#else
   return make_float2(_radius * sinf(_angle), _radius * cosf(_angle));
+#endif
 }
 
 template <class State>
 LOCKSTEP_RANDOM double2 curand_normal2_double(State* _state) {
   const double _radius = sqrt(-2 * log(__lockstep::fineDouble(_state)));
-  const double _angle = __lockstep::fineDouble(_state) * 6.283185307179586;
+  const double _halfTurns = 2 * __lockstep::fineDouble(_state);
+#ifdef __CUDA_ARCH__
+  return make_double2(_radius * sinpi(_halfTurns), _radius * cospi(_halfTurns));
+#else
+  const double _angle = _halfTurns * 3.141592653589793;
   return make_double2(_radius * sin(_angle), _radius * cos(_angle));
+#endif
 }
 
 template <class State>

@@ -53,8 +53,10 @@ struct Recurrence {
   }
 
   static LOCKSTEP_RANDOM void skip(unsigned (&_s)[3], unsigned long long _count, Jump _jump) {
+    LOCKSTEP_ROLLED
     for (; _count != 0; _count >>= 1) {
       unsigned _sum[3] = {};
+      LOCKSTEP_ROLLED
       for (int _power = 0; _power < 3 && _count % 2 != 0; ++_power, step(_s)) {
         for (int _i = 0; _i < 3; ++_i) _sum[_i] = times(_jump.terms[_power], _s[_i], _sum[_i]);
       }

@@ -24,6 +24,7 @@ LOCKSTEP_RANDOM void seekSobol(Sobol<Word>* _state, Word _index) {
 template <class Word>
 LOCKSTEP_RANDOM void startSobol(Sobol<Word>* _state, const Word* _directions, Word _scramble,
                                 Word _offset) {
+  LOCKSTEP_ROLLED
   for (unsigned _bit = 0; _bit < 8 * sizeof(Word); ++_bit)
     _state->direction_vectors[_bit] = _directions[_bit];
   _state->c = _scramble;

@@ -24,12 +24,15 @@ LOCKSTEP_RANDOM void stepXorwow(unsigned (&_v)[5]) {
 LOCKSTEP_RANDOM void jumpXorwow(unsigned (&_v)[5], unsigned long long _distance,
                                 const unsigned (*_jumps)[5], int _digitBits) {
   const unsigned _largest = (1u << _digitBits) - 1;
+  LOCKSTEP_ROLLED
   for (; _distance != 0; _distance >>= _digitBits, _jumps += _largest) {
     const unsigned _digit = _distance & _largest;
     if (_digit == 0) continue;
     unsigned _sum[5] = {};
+    LOCKSTEP_ROLLED
     for (int _word = 0; _word < 5; ++_word) {
       unsigned _terms = _jumps[_digit - 1][_word];
+      LOCKSTEP_ROLLED
       for (int _bit = 0; _bit < 32; ++_bit, _terms >>= 1) {
         for (int _i = 0; _i < 5; ++_i) _sum[_i] ^= _v[_i] & (0 - (_terms & 1));
         stepXorwow(_v);
@@ -47,6 +50,7 @@ LOCKSTEP_RANDOM void skipXorwow(curandStateXORWOW_t* _state, unsigned long long 
   for (int _i = 0; _i < 5; ++_i) _v[_i] = _state->v[_i];
   jumpXorwow(_v, _subsequences, kSubsequenceJumps, 4);
   jumpXorwow(_v, _offset >> 8, kOffsetJumps, 2);
+  LOCKSTEP_ROLLED
   for (unsigned _left = _offset & 255; _left != 0; --_left) stepXorwow(_v);
   for (int _i = 0; _i < 5; ++_i) _state->v[_i] = _v[_i];
   _state->d += kXorwowIncrement * static_cast<unsigned>(_offset);

@@ -16,6 +16,9 @@ constexpr Library kOurLibraries[] = {
     {"libcudart.so", N_("the shared runtime")},
     {"libcuda.a", N_("the driver API")},
     {"lockstep-device.bc", N_("device math")},
+    {"liblockstep-cublas.so", "cuBLAS"},
+    {"liblockstep-cufft.so", "cuFFT"},
+    {"liblockstep-curand.so", "cuRAND"},
     {"libnvrtc.a", "NVRTC"},
     {"liblockstep-timeline.so", N_("the profiler's timeline")},
 };

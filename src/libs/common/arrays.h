@@ -35,7 +35,7 @@ struct Pointer {
   template <class T>
   Pointer(const T* elements) : Pointer(elements, kTypeOf<T>) {}
   template <class T>
-  Pointer(T* const* list) : Pointer(list, kTypeOf<std::remove_const_t<T>>, true) {}
+  Pointer(T* const* list) : Pointer(list, kTypeOf<std::remove_const_t<T>>, true) {}  // NOLINT
 };
 
 /// Columns that lie `ld` elements apart. With a negative `ld` the last is at the lowest address.

@@ -8,7 +8,11 @@ namespace {
 /// Zero for an address that the device does not know.
 unsigned attributeOf(const void* pointer, CUpointer_attribute attribute) {
   unsigned value = 0;
-  driver::load().cuPointerGetAttribute(&value, attribute, reinterpret_cast<CUdeviceptr>(pointer));
+  void* place = &value;
+  // Unlike the singular call, this does not fail for a host variable, which would take
+  // microseconds.
+  driver::load().cuPointerGetAttributes(1, &attribute, &place,
+                                        reinterpret_cast<CUdeviceptr>(pointer));
   return value;
 }
 
@@ -41,8 +45,17 @@ CUresult issue(CUstream stream, const abi::LibraryCall& call) {
     void* device = dlopen(file.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
     return reinterpret_cast<abi::IssueLibraryCall*>(dlsym(device, abi::kIssueLibraryCallSymbol));
   }();
+  // `lockstep profile` names a library, which the driver's loader has opened.
+  static auto* const record = [] {
+    const char* path = std::getenv("LOCKSTEP_TIMELINE_LIBRARY");
+    void* library =
+        path != nullptr && *path != '\0' ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+    using Record = CUresult(CUstream, const abi::LibraryCall&, abi::IssueLibraryCall*);
+    return reinterpret_cast<Record*>(
+        library != nullptr ? dlsym(library, "lockstepRecordLibraryCall") : nullptr);
+  }();
   driverInContext();
-  return entry(stream, call);
+  return record != nullptr ? record(stream, call, entry) : entry(stream, call);
 }
 
 bool isOnDevice(const void* pointer) {

@@ -19,6 +19,7 @@ struct Pair {
 template <class Visit>
 void withType(cudaDataType type, Visit visit) {
   const auto as = [&]<class T>(T) { visit(static_cast<T*>(nullptr)); };
+  // NOLINTBEGIN(bugprone-branch-clone): the types differ.
   switch (type) {
     case CUDA_R_8F_E4M3: return as(__nv_fp8_e4m3());
     case CUDA_R_8F_E5M2: return as(__nv_fp8_e5m2());
@@ -35,6 +36,7 @@ void withType(cudaDataType type, Visit visit) {
     case CUDA_C_64F: return as(Pair<double>());
     default: return;
   }
+  // NOLINTEND(bugprone-branch-clone)
 }
 
 template <class T>

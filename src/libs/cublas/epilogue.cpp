@@ -93,7 +93,7 @@ void rectify(int steps, const Matrix& tile, const Matrix& mask) {
     std::byte unused = {};
     std::byte& bits =
         mask.data != nullptr ? mask.data[row / 8 + column * mask.columnStride] : unused;
-    if (steps & kRelu) bits = (row % 8 == 0 ? std::byte() : bits) | (x > 0 ? bit : std::byte());
+    if (steps & kRelu) bits = (row % 8 == 0 ? std::byte() : bits) | (x >= 0 ? bit : std::byte());
     if ((bits & bit) == std::byte()) x = 0;
   });
 }

@@ -17,6 +17,10 @@ struct Shape {
   Int m, n, k, count = 1;
 };
 
+Pointer listOf(const void* const* list, Type type) {
+  return {static_cast<const void*>(list), type, true};
+}
+
 void issueProduct(const Call& call, const Product& product, Pointer alpha, Pointer beta) {
   call.issue([=, alpha = call.scalar("alpha", alpha),
               beta = call.scalar("beta", beta)](const Reach& reach) {
@@ -159,8 +163,8 @@ void gemmBatchedEx(const Call& call, Op opA, Op opB, Int m, Int n, Int k, const 
                    const void* const* a, Type aType, Int lda, const void* const* b, Type bType,
                    Int ldb, const void* beta, void* const* c, Type cType, Int ldc, Int count,
                    Compute compute, cublasGemmAlgo_t algorithm) {
-  multiplyEx(call, "GemmBatchedEx", {opA, opB, m, n, k, count}, alpha, {{a, aType, true}, lda},
-             {{b, bType, true}, ldb}, beta, {{c, cType, true}, ldc}, compute, algorithm);
+  multiplyEx(call, "GemmBatchedEx", {opA, opB, m, n, k, count}, alpha, {listOf(a, aType), lda},
+             {listOf(b, bType), ldb}, beta, {listOf(c, cType), ldc}, compute, algorithm);
 }
 
 void gemmStridedBatchedEx(const Call& call, Op opA, Op opB, Int m, Int n, Int k, const void* alpha,

@@ -102,6 +102,7 @@ void onScalars(const Call& call, const Routine& routine,
   if (call.hasDeviceScalars()) {
     return call.issue([=](const Reach& reach) {
       std::vector<Word> words;
+      words.reserve(scalars.size());
       for (const auto& [array, use] : scalars) words.emplace_back(reach.find(array, use));
       return inOnePiece([=] { fortran(routine, type, words); });
     });
@@ -181,6 +182,7 @@ void copy(const Call& call, Int n, Pointer x, Int incx, Pointer y, Int incy) {
   });
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): this is BLAS's routine of that name.
 void swap(const Call& call, Int n, Pointer x, Int incx, Pointer y, Int incy) {
   updateBoth(call, kSwap, n, x, incx, y, incy, [](const Reach&) { return std::vector<Word>(); });
 }

@@ -32,13 +32,16 @@ struct Plans {
 };
 
 /// Never destroyed, because destructors of globals destroy plans.
-Plans& plans = *new Plans;
+Plans& plans() {
+  static auto* const instance = new Plans;
+  return *instance;
+}
 
 template <class Visit>
-auto withPlan(cufftHandle handle, Visit visit) {
-  const std::lock_guard lock(plans.mutex);
-  const auto found = plans.all.find(handle);
-  require(found != plans.all.end(), CUFFT_INVALID_PLAN);
+auto withPlan(cufftHandle handle, const Visit& visit) {
+  const std::lock_guard lock(plans().mutex);
+  const auto found = plans().all.find(handle);
+  require(found != plans().all.end(), CUFFT_INVALID_PLAN);
   return visit(found->second);
 }
 
@@ -105,12 +108,12 @@ Shape describe3d(int nx, int ny, int nz, cufftType type) {
 }
 
 void create(Name, cufftHandle* handle) {
-  const std::lock_guard lock(plans.mutex);
-  plans.all[at(handle) = ++plans.last];
+  const std::lock_guard lock(plans().mutex);
+  plans().all[at(handle) = ++plans().last];
 }
 
 void destroy(Name, cufftHandle handle) {
-  withPlan(handle, [&](Plan&) { plans.all.erase(handle); });
+  withPlan(handle, [&](Plan&) { plans().all.erase(handle); });
 }
 
 std::shared_ptr<const Transform> prepare(const Shape& shape) {

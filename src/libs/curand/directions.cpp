@@ -12,7 +12,7 @@ static_assert(Table::num_polynomials + 1 >= kDimensions);
 /// By the recurrence of the dimension's primitive polynomial.
 template <class Word>
 void fill(unsigned dimension, Word* vector) {
-  constexpr unsigned kBits = 8 * sizeof(Word);
+  constexpr unsigned kBits = kBitsOf<Word>;
   const unsigned polynomial = dimension == 0 ? 0 : Table::polynomial(dimension - 1);
   const unsigned degree = dimension == 0 ? kBits : std::bit_width(polynomial) - 1;
   for (unsigned bit = 0; bit < degree; ++bit)
@@ -29,9 +29,9 @@ void fill(unsigned dimension, Word* vector) {
 template <class Word>
 Word* directionVectors() {
   static Word* const vectors = [] {
-    auto* made = new Word[kDimensions * 8 * sizeof(Word)];
+    auto* made = new Word[kDimensions * kBitsOf<Word>];
     for (unsigned dimension = 0; dimension < kDimensions; ++dimension)
-      fill(dimension, made + dimension * 8 * sizeof(Word));
+      fill(dimension, made + dimension * kBitsOf<Word>);
     return made;
   }();
   return vectors;

@@ -1,4 +1,6 @@
 // The symbols of liblockstep-curand.so: a generator's settings, and the checks of a request.
+#include <utility>
+
 #include "libs/common/device.h"
 #include "libs/curand/directions.h"
 #include "libs/curand/generator.h"
@@ -68,13 +70,12 @@ void generateSeeds(Name, Handle handle) { at(handle).subsequences = nullptr; }
 
 void setSeed(Name name, Handle handle, unsigned long long seed) {
   require(!at(handle).isQuasi(), kWrongType);
-  handle->seed = seed;
-  generateSeeds(name, handle);
+  if (std::exchange(handle->seed, seed) != seed) generateSeeds(name, handle);
 }
 
 void setOffset(Name name, Handle handle, unsigned long long offset) {
   require(!at(handle).isTwister(), kWrongType);
-  handle->position = offset;
+  handle->position = handle->restart = offset;
   generateSeeds(name, handle);
 }
 
@@ -93,8 +94,7 @@ bool allows(const curandGenerator_st& generator, curandOrdering_t ordering) {
 
 void setOrdering(Name name, Handle handle, curandOrdering_t ordering) {
   require(allows(at(handle), ordering), kOutOfRange);
-  handle->ordering = ordering;
-  generateSeeds(name, handle);
+  if (std::exchange(handle->ordering, ordering) != ordering) generateSeeds(name, handle);
 }
 
 void setDimensions(Name, Handle handle, unsigned dimensions) {

@@ -125,6 +125,12 @@ void start(std::vector<Twister>& lanes, const curandGenerator_st& settings) {
   }
 }
 
+void start(std::vector<uint64_t>& used, const curandGenerator_st& settings) {
+  const uint64_t groups = settings.position / 4;
+  for (uint64_t lane = 0; lane < kPhiloxLanes; ++lane)
+    used.push_back((groups / kPhiloxLanes + (lane < groups % kPhiloxLanes)) * 4);
+}
+
 /// Each number or pair comes from the lane after the last one's.
 template <class State>
 abi::Stage dealOut(std::vector<State>& lanes, uint64_t position, const Request& request,
@@ -145,25 +151,36 @@ abi::Stage dealOut(std::vector<State>& lanes, uint64_t position, const Request& 
   });
 }
 
-/// Philox needs no state: each four numbers come from the lane after the last four's.
-abi::Stage countOut(uint64_t seed, uint64_t position, const Request& request, std::byte* out) {
+/// Philox's lanes are only counts of the integers that they have used. Each four numbers come from
+/// the lane after the last four's, and a lane moves on when all four are taken.
+Stages countOut(std::vector<uint64_t>& used, uint64_t seed, uint64_t position,
+                const Request& request, std::byte* out) {
   // A Poisson number takes an unknown amount of integers, but never this many.
   const uint64_t integersEach =
       request.distribution == Distribution::Poisson ? 1 << 12 : bytesOf(request.type) / 4;
-  const uint64_t skipped = position % 4;
-  return withDraw<curandStatePhilox4_32_10_t>(request, [=]<class Value>(auto draw, Value) {
-    return inPieces(skipped + request.count, kNumbersPerPiece, [=](uint64_t begin, uint64_t end) {
-      for (uint64_t first = begin; first < end; first += 4) {
-        const uint64_t group = position / 4 + first / 4;
-        curandStatePhilox4_32_10_t state;
-        curand_init(seed, group % kPhiloxLanes, group / kPhiloxLanes * 4 * integersEach, &state);
-        Value four[4];
-        for (int i = 0; i < 4; i += request.isNormal() ? 2 : 1) draw(&state, four + i);
-        for (uint64_t i = std::max(first, skipped); i < std::min(first + 4, end); ++i)
-          reinterpret_cast<Value*>(out)[i - skipped] = four[i - first];
-      }
-    });
-  });
+  const uint64_t skipped = position % 4, groups = (skipped + request.count) / 4;
+  const auto fill =
+      withDraw<curandStatePhilox4_32_10_t>(request, [=, &used]<class Value>(auto draw, Value) {
+        return inPieces(
+            skipped + request.count, kNumbersPerPiece, [=, &used](uint64_t begin, uint64_t end) {
+              for (uint64_t first = begin; first < end; first += 4) {
+                const uint64_t lane = (position / 4 + first / 4) % kPhiloxLanes;
+                curandStatePhilox4_32_10_t state;
+                curand_init(seed, lane, used[lane] + first / 4 / kPhiloxLanes * 4 * integersEach,
+                            &state);
+                Value four[4];
+                for (int i = 0; i < 4; i += request.isNormal() ? 2 : 1) draw(&state, four + i);
+                for (uint64_t i = std::max(first, skipped); i < std::min(first + 4, end); ++i)
+                  reinterpret_cast<Value*>(out)[i - skipped] = four[i - first];
+              }
+            });
+      });
+  const auto moveOn = [=, &used](uint64_t) {
+    for (uint64_t i = 0; i < std::min(groups, kPhiloxLanes); ++i)
+      used[(position / 4 + i) % kPhiloxLanes] +=
+          piecesOf(groups - i, kPhiloxLanes) * 4 * integersEach;
+  };
+  return {fill, {1, moveOn}};
 }
 
 /// All the numbers of one dimension, and then those of the next.
@@ -177,8 +194,8 @@ abi::Stage byDimension(unsigned dimensions, uint64_t position, const Request& re
       State state;
       for (uint64_t i = begin; i < end; ++i) {
         if (i == begin || i % points == 0)
-          curand_init(directionVectors<Bits>() + i / points * 8 * sizeof(Bits),
-                      position + i % points, &state);
+          curand_init(directionVectors<Bits>() + i / points * kBitsOf<Bits>, position + i % points,
+                      &state);
         draw(&state, reinterpret_cast<Value*>(out) + i);
       }
     });
@@ -189,12 +206,13 @@ abi::Stage byDimension(unsigned dimensions, uint64_t position, const Request& re
 
 struct Subsequences {
   std::variant<std::vector<curandStateXORWOW_t>, std::vector<curandStateMRG32k3a_t>,
-               std::vector<Twister>>
+               std::vector<Twister>, std::vector<uint64_t>>
       lanes;
 
   explicit Subsequences(const curandGenerator_st& settings) {
     if (settings.type == CURAND_RNG_PSEUDO_MRG32K3A) lanes.emplace<1>();
     if (settings.isTwister()) lanes.emplace<2>();
+    if (settings.type == CURAND_RNG_PSEUDO_PHILOX4_32_10) lanes.emplace<3>();
     std::visit([&](auto& states) { start(states, settings); }, lanes);
   }
 };
@@ -203,22 +221,31 @@ struct Subsequences {
 
 std::function<lockstep::libs::Stages(std::byte*)> curandGenerator_st::draw(
     const lockstep::libs::rng::Request& request) {
-  using namespace lockstep::libs::rng;
-  const bool isCounting = type == CURAND_RNG_PSEUDO_PHILOX4_32_10;
-  if (!isQuasi() && !isCounting && !subsequences)
+  using namespace lockstep::libs;
+  using namespace rng;
+  if (!isQuasi() && !subsequences) {
+    position = restart;
     subsequences = std::make_shared<Subsequences>(*this);
+  }
   const curandGenerator_st before = *this;
   position += request.count / stepOf(request);
-  return [=](std::byte* out) -> lockstep::libs::Stages {
-    if (isCounting) return {countOut(before.seed, before.position, request, out)};
+  // NVIDIA's Philox counts its groups of four here.
+  restart += type == CURAND_RNG_PSEUDO_PHILOX4_32_10 ? position / 4 - before.position / 4
+                                                     : position - before.position;
+  return [=](std::byte* out) -> Stages {
     if (before.type == CURAND_RNG_QUASI_SOBOL64)
       return {byDimension<curandStateSobol64_t>(before.dimensions, before.position, request, out)};
     if (before.isQuasi())
       return {byDimension<curandStateSobol32_t>(before.dimensions, before.position, request, out)};
-    const auto stage =
-        std::visit([&](auto& lanes) { return dealOut(lanes, before.position, request, out); },
-                   before.subsequences->lanes);
-    return {{stage.pieces,
-             [run = stage.run, kept = before.subsequences](uint64_t piece) { run(piece); }}};
+    const auto plan = [&]<class State>(std::vector<State>& lanes) -> Stages {
+      if constexpr (std::is_integral_v<State>)
+        return countOut(lanes, before.seed, before.position, request, out);
+      else
+        return {dealOut(lanes, before.position, request, out)};
+    };
+    Stages stages = std::visit(plan, before.subsequences->lanes);
+    // The lanes must outlive the work.
+    stages.push_back({0, [kept = before.subsequences](uint64_t) {}});
+    return stages;
   };
 }

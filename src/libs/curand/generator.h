@@ -34,6 +34,7 @@ struct curandGenerator_st {
   curandOrdering_t ordering = CURAND_ORDERING_PSEUDO_DEFAULT;
   uint64_t seed = 0;
   uint64_t position = 0;  ///< The offset, and all that has been drawn since it was set.
+  uint64_t restart = 0;   ///< The position after a change of seed.
   unsigned dimensions = 1;
   /// Null after a setting has changed. Work in the stream keeps those that it was issued with.
   std::shared_ptr<lockstep::libs::rng::Subsequences> subsequences;

@@ -121,8 +121,23 @@ CUresult TimelineRecorder::record(const Operation& operation,
   }
   if (measures && onHost) note(measurement.call, measurement.event, start, end - start);
   if (measurement.end != nullptr) outstanding_.push_back(measurement);
+  if (operation.traffic)
+    uncounted_.push_back({operation.traffic, measurement.call, measurement.event});
   collect(kMaxOutstanding);
+  countTraffic(false);
   return result;
+}
+
+/// The device lets go of a call's traffic when it has planned the call.
+void TimelineRecorder::countTraffic(bool isAll) {
+  for (; !uncounted_.empty(); uncounted_.pop_front()) {
+    const auto& [traffic, call, event] = uncounted_.front();
+    if (!isAll && traffic.use_count() > 1) return;
+    const uint64_t bytes = traffic->read + traffic->written;
+    timeline_.calls[call].bytes += bytes;
+    timeline_.calls[call].writtenBytes += traffic->written;
+    if (event < timeline_.events.size()) timeline_.events[event].bytes = bytes;
+  }
 }
 
 void TimelineRecorder::note(uint32_t call, size_t event, double start, double duration) {
@@ -156,6 +171,7 @@ void TimelineRecorder::settle() {
 Timeline TimelineRecorder::finish() {
   settle();
   const std::lock_guard lock(mutex_);
+  countTraffic(true);
   Timeline timeline = timeline_;
   std::vector<std::vector<Place>> callers = findCallers(stacks_);
   for (size_t i = 0; i < callers.size(); ++i) timeline.calls[i].callers = std::move(callers[i]);

@@ -1,9 +1,11 @@
 // Notes the copies, launches and waits that a process asks of the driver, on either device.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <deque>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <set>
 #include <tuple>
@@ -12,6 +14,11 @@
 #include "profile/timeline/call_stack.h"
 
 namespace lockstep::profile {
+
+/// What a library's call reads and writes, which is known only when its turn has come.
+struct Traffic {
+  std::atomic<uint64_t> read = 0, written = 0;
+};
 
 struct Operation {
   Action action;
@@ -22,6 +29,7 @@ struct Operation {
   /// Of a blocking copy between host and device that may turn out to change nothing.
   const void* host = nullptr;
   CUdeviceptr device = 0;
+  std::shared_ptr<const Traffic> traffic;
 };
 
 class TimelineRecorder {
@@ -53,6 +61,12 @@ class TimelineRecorder {
     size_t event = 0;
   };
 
+  struct LibraryCall {
+    std::shared_ptr<const Traffic> traffic;
+    uint32_t call = 0;
+    size_t event = 0;
+  };
+
   double now() const;
   CUevent mark(CUstream stream) const;
   Origin originOfContext(CUstream stream);
@@ -60,6 +74,7 @@ class TimelineRecorder {
   uint32_t callFor(const Operation& operation, CallStack stack);
   void note(uint32_t call, size_t event, double start, double duration);
   void collect(size_t keep);
+  void countTraffic(bool isAll);
 
   std::mutex mutex_;
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
@@ -70,6 +85,7 @@ class TimelineRecorder {
   std::set<std::tuple<const void*, CUdeviceptr, uint64_t>> copied_;
   std::map<CUcontext, Origin> origins_;
   std::deque<Measurement> outstanding_;
+  std::deque<LibraryCall> uncounted_;
 };
 
 }  // namespace lockstep::profile

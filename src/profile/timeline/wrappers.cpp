@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "abi/library_call.h"
 #include "profile/timeline/timeline_recorder.h"
 #include "support/catalogue.h"
 #include "support/error.h"
@@ -173,6 +174,22 @@ extern "C" [[gnu::visibility("default")]] void lockstepRecordTimeline(Driver* ta
   wrapCopies(*table);
   wrapFills(*table);
   wrapLaunchesAndWaits(*table);
+}
+
+extern "C" [[gnu::visibility("default")]] CUresult lockstepRecordLibraryCall(
+    CUstream stream, const abi::LibraryCall& call, abi::IssueLibraryCall* issue) {
+  const auto traffic = std::make_shared<Traffic>();
+  const auto counting = [traffic, plan = call.plan](const abi::Locate& locate, uint32_t threads) {
+    const auto counted = [&](const abi::Operand& operand) {
+      if (operand.isRead) traffic->read += operand.rows * operand.rowBytes;
+      if (operand.isWritten) traffic->written += operand.rows * operand.rowBytes;
+      return locate(operand);
+    };
+    return plan(counted, threads);
+  };
+  return recorder->record(
+      {.action = Action::Launch, .name = call.name, .stream = stream, .traffic = traffic},
+      [&] { return issue(stream, {call.name, counting}); });
 }
 
 }  // namespace lockstep::profile

@@ -227,11 +227,11 @@ void solvers(std::tuple<Routines...> routines) {
   }
   printf("\n");
 }
-#define SOLVERS(P, Real)                                                          \
-  printf(#P " solvers"),                                                          \
-      solvers<Real>(std::tuple(cublas##P##getrfBatched, cublas##P##getrsBatched,  \
-                               cublas##P##getriBatched, cublas##P##matinvBatched, \
-                               cublas##P##geqrfBatched, cublas##P##gelsBatched))
+#define SOLVERS(P, Real)                                                               \
+  printf(#P " solvers"),                                                               \
+      solvers<Real>(std::make_tuple(cublas##P##getrfBatched, cublas##P##getrsBatched,  \
+                                    cublas##P##getriBatched, cublas##P##matinvBatched, \
+                                    cublas##P##geqrfBatched, cublas##P##gelsBatched))
 
 struct Matmul {
   cudaDataType in = CUDA_R_32F, out = CUDA_R_32F, scale = CUDA_R_32F;

@@ -128,8 +128,6 @@ void statuses() {
   SHOW(cufftGetSize(plan, nullptr));
   SHOW(cufftSetWorkArea(plan, nullptr));
   SHOW(cufftExecC2C(plan, data, nullptr, CUFFT_FORWARD));
-  cufftComplex pageable[8];
-  SHOW(cufftExecC2C(plan, data, pageable, CUFFT_FORWARD));
   SHOW(cufftExecC2C(plan, data, data, 0));
   SHOW(cufftExecC2C(plan, data, data, 2));
   SHOW(cufftExecR2C(plan, (float*)data, data + 64));

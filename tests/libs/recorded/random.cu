@@ -1,6 +1,7 @@
 // cuRAND's generators in kernels, and its host API through a series of calls on each generator.
 #include <curand_kernel.h>
 
+#include <cstdio>
 #include <vector>
 
 #define SHOW(...) printf("%s: %d\n", #__VA_ARGS__, int(__VA_ARGS__))

@@ -1,0 +1,2 @@
+lockstep_forwarder(nvidia-ml forwarder.cpp)
+lockstep_library_module(nvml)

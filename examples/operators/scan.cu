@@ -143,15 +143,15 @@ __global__ void __launch_bounds__(kThreads, 4)
 
   const unsigned earlier = earlierTiles + warps.earlier;
 #pragma unroll
-  for (int j = 0; j < kLoads; ++j) {
-    const int i = first + j * kStride;
-    for (unsigned& value : x[j]) value += earlier;
-    if (whole) {
-      as<uint4>(out[i]) = as<uint4>(x[j]);
-    } else {
-      for (int k = 0; k < 4; ++k) {
-        if (i + k < count) out[i + k] = x[j][k];
-      }
+  for (int j = 0; j < 4 * kLoads; ++j) x[j / 4][j % 4] += earlier;
+  if (whole) {
+#pragma unroll
+    for (int j = 0; j < kLoads; ++j) as<uint4>(out[first + j * kStride]) = as<uint4>(x[j]);
+  } else {
+#pragma unroll
+    for (int j = 0; j < 4 * kLoads; ++j) {
+      const int i = first + j / 4 * kStride + j % 4;
+      if (i < count) out[i] = x[j / 4][j % 4];
     }
   }
 }

@@ -38,7 +38,12 @@ int main(int, char** words) {
     cudaDeviceSynchronize();
   };
   // The device's workers are awake when the product starts, as in a real program.
-  const auto between = [&] { halve<<<n, 32> > >(deviceC, n), cudaDeviceSynchronize(); };
+  const auto between = [&] {
+    // clang-format off
+    halve<<<n, 32>>>(deviceC, n);
+    // clang-format on
+    cudaDeviceSynchronize();
+  };
 #endif
   double best = 1e9, busy = 0;
   for (int round = 0; round <= rounds; ++round) {

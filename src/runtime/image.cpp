@@ -24,7 +24,7 @@ CUresult loadText(CUmodule& module, const char* text, Log& log) {
 
 LoadedImage loadImage(const char* image) {
   const std::string_view portable = image;
-  std::string_view tuned;
+  const char* tuned = nullptr;
   if (portable.starts_with(abi::kImageMark)) {
     const std::string_view format = portable.substr(abi::kImageMark.size());
     if (format.starts_with(abi::kTunedFormat)) {
@@ -36,8 +36,7 @@ LoadedImage loadImage(const char* image) {
   }
   LoadedImage loaded{};
   Log tunedLog{}, log{};
-  if (!tuned.empty() && tunesCode() &&
-      loadText(loaded.module, tuned.data(), tunedLog) == CUDA_SUCCESS) {
+  if (tuned != nullptr && tunesCode() && loadText(loaded.module, tuned, tunedLog) == CUDA_SUCCESS) {
     return {CUDA_SUCCESS, loaded.module, tuned};
   }
   loaded.result = loadText(loaded.module, image, log);

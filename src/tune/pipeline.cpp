@@ -5,6 +5,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Target/TargetMachine.h>
 
 #include "abi/image.h"
@@ -30,6 +31,13 @@ std::unique_ptr<TargetMachine> machineFor(const Function& kernel, const Settings
       triple, kernel.getFnAttribute("target-cpu").getValueAsString(),
       kernel.getFnAttribute("target-features").getValueAsString(), options, std::nullopt,
       std::nullopt, CodeGenOptLevel::Aggressive));
+}
+
+/// Once addresses are shared, LLVM would join the last word of a float4's store with that of the
+/// scalar stores in the other arm of a branch. Its switch for that holds for the whole process.
+void keepStoresInTheirArms() {
+  const char* words[] = {"", "-simplifycfg-sink-common=false"};
+  cl::ParseCommandLineOptions(std::size(words), words);
 }
 
 struct Step : PassInfoMixin<Step> {
@@ -77,6 +85,7 @@ class Pipeline {
         "fixpoint>,simplifycfg");
     onEachFunction(joinExits);
     onEachFunction(simplifyRoots);
+    keepStoresInTheirArms();
     onEachFunction(shareAddresses);
     runLlvm("early-cse,adce");
     onEachFunction(addInteriors);

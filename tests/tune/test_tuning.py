@@ -118,3 +118,15 @@ def test_generated_kernels_compute_the_same_when_tuned(tmp_path):
     tuned = execute(program, env={**ON, "LOCKSTEP_EXPLAIN": "1", "LOCKSTEP_THREADS": "1"})
     assert output_of(tuned) == output_of(execute(program))
     assert len(set(re.findall(r"\w+\$merged", tuned.stderr))) >= 8
+
+
+def test_a_wide_store_survives_beside_its_scalar_tail(tmp_path):
+    source = """__global__ void tail(const float* in, float* out, int n) {
+      const int i = (blockIdx.x * 256 + threadIdx.x) * 4;
+      const float x[4] = {in[0] * i, in[1] * i, in[2] * i, in[3] * i};
+      if (i + 4 <= n) *(float4*)&out[i] = make_float4(x[0], x[1], x[2], x[3]);
+      else for (int j = 0; j < 4; j++) if (i + j < n) out[i + j] = x[j];
+    }
+    int main() {}"""
+    _, ptx = build(tmp_path, write(tmp_path, source))
+    assert "st.global.v4" in ptx and "st.global.v2" not in ptx

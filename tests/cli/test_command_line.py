@@ -121,9 +121,9 @@ def test_the_wrapper_builds_only_when_a_source_has_changed(tmp_path):
         (tmp_path / folder).mkdir(parents=True)
     (tmp_path / "CMakeLists.txt").touch()
     (tmp_path / "build/bin/lockstep").symlink_to(BUILD / "bin/lockstep")
-    script = f"#!/bin/sh\necho building >&2\ntouch {tmp_path}/build/.built"
+    script = f"#!/bin/sh\necho building in $LOCKSTEP_LANG >&2\ntouch {tmp_path}/build/.built"
     write(tmp_path, script, "scripts/build").chmod(0o755)
     wrapper = shutil.copy(ROOT / "lockstep", tmp_path)
-    assert [execute(wrapper, "--version").stderr for _ in range(2)] == ["building\n", ""]
+    assert [execute(wrapper, "--version").stderr for _ in range(2)] == ["building in en\n", ""]
     write(tmp_path, "", "src/new.cpp")
-    assert execute(wrapper, "--version").stderr == "building\n"
+    assert execute(wrapper, "--lang=zh", "--version").stderr == "building in zh\n"

@@ -9,7 +9,6 @@ from harness import BUILD, ROOT, execute, lockstep, output_of, write
 UNSET = dict.fromkeys(
     ["LOCKSTEP_LANG", "LANGUAGE", "LC_ALL", "LC_MESSAGES", "LC_CTYPE", "LANG"], ""
 )
-CHINESE = re.compile("[\u4e00-\u9fff]")
 
 FAULTS = """
 #include <libintl.h>
@@ -86,3 +85,38 @@ def test_a_cached_kernel_is_explained_in_the_language_of_each_run():
     for language, words in (("en", "vector schedule"), ("zh", "向量调度")):
         done = lockstep("run", "--explain", "--lang", language, ROOT / "examples/tour/threads.cu")
         assert words in done.stderr
+
+
+def test_a_compile_error_gives_its_fix_in_chinese(tmp_path):
+    source = write(tmp_path, "void add(int*) {}\nint main() { add<<<1, 1>>>(0); }")
+    done = lockstep("cc", "--lang=zh", source, cwd=tmp_path)
+    assert "请在它的返回类型前加上 __global__" in done.stderr
+
+
+def test_findings_are_in_chinese_and_their_keys_and_kinds_in_english(tmp_path):
+    text = (ROOT / "examples/tour/threads.cu").read_text().replace("if (i < count)", "")
+    report = tmp_path / "report.json"
+    options = {"env": UNSET | {"LANG": "zh_CN.GBK"}, "encoding": "gbk"}
+    done = lockstep("check", "--json", report, write(tmp_path, text), **options)
+    (finding,) = json.loads(report.read_text(encoding="utf-8"))["findings"]
+    assert (finding["kind"], finding["severity"]) == ("out-of-bounds", "error")
+    for said in (done.stderr, finding["message"]):
+        assert "核函数 sign 的线程块 2 中的线程 2 写入了" in said
+        assert "边界判断" in said
+
+
+def test_advice_and_the_page_are_in_chinese_and_the_json_keeps_its_words(tmp_path):
+    flags = ["--lang=zh", "--json", "report.json", "--html", "report.html"]
+    done = lockstep("profile", *flags, ROOT / "examples/tour/transpose.cu", cwd=tmp_path)
+    assert "每个线程束的一次写入用了 32 个扇区" in done.stderr
+    text = (tmp_path / "report.json").read_text()
+    assert json.loads(text)["advice"][0]["kind"] == "strided-access"
+    assert all(key.isascii() for key in re.findall(r'"([^"]*)":', text))
+
+    browser = ["chromium", "--headless", "--no-sandbox", "--disable-background-networking"]
+    browser.append(f"--user-data-dir={tmp_path}/browser")
+    page = output_of(execute(*browser, "--dump-dom", (tmp_path / "report.html").as_uri()))
+    shown = re.sub(r"(?s)<(script|style).*?</\1>", "", page)
+    assert '<html lang="zh-CN"' in shown
+    for words in ("transpose.cu 的性能分析", "优化建议", "时间线", "占用率", "合并访问"):
+        assert words in shown

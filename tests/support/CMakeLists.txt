@@ -1,0 +1,1 @@
+lockstep_unit_tests(support lockstep_support)

@@ -13,11 +13,13 @@ dependencies:
   - gdb
   - gettext
   - gxx=14
+  - libboost-headers
   - lld=22.1
   - llvm-openmp=22.1
   - llvm-tools=22.1
   - llvmdev=22.1
   - ninja
   - nlohmann_json>=3.11
+  - openblas=*=*pthreads*
   - pip
   - xxhash

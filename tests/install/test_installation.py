@@ -115,7 +115,7 @@ def test_the_package_names_its_needs_and_keeps_out_of_nvidias_way(tmp_path):
     needs = output_of(execute("dpkg-deb", "--field", package, "Depends"))
     names = {need.split()[0] for need in needs.split(",")}
     assert {"g++", "libc6", "libclang-common-22-dev", "libllvm22", "lld-22"} <= names
-    assert not re.search("nvidia|cuda", needs)
+    assert not re.search("nvidia|cuda|mpi", needs)
 
     listing = output_of(execute("dpkg-deb", "--contents", package)).splitlines()
     files = {line.split()[5][1:] for line in listing if not line.startswith("d")}

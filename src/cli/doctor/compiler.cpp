@@ -43,6 +43,10 @@ Outcome attempt(const Strings& command) {
 }
 
 bool examineTool(Checkup& checkup, const fs::path& tool, const Strings& flags) {
+  if (!exists(tool)) {
+    checkup.error(tr("{0} is missing; build or install Lockstep again", tool));
+    return false;
+  }
   Strings command = {tool};
   append(command, flags);
   const Outcome version = attempt(command);

@@ -21,6 +21,7 @@ constexpr Library kOurLibraries[] = {
     {"liblockstep-curand.so", "cuRAND"},
     {"libnvrtc.a", "NVRTC"},
     {"liblockstep-timeline.so", N_("the profiler's timeline")},
+    {"clients/libnvrtc.so", "NVRTC"},
 };
 
 struct Package {
@@ -76,6 +77,10 @@ void examineLibraries(Checkup& checkup, const compiler::Toolkit& toolkit) {
                    ? tr("Thrust, CUB and libcu++")
                    : tr("Thrust, CUB and libcu++ are not installed; `lockstep install-cccl` "
                         "installs them"));
+  checkup.fact(
+      exists(toolkit.libraries() / "liblockstep_mpi.a")
+          ? tr("device pointers for Open MPI")
+          : tr("Open MPI cannot take device pointers, because Lockstep was built without it"));
   if (!loads("libomp.so.5")) checkup.warning(explainLoadFailure("OpenMP", dlerror()));
 }
 

@@ -1,6 +1,10 @@
 lockstep_forwarder(cufft forwarder.cpp)
 
 # KISS FFT's C++ form is one header, so nothing of it is needed at run time.
-find_path(LOCKSTEP_KISSFFT kissfft/kissfft.hh REQUIRED)
+find_path(LOCKSTEP_KISSFFT kissfft/kissfft.hh)
+if(NOT LOCKSTEP_KISSFFT)
+  message(WARNING "KISS FFT's headers are not installed, so cuFFT will work only on a GPU")
+  return()
+endif()
 lockstep_library_module(cufft)
 target_include_directories(cufft_module SYSTEM PRIVATE ${LOCKSTEP_KISSFFT})

@@ -9,6 +9,7 @@ namespace {
 struct Library {
   const char* file;  ///< In lib64.
   const char* title;
+  bool isOptional = false;  ///< A build goes on without what it needs.
 };
 
 constexpr Library kOurLibraries[] = {
@@ -17,11 +18,11 @@ constexpr Library kOurLibraries[] = {
     {"libcuda.a", N_("the driver API")},
     {"lockstep-device.bc", N_("device math")},
     {"liblockstep-cublas.so", "cuBLAS"},
-    {"liblockstep-cufft.so", "cuFFT"},
+    {"liblockstep-cufft.so", "cuFFT", true},
     {"liblockstep-curand.so", "cuRAND"},
-    {"libnvrtc.a", "NVRTC"},
-    {"liblockstep-timeline.so", N_("the profiler's timeline")},
     {"clients/libnvrtc.so", "NVRTC"},
+    {"liblockstep-timeline.so", N_("the profiler's timeline")},
+    {"liblockstep_mpi.a", N_("device pointers for Open MPI"), true},
 };
 
 struct Package {
@@ -41,7 +42,9 @@ bool loads(const std::filesystem::path& library) {
 void examineOurs(Checkup& checkup, const compiler::Toolkit& toolkit) {
   for (const Library& library : kOurLibraries) {
     const std::filesystem::path file = toolkit.libraries() / library.file;
-    if (!exists(file)) {
+    if (!exists(file) && library.isOptional) {
+      checkup.fact(tr("{0}: left out of this build", tr(library.title)));
+    } else if (!exists(file)) {
       checkup.error(tr("{0} is missing; build or install Lockstep again", file));
     } else if (file.extension() == ".so" && !loads(file)) {
       checkup.error(explainLoadFailure(library.file, dlerror()));
@@ -77,10 +80,6 @@ void examineLibraries(Checkup& checkup, const compiler::Toolkit& toolkit) {
                    ? tr("Thrust, CUB and libcu++")
                    : tr("Thrust, CUB and libcu++ are not installed; `lockstep install-cccl` "
                         "installs them"));
-  checkup.fact(
-      exists(toolkit.libraries() / "liblockstep_mpi.a")
-          ? tr("device pointers for Open MPI")
-          : tr("Open MPI cannot take device pointers, because Lockstep was built without it"));
   if (!loads("libomp.so.5")) checkup.warning(explainLoadFailure("OpenMP", dlerror()));
 }
 

@@ -43,7 +43,7 @@ struct HostChecks {
   uint64_t watchedBegin, watchedBytes;  ///< Accesses elsewhere do not matter.
   /// Returns whether the address is one of CUDA's.
   bool (*accessed)(uint64_t address, uint64_t bytes, HostAccess how);
-  /// After a runtime call that has given an error.
+  /// After a runtime call that has given an error. Its name is null if the program expects it.
   void (*failed)(const char* call, int error, const char* errorName, bool isRead);
   /// Before a copy that needs more of a buffer in ordinary memory than that has.
   void (*overran)(uint64_t bytes, uint64_t bufferBytes, HostAccess how);

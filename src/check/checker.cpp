@@ -276,7 +276,10 @@ class Checker final : public cpu::Observer {
   }
 
   void freeRequested(uint64_t address, Allocation::Kind kind) override {
-    if (kind == Allocation::Kind::Registered) return;
+    const Allocation* allocation = state_.system.memory.find(address);
+    // A pointer from another process's pool is given back with cudaFree.
+    if (kind == Allocation::Kind::Registered || (allocation != nullptr && allocation->imported))
+      return;
     const std::lock_guard lock(state_.mutex);
     Region* region = state_.regions.at(address);
     const CallStack* site = state_.stacks.here();

@@ -126,6 +126,10 @@ void runHostFunction(State& state, const Issue& issue, const std::function<void(
   hostFunction = nullptr;
   if (!self.hasSynchronised) return;
   const std::lock_guard lock(state.mutex);
+  for (Launch& launch : state.launches) {
+    if (launch.horizon == 0 && launch.past.includes(issue.stamp))
+      launch.past.add(state.streams.host());
+  }
   for (auto& [address, region] : state.regions.all())
     std::erase_if(region.uses, [](const Use& use) { return use.isByHost(); });
 }

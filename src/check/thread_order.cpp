@@ -31,12 +31,15 @@ bool ThreadOrder::hasAcquired(const Record& access, const std::vector<Release>& 
   Seen seen = seen_;
   learn(seen, threads_[thread].seen);
   const uint32_t latest = std::ranges::max(seen), other = access.thread();
-  for (auto release = std::ranges::upper_bound(releases, access.time, {}, &Release::time);
+  for (auto release = std::ranges::lower_bound(releases, access.time, {}, &Release::time);
        release != releases.end() && release->time <= latest; ++release) {
     const bool sameWarp = release->thread / kWarpSize == other / kWarpSize;
     const uint32_t covered = std::max({release->ofBlock, sameWarp ? release->ofWarp : 0,
                                        release->thread == other ? release->ofThread : 0});
-    if (access.time >= covered || !(sameBlock || release->leavesBlock)) continue;
+    // The write to a flag comes after the fence, but whoever has read the flag comes after it.
+    const bool isFlag = access.touch() >= Touch::VolatileWrite && release->thread == other &&
+                        release->time == access.time;
+    if ((access.time >= covered && !isFlag) || !(sameBlock || release->leavesBlock)) continue;
     for (const uint32_t channel : SetBits(release->channels)) {
       if (release->time <= seen[channel]) return true;
     }

@@ -182,3 +182,20 @@ CASE(scratch_is_no_result) {
   finish(out);
   cudaFree(scratch);
 }
+CASE(kernel_held_back_by_a_host_function) {
+  static std::atomic<bool> isOpen;
+  cudaStream_t held = newStream(), other = newStream();
+  int* data = settledZeros(32);
+  fill<<<1, 32, 0, other>>>(data, 0);  // Loading a kernel may wait for the device.
+  cudaDeviceSynchronize();
+  const auto wait = [](void*) {
+    while (!isOpen) std::this_thread::yield();
+  };
+  cudaLaunchHostFunc(held, wait, nullptr);
+  fill<<<1, 32, 0, held>>>(data, 2);
+  fill<<<1, 32, 0, other>>>(data, 1);
+  cudaStreamSynchronize(other);
+  isOpen = true;
+  cudaStreamSynchronize(held);
+  finish(data);
+}

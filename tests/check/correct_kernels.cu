@@ -94,6 +94,15 @@ KERNEL(flags_passed_along, 4, 1) {
   __threadfence();
   atomicExch(data + blockIdx.x, 1);
 }
+KERNEL(last_block_clears_the_counter, 4, 64) {
+  __shared__ bool isLast;
+  if (threadIdx.x == 0) data[1 + blockIdx.x] = 1;
+  __threadfence();
+  if (threadIdx.x == 0) isLast = atomicAdd(data, 1) == gridDim.x - 1;
+  __syncthreads();
+  if (isLast && threadIdx.x < 4) data[8 + threadIdx.x] = data[1 + threadIdx.x];
+  if (isLast && threadIdx.x == 0) data[0] = 0;
+}
 KERNEL(lock_in_shared_memory, 2, 64) {
   __shared__ int word, sum;
   if (threadIdx.x == 0) word = sum = 0;

@@ -31,20 +31,16 @@ struct ShapedRequest {
   Request expanded() const;
 
   /// A hash of all that decides the price. It is long enough to stand for the request.
+  template <uint32_t MostGroups>
   uint64_t key() const {
-    const auto distance = [&](uint64_t group) {
-      return (leaders[group] - leaders[0]) * kHashFactors[group];
-    };
     const uint64_t use = uint64_t{std::bit_cast<uint32_t>(kind)} << 32 | lanes;
     uint64_t key =
         shape->hash + leaders[0] % kSectorBytes * kHashFactors.front() + use * kHashFactors.back();
-    if (shape->groupCount == abi::kWarpSize) {
 #pragma unroll
-      for (uint32_t lane = 1; lane < abi::kWarpSize; ++lane) key += distance(lane);
-      return key;
+    for (uint32_t group = 1; group < MostGroups; ++group) {
+      if (group == shape->groupCount) break;
+      key += (leaders[group] - leaders[0]) * kHashFactors[group];
     }
-#pragma clang loop unroll(disable) vectorize(disable)
-    for (uint64_t group = 1; group < shape->groupCount; ++group) key += distance(group);
     return key;
   }
 };

@@ -15,6 +15,9 @@ namespace {
 
 using abi::BlockContext;
 
+/// A warp of a block that is 8 threads wide has this many rows.
+constexpr uint32_t kFewGroups = 4;
+
 struct ProfiledKernel {
   ProfiledKernel(std::shared_ptr<cpu::Function> launched, size_t seats)
       : function(std::move(launched)),
@@ -158,22 +161,27 @@ class Profiler final : public cpu::Observer {
     instance->enter(block).tally->countRun(run, lanes, diverges);
   }
 
-  static void onAccess(const BlockContext* block, uint32_t, uint32_t lanes, uint32_t site,
+  static void onAccess(const BlockContext* block, uint32_t thread, uint32_t lanes, uint32_t site,
                        uint32_t kind, const abi::LaneShape* shape, const uint64_t* leaders) {
+    const Seat& seat = instance->seatOf(*block);
     const ShapedRequest request{std::bit_cast<RequestKind>(kind), lanes, shape, leaders};
-    const uint64_t key = request.key();
-    Seat& seat = instance->seatOf(*block);
-    const bool isUsual = seat.launchId == block->launchId && seat.sampledBlock != block;
-    if (isUsual && seat.tally->countRepeat(site, request, key)) return;
-    countAccess(*block, site, request, key);
+    const bool isUsual = seat.launchId == block->launchId && seat.sampledBlock != block &&
+                         shape->groupCount <= kFewGroups;
+    if (isUsual && seat.tally->countRepeat(site, request, request.key<kFewGroups>())) return;
+    countAccess(block, thread, lanes, site, kind, shape, leaders);
   }
 
-  [[gnu::noinline]] static void countAccess(const BlockContext& block, uint32_t site,
-                                            ShapedRequest request, uint64_t key) {
-    if (request.lanes == 0) return;
-    Seat& seat = instance->enter(block);
-    seat.tally->countAccess(site, request, key, seat.prices.of(request, key));
-    if (seat.sampledBlock == &block) seat.sample.add(site, request);
+  [[gnu::noinline]] static void countAccess(const BlockContext* block, uint32_t, uint32_t lanes,
+                                            uint32_t site, uint32_t kind,
+                                            const abi::LaneShape* shape, const uint64_t* leaders) {
+    if (lanes == 0) return;
+    Seat& seat = instance->enter(*block);
+    const ShapedRequest request{std::bit_cast<RequestKind>(kind), lanes, shape, leaders};
+    const uint64_t key = request.key<abi::kWarpSize>();
+    if (!seat.tally->countRepeat(site, request, key)) {
+      seat.tally->countAccess(site, request, key, seat.prices.of(request, key));
+    }
+    if (seat.sampledBlock == block) seat.sample.add(site, request);
   }
 
   /// Compiled kernels call plain functions.

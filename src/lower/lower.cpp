@@ -7,6 +7,7 @@
 #include "lower/emitter.h"
 #include "lower/hooks.h"
 #include "lower/thread_ir.h"
+#include "ptx/kernel_limits.h"
 #include "ptx/parser.h"
 #include "ptx/unsupported.h"
 #include "support/language.h"
@@ -139,6 +140,7 @@ llvm::Function* lowerKernel(const ptx::Module& module, std::string_view name, ll
   target.setDataLayout(kThreadDataLayout);
 
   Program program{module, *kernel, ptx::layOut(module, *kernel), stackBytes, hooks};
+  ptx::requireWithinLimits(module, program.layout);
   for (const uint32_t index : program.layout.functions) {
     const ptx::Function& function = module.functions[index];
     requireSupport(module, function);

@@ -24,6 +24,15 @@ struct Symbol {
   Strength strength;
 };
 
+std::string stringLiteral(std::string_view text) {
+  std::string literal = "\"";
+  for (const char c : text) {
+    if (c == '"' || c == '\\') literal += '\\';
+    literal += c == '\n' ? "\\n" : c == '\0' ? "\\000" : std::string(1, c);
+  }
+  return literal + '"';
+}
+
 class Linker {
  public:
   explicit Linker(const std::vector<LinkInput>& inputs) : inputs_(inputs) {
@@ -65,7 +74,7 @@ class Linker {
     std::map<uint32_t, size_t> numbers;
     for (const auto& [number, path] : module.files) {
       numbers[number] = ++fileCount_;
-      trailer_ += ".file " + std::to_string(fileCount_) + " \"" + path + "\"\n";
+      trailer_ += ".file " + std::to_string(fileCount_) + " " + stringLiteral(path) + "\n";
     }
     for (Function& function : module.functions) {
       for (Statement& statement : function.body) {
@@ -124,25 +133,36 @@ class Linker {
     if (strength > known->second.strength) known->second = symbol;
   }
 
-  void emitVariable(const std::string& name) {
-    const auto found = symbols_.find(name);
-    if (found == symbols_.end() || !emitted_.insert(name).second) return;
-    const Symbol& symbol = found->second;
-    const Module& module = modules_[symbol.input];
-    if (symbol.declaration.kind == Kind::Global) {
-      for (const Relocation& address : module.variables[symbol.declaration.index].relocations) {
-        if (!address.isFunction) emitVariable(module.variables[address.index].name);
+  /// Without recursion, since a linked list in static data may be of any length.
+  void emitVariable(const std::string& first) {
+    struct Visit {
+      const Symbol* symbol;
+      size_t nextRelocation = 0;
+    };
+    std::vector<Visit> path;
+    const auto visit = [&](const std::string& name) {
+      const auto found = symbols_.find(name);
+      if (found == symbols_.end() || found->second.declaration.kind == Kind::Function) return;
+      if (emitted_.insert(name).second) path.push_back({&found->second});
+    };
+    for (visit(first); !path.empty();) {
+      const auto [input, declaration, strength] = *path.back().symbol;
+      const std::vector<Variable>& variables = modules_[input].variables;
+      const size_t next = path.back().nextRelocation++;
+      if (declaration.kind != Kind::Global ||
+          next == variables[declaration.index].relocations.size()) {
+        emit(*path.back().symbol, false);
+        path.pop_back();
+      } else if (const Relocation& address = variables[declaration.index].relocations[next];
+                 !address.isFunction) {
+        visit(variables[address.index].name);
       }
     }
-    emit(symbol, false);
   }
 
   void emit(const Symbol& symbol, bool asPrototype) {
-    Module& module = modules_[symbol.input];
-    module.outline.clear();
-    const size_t headLength = print(module).size();
-    module.outline = {Declaration{symbol.declaration.kind, symbol.declaration.index, asPrototype}};
-    text_ += print(module).substr(headLength);
+    text_ += print(modules_[symbol.input],
+                   {symbol.declaration.kind, symbol.declaration.index, asPrototype});
   }
 
   const std::vector<LinkInput>& inputs_;

@@ -23,6 +23,11 @@ class Printer {
     return std::move(out_).str();
   }
 
+  std::string run(const Declaration& declaration) {
+    printStatements({declaration}, "");
+    return std::move(out_).str();
+  }
+
  private:
   template <typename Items, typename Action>
   void printSeparated(const Items& items, const Action& printItem) {
@@ -226,5 +231,9 @@ class Printer {
 }  // namespace
 
 std::string print(const Module& module) { return Printer(module).run(); }
+
+std::string print(const Module& module, const Declaration& declaration) {
+  return Printer(module).run(declaration);
+}
 
 }  // namespace lockstep::ptx

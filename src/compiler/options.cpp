@@ -14,6 +14,8 @@ namespace lockstep::compiler {
 namespace {
 
 constexpr int kMaxOptionFileDepth = 16;
+/// Sixteen files that each name the next ten times would otherwise take years.
+constexpr size_t kMaxOptionFiles = 1000;
 
 struct Match {
   const Flag* flag = nullptr;
@@ -90,6 +92,9 @@ void parseInto(CommandLine& line, const Strings& arguments, int depth) {
       line.unknown.push_back(argument);
     }
     for (const std::string& file : std::exchange(line.optionFiles, {})) {
+      if (line.optionFilesRead.size() == kMaxOptionFiles) {
+        throw UserError(tr("more than {0} options files are named", kMaxOptionFiles));
+      }
       line.optionFilesRead.push_back(file);
       parseInto(line, shellWords(readFile(file)), depth + 1);
     }

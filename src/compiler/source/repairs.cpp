@@ -58,7 +58,7 @@ std::vector<Edit> fillVariableArray(std::string_view text, size_t offset) {
   const auto size = std::ranges::find_if(
       statement, [&](const Token& token) { return token.text.data() >= text.data() + offset; });
   const auto equals = std::ranges::find(size, statement.end(), "=", &Token::text);
-  if (equals == statement.end()) return {};
+  if (equals == statement.end() || equals == statement.begin()) return {};
   auto name = equals - 1;
   for (int depth = 0; name != statement.begin() && (depth > 0 || name->text == "]"); --name) {
     depth += (name->text == "]") - (name->text == "[");

@@ -1,3 +1,4 @@
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <set>
@@ -74,7 +75,12 @@ int runRecording(const Strings& words, const fs::path& folder) {
   setenv("LOCKSTEP_TIMELINE_LIBRARY", timeline.c_str(), true);
   Strings command = {fs::canonical("/proc/self/exe"), "run"};
   append(command, words);
-  return Process(command).wait();
+  Process program(command);
+  // Ctrl-C reaches both processes. This one stays to show what was recorded, and to clean up.
+  const auto handler = std::signal(SIGINT, SIG_IGN);
+  const int status = program.wait();
+  std::signal(SIGINT, handler);
+  return status;
 }
 
 int compare(const Strings& arguments) {

@@ -1,7 +1,5 @@
 #include "compiler/build_cache.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 #include <chrono>
@@ -14,6 +12,7 @@
 #include "support/environment.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/private_folder.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -37,14 +36,7 @@ std::string digestOf(const Strings& words) {
 
 std::optional<BuildCache> BuildCache::open() {
   const fs::path folder = absolute(cacheFolder()) / kBuildCache.folder;
-  std::error_code ignored;
-  fs::create_directories(folder.parent_path(), ignored);
-  mkdir(folder.c_str(), 0700);
-  struct stat status{};
-  if (stat(folder.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) ||
-      status.st_uid != geteuid() || access(folder.c_str(), W_OK) != 0) {
-    return std::nullopt;
-  }
+  if (!preparePrivateFolder(folder)) return std::nullopt;
   return BuildCache(folder);
 }
 

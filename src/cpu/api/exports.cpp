@@ -4,10 +4,13 @@
 #include <cuda.h>
 #pragma GCC visibility pop
 
+#include <pthread.h>
+
 #include "cpu/api/api.h"
 #include "driver/define_call.h"
 #include "driver/results.h"
 #include "driver/revisions.h"
+#include "support/language.h"
 
 extern "C" [[gnu::visibility("default")]] const char lockstepCpuDevice = 1;
 
@@ -16,12 +19,18 @@ namespace {
 
 thread_local CallingThread callingThread;
 
+/// The child of a fork has a copy of the device, but none of its threads. A GPU is lost there too.
+bool isForkedChild = false;
+
 /// Never destroyed, because workers may still be inside a kernel while the process ends.
 System* theSystem() {
   static System* const system = []() -> System* {
     try {
       auto* made = new System;
-      std::atexit([] { theSystem()->shutDown(); });
+      pthread_atfork(nullptr, nullptr, [] { isForkedChild = true; });
+      std::atexit([] {
+        if (!isForkedChild) theSystem()->shutDown();
+      });
       return made;
     } catch (const std::exception& error) {
       report(error.what());
@@ -29,6 +38,14 @@ System* theSystem() {
     }
   }();
   return system;
+}
+
+void explainFork() {
+  static std::atomic_flag explained;
+  if (explained.test_and_set()) return;
+  report(
+      tr("this process was forked after its parent had used CUDA, so it cannot use CUDA, as on a "
+         "GPU: fork before the first CUDA call, or start a new program"));
 }
 
 CUresult resultOfException() {
@@ -64,6 +81,11 @@ CUresult enter(Arguments... arguments) {
   }
   std::unique_lock lock(system->scheduler.mutex(), std::defer_lock);
   if (!kAlwaysWorks) {
+    if (isForkedChild) [[unlikely]] {
+      // A child that only exits makes these calls too.
+      if (!kIsOneOf<call, &Api::cuModuleUnload, &Api::cuStreamDestroy>) explainFork();
+      return CUDA_ERROR_NOT_INITIALIZED;
+    }
     if (system->scheduler.isStopped()) return CUDA_ERROR_DEINITIALIZED;
     lock.lock();
   }

@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "support/private_folder.h"
+
 namespace lockstep::cpu {
 namespace {
 
@@ -46,15 +48,6 @@ class Descriptor {
 /// Entries are machine code that we run, so nobody else may have been able to write them.
 bool isOursAlone(const struct stat& status) {
   return status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
-}
-
-bool preparePrivateFolder(const fs::path& folder) {
-  std::error_code ignored;
-  fs::create_directories(folder.parent_path().parent_path(), ignored);
-  mkdir(folder.parent_path().c_str(), S_IRWXU);
-  mkdir(folder.c_str(), S_IRWXU);
-  struct stat status;
-  return stat(folder.c_str(), &status) == 0 && isOursAlone(status);
 }
 
 /// Writing past `ulimit -f` would kill the program with a signal.

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <fstream>
 #include <new>
 #include <vector>
@@ -29,9 +30,18 @@ void forEachBudget(const Allocation& allocation, Action action) {
 
 uint64_t physicalMemoryBytes() {
   uint64_t bytes = sysconf(_SC_PHYS_PAGES) * pageBytes();
-  for (const char* path :
-       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    if (uint64_t limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
+  const auto obey = [&](const std::filesystem::path& file) {
+    if (uint64_t limit = 0; std::ifstream(file) >> limit) bytes = std::min(bytes, limit);
+  };
+  obey("/sys/fs/cgroup/memory/memory.limit_in_bytes");
+  // A container limits the root of its groups. systemd and Slurm limit one on the way to ours.
+  std::filesystem::path group = "/sys/fs/cgroup";
+  obey(group / "memory.max");
+  std::ifstream memberships("/proc/self/cgroup");
+  for (std::string line; std::getline(memberships, line);) {
+    if (!line.starts_with("0::/")) continue;
+    for (const auto& name : std::filesystem::path(line.substr(4)))
+      obey((group /= name) / "memory.max");
   }
   return bytes;
 }

@@ -30,6 +30,7 @@ void guardEdges(Function& region, const LaneLayout& layout) {
           createMarker(builder, Marker::ThreadIndex, {builder.getInt32(axis)}),
           builder.getInt32(layout.block[axis]));
     });
+    canonicalise(region);
   }
 }
 
@@ -141,7 +142,6 @@ class VectorSchedule {
     const LaneLayout layout =
         inWarps ? LaneLayout::warps(block.volume()) : chooseLayout(region, compilation_);
     guardEdges(region, layout);
-    canonicalise(region);
     if (compilation_.settings.allows(Optimisation::OrderChains))
       orderChains(region, compilation_.target.vectorRegisters());
     const std::string lanes = trn("from {1}: {0} lane", "from {1}: {0} lanes", layout.lanes, place);

@@ -6,8 +6,8 @@
 #include <curand_kernel.h>
 
 #include <complex>
-#include <random>
 #include <cstdio>
+#include <random>
 #include <vector>
 
 #define EXPECT(...) ((__VA_ARGS__) ? void() : void(printf("line %d: %s\n", __LINE__, #__VA_ARGS__)))

@@ -193,8 +193,9 @@ void execute(Name name, cufftHandle handle, In* in, Out* out,
   // Like NVIDIA's library, this goes by the plan. That is hardly what the program means.
   if (!std::is_void_v<In> && (kTypeOf<In> != from || kTypeOf<Out> != to))
     report(tr("{0} was given a plan for another type of transform", name));
-  if (from != to) direction = isComplex(from) ? CUFFT_INVERSE : CUFFT_FORWARD;
-  require(direction == CUFFT_FORWARD || direction == CUFFT_INVERSE, CUFFT_INVALID_VALUE);
+  require(
+      direction == CUFFT_FORWARD ? isComplex(to) : direction == CUFFT_INVERSE && isComplex(from),
+      CUFFT_INVALID_VALUE);
   const uint64_t addresses = reinterpret_cast<uint64_t>(in) | reinterpret_cast<uint64_t>(out);
   require(addresses % std::max(bytesOf(from), bytesOf(to)) == 0, CUFFT_INVALID_VALUE);
   if (!isOnDevice(out))

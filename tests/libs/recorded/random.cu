@@ -2,6 +2,7 @@
 #include <curand_kernel.h>
 
 #include <cstdio>
+#include <type_traits>
 #include <vector>
 
 #define SHOW(...) printf("%s: %d\n", #__VA_ARGS__, int(__VA_ARGS__))
@@ -24,7 +25,9 @@ __device__ void draw(State& state, double* out) {
 
 template <class State>
 __global__ void pseudo(double* out) {
-  const Long far = threadIdx.x * 0x7edcba9876543211;
+  // MRG32k3a has only 2^51 subsequences.
+  const Long far =
+      threadIdx.x * 0x7edcba9876543211ull >> (std::is_same_v<State, curandStateMRG32k3a> ? 16 : 0);
   State state;
   curand_init(threadIdx.x * 0x100000005ull, far, far / 3, &state);
   draw(state, out += threadIdx.x * kEach);

@@ -2,7 +2,9 @@
 
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 
+#include "support/encodings.h"
 #include "support/language.h"
 #include "support/text.h"
 
@@ -34,7 +36,9 @@ std::string shortPath(const std::string& path) {
 }
 
 std::string sourceText(const std::string& file, unsigned line) {
-  std::ifstream source(file);
+  std::ostringstream bytes;
+  bytes << std::ifstream(file).rdbuf();
+  std::istringstream source(plainText(bytes.str()));
   std::string text;
   for (; line > 0; --line) {
     if (!std::getline(source, text)) return "";

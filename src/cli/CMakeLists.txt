@@ -5,7 +5,7 @@ target_link_libraries(lockstep PRIVATE lockstep_compiler lockstep_check_options 
 target_compile_definitions(lockstep PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
 set_target_properties(lockstep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${LOCKSTEP_BIN_DIR})
 add_dependencies(lockstep lockstep-clang)
-foreach(name nvcc compute-sanitizer cuda-memcheck)
+foreach(name nvcc compute-sanitizer cuda-memcheck cuda-gdb)
   file(CREATE_LINK lockstep ${LOCKSTEP_BIN_DIR}/${name} SYMBOLIC)
 endforeach()
 

@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "cli/commands.h"
+#include "cli/debug.h"
 #include "cli/manual/views.h"
 #include "cli/terminal_text.h"
 #include "compiler/session.h"
@@ -65,6 +66,7 @@ int dispatch(const std::string& name, Strings words) {
     return sanitize(words);
   }
   takeLanguage(words, [](const std::string& word) { return word == "--"; });
+  if (name == "cuda-gdb") return cudaGdb(words);
   if (name == "nvcc") return cc(words);
   if (!words.empty()) return perform(words[0], {words.begin() + 1, words.end()});
   show(overallHelp(), stderr);

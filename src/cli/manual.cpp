@@ -2,6 +2,7 @@
 
 #include "check/options.h"
 #include "cli/commands.h"
+#include "cli/debug.h"
 #include "compiler/flags.h"
 #include "support/language.h"
 
@@ -46,6 +47,14 @@ std::vector<Command> makeCommands() {
       {"--html", "FILE", N_("write the report as a web page")},
       {"--trace", "FILE", N_("write the timeline in Chrome's trace format")},
       {"--compare", "BEFORE.json AFTER.json", N_("run nothing, and show what an edit changed")}},
+     true},
+
+    {"debug", debug, N_("[options] [nvcc flags] FILE... [-- program arguments]"),
+     N_("step through kernels with gdb"),
+     N_("Builds the files without optimisation and starts gdb, with the CPU as the device. gdb's "
+        "commands work in kernels too; `help cuda` lists those that choose a thread."),
+     {{"--block", "X,Y,Z", N_("the block for which breakpoints stop")},
+      {"--thread", "X,Y,Z", N_("the thread for which breakpoints stop")}},
      true},
 
     {"cc", cc, N_("[nvcc flags] FILE..."),

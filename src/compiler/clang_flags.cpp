@@ -1,5 +1,6 @@
 #include "compiler/clang_flags.h"
 
+#include "abi/debug_build.h"
 #include "compiler/sdk.h"
 
 namespace lockstep::compiler {
@@ -14,6 +15,11 @@ bool namesToolkitHeaders(const std::string& flag, const Toolkit& toolkit) {
     return isSdkFolder(folder) || equivalent(folder, toolkit.headers(), absent);
   }
   return false;
+}
+
+bool isDebuggable(const Options& options) {
+  return std::ranges::count(options.preprocessorFlags, "-D" + std::string(abi::kDebugBuildMacro)) !=
+         0;
 }
 
 Strings preprocessorFlags(const Session& session) {
@@ -112,6 +118,8 @@ Strings deviceFlags(const Session& session) {
   if (const auto library = session.toolkit.deviceLibrary(); exists(library)) {
     append(flags, {"-Xclang", "-mlink-builtin-bitcode", "-Xclang", library});
   }
+  // Unoptimised code fuses a multiply and an add only if the front end does.
+  if (isDebuggable(options)) flags.emplace_back("-ffp-contract=on");
   append(flags, options.deviceFlags);
   append(flags, languageFlagsOfHost(options.hostFlags));
   return flags;
@@ -139,6 +147,11 @@ Strings clangFlags(const Session& session, Pass pass) {
   if (pass == Pass::Device || pass == Pass::Host) append(flags, cudaFlags(session));
   if (pass == Pass::Host) flags.emplace_back("--cuda-host-only");
   append(flags, pass == Pass::Device ? deviceFlags(session) : hostFlags(options));
+  if (isDebuggable(options)) {
+    append(flags, {"-O0", "-g", "-fstandalone-debug"});
+    append(flags,
+           pass == Pass::Device ? Strings{"-Xclang", "-disable-O0-optnone"} : Strings{"-gdwarf-4"});
+  }
   append(flags, options.warningFlags);
   if (options.quiet) flags.emplace_back("-w");
   return flags;
@@ -148,6 +161,7 @@ Strings foreignCompilerFlags(const Session& session, Pass pass) {
   Strings flags = preprocessorFlags(session);
   if (pass != Pass::C) flags.push_back(standardFlag(session.options));
   append(flags, session.options.hostFlags);
+  if (isDebuggable(session.options)) append(flags, {"-O0", "-g"});
   if (session.options.quiet) flags.emplace_back("-w");
   return flags;
 }

@@ -1,6 +1,7 @@
 #include "compiler/flags.h"
 
 #include "abi/checked_build.h"
+#include "abi/debug_build.h"
 #include "compiler/words.h"
 #include "support/error.h"
 #include "support/language.h"
@@ -83,6 +84,11 @@ void buildForChecking(CommandLine& line, Text) {
   append(line.deviceFlags, {"-O0", "-Xclang", "-disable-O0-optnone", "-fno-discard-value-names"});
 }
 
+void buildForDebugging(CommandLine& line, Text) {
+  line.tunesForGpu = false;
+  line.preprocessorFlags.push_back("-D" + std::string(abi::kDebugBuildMacro));
+}
+
 void makeErrors(CommandLine& line, Text kind) {
   if (kind == "all-warnings") line.warningFlags.emplace_back("-Werror");
   if (isOneOf(kind, {"reorder", "deprecated-declarations"})) {
@@ -147,6 +153,8 @@ std::vector<Flag> makeFlags() {
      stores(&Options::encoding)},
     {"check", "check", Nothing, N_("make a program that checks itself, as `lockstep check` does"),
      buildForChecking},
+    {"debuggable", "debuggable", Nothing, N_("make a program for `lockstep debug` and cuda-gdb"),
+     buildForDebugging},
     {"options-file", "optf", List, N_("read more flags from a file"), adds(&O::optionFiles)},
 
     {"generate-dependencies", "M", Nothing, N_("only list headers, for make"),

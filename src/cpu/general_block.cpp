@@ -10,6 +10,7 @@
 #include <span>
 #include <utility>
 
+#include "cpu/kernel/debugger.h"
 #include "support/bits.h"
 
 namespace lockstep::cpu {
@@ -89,12 +90,13 @@ GeneralBlock::GeneralBlock(const abi::Kernel& kernel, const abi::BlockContext& c
   }
 }
 
-GeneralBlock::Status GeneralBlock::resume() {
+GeneralBlock::Status GeneralBlock::resume(Debugger* debugger) {
   const std::span warps(frame_.warps, warps_);
   const auto anyLane = [&](uint32_t GeneralFrame::Warp::* set) {
     return std::ranges::any_of(warps, [&](const auto& warp) { return warp.*set != 0; });
   };
   for (int polls = 0; polls < kPollsBeforePausing;) {
+    if (debugger != nullptr) debugger->runReadyThreads(*this, context_);
     for (uint32_t warp = 0; warp < warps_; ++warp) {
       while (warps[warp].ready != 0) runEarliestRegion(warp);
     }
@@ -126,13 +128,22 @@ void GeneralBlock::runEarliestRegion(uint32_t warp) {
 
   state.ready &= ~lanes;
   kernel_.regions[region].run(&context_, warp * kWarpSize, lanes);
+  settle(warp, lanes);
+}
+
+uint32_t GeneralBlock::takeReady(uint32_t warp) {
+  return std::exchange(frame_.warps[warp].ready, 0);
+}
+
+void GeneralBlock::settle(uint32_t warp, uint32_t lanes) {
+  const uint32_t* next = frame_.next + warp * kWarpSize;
   while (lanes != 0) {
-    region = next[std::countr_zero(lanes)];
+    const uint32_t region = next[std::countr_zero(lanes)];
     const uint32_t together = lanes & lanesWith(next, region);
     park(warp, together, region);
     lanes &= ~together;
   }
-  if (state.meeting != 0) releaseMeetings(warp, false);
+  if (frame_.warps[warp].meeting != 0) releaseMeetings(warp, false);
 }
 
 void GeneralBlock::park(uint32_t warp, uint32_t lanes, uint32_t region) {

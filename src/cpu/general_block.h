@@ -5,6 +5,8 @@
 
 namespace lockstep::cpu {
 
+class Debugger;
+
 /// The block's whole state lies in its frame and shared memory, so it may pause while other blocks
 /// run, and resume on any worker. Neither function holds a resource: a fault may jump out of them.
 class GeneralBlock {
@@ -17,7 +19,13 @@ class GeneralBlock {
 
   GeneralBlock(const abi::Kernel& kernel, const abi::BlockContext& context, uint32_t threads);
 
-  Status resume();
+  Status resume(Debugger* debugger = nullptr);
+
+  // For a Debugger, which runs the threads itself.
+  /// The lanes that have become free to run.
+  uint32_t takeReady(uint32_t warp);
+  /// These lanes have run, and set their `next`.
+  void settle(uint32_t warp, uint32_t lanes);
 
  private:
   void runEarliestRegion(uint32_t warp);

@@ -9,7 +9,10 @@ KERNEL = "__global__ void add(float* a) { a[threadIdx.x] += 1; }"
 
 # Each line is a mistake of its own, with the words that its only message must have.
 INDEPENDENT = [
-    ("void plain(float* a) {\n a[threadIdx.x] = 1; }", "'plain' is launched with <<<...>>> in line"),
+    (
+        "void plain(float* a) {\n a[threadIdx.x] = 1; }",
+        "'plain' is launched with <<<...>>> in line",
+    ),
     ("template <class T> void generic(T*) {}", "write __global__ before its return type"),
     ("__device__ void helper(float*) {}", "declare it __global__ instead"),
     ("void tiled(float* a) { __shared__ float s[4];\n atomicAdd(a, s[0]); }", "before 'tiled'"),

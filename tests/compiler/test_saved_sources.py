@@ -59,3 +59,13 @@ def test_a_wrong_encoding_is_an_error(japanese, encoding, message):
     done = lockstep("run", "--source-encoding", encoding, japanese)
     assert done.returncode == 1
     assert message in done.stderr
+
+
+def test_the_profiler_and_the_checker_quote_a_source_as_it_reads(tmp_path):
+    source = tmp_path / "第一 题.CU"
+    text = "__global__ void k(int* p) {\r\n  *p = 1;  // 写入\r\n}\r\n"
+    text += "int main() { int* p; cudaMalloc(&p, 2); k<<<1, 1>>>(p); cudaDeviceSynchronize(); }"
+    source.write_bytes(text.encode("utf-16"))
+    output_of(lockstep("profile", "--html", tmp_path / "page.html", source))
+    assert "*p = 1;  // 写入\\n" in (tmp_path / "page.html").read_text()
+    assert "*p = 1;  // 写入" in lockstep("check", source, env={"LC_ALL": "C.UTF-8"}).stderr

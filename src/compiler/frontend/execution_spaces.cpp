@@ -10,12 +10,14 @@
 #include "compiler/frontend/execution_spaces.h"
 
 #include <clang/AST/Attr.h>
+#include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/SemaConsumer.h>
 
+#include "compiler/frontend/debug_build.h"
 #include "compiler/frontend/portability.h"
 
 namespace lockstep::compiler {
@@ -90,8 +92,29 @@ struct ExecutionSpaceAttribute : ParsedAttrInfo {
   }
 };
 
+/// clang describes only definitions to a debugger, and dynamic shared memory never has one.
+struct SharedDeclarations : DynamicRecursiveASTVisitor {
+  explicit SharedDeclarations(ASTConsumer& generator) : generator(generator) {}
+
+  bool VisitDeclRefExpr(DeclRefExpr* use) override {
+    auto* variable = dyn_cast<VarDecl>(use->getDecl());
+    if (variable != nullptr && variable->hasAttr<CUDASharedAttr>() &&
+        variable->hasExternalStorage() && !variable->getType()->isDependentType() &&
+        !variable->getLexicalDeclContext()->isDependentContext() &&
+        described.insert(variable).second) {
+      generator.CompleteExternalDeclaration(variable);
+    }
+    return true;
+  }
+
+  ASTConsumer& generator;
+  llvm::SmallPtrSet<VarDecl*, 4> described;
+};
+
 class DialectConsumer : public SemaConsumer {
  public:
+  explicit DialectConsumer(bool describesShared) : describesShared_(describesShared) {}
+
   void InitializeSema(Sema& sema) override {
     Preprocessor& preprocessor = sema.getPreprocessor();
     IdentifierInfo* name = preprocessor.getIdentifierInfo(kAttributeName);
@@ -108,24 +131,31 @@ class DialectConsumer : public SemaConsumer {
       }
     });
     portability_ = PortabilityCheck::create(preprocessor);
+    if (describesShared_) shared_.emplace(sema.getASTConsumer());
   }
 
   bool HandleTopLevelDecl(DeclGroupRef group) override {
-    for (Decl* declaration : group) portability_->check(declaration);
+    for (Decl* declaration : group) {
+      portability_->check(declaration);
+      if (shared_) shared_->TraverseDecl(declaration);
+    }
     return true;
   }
 
   void HandleInterestingDecl(DeclGroupRef) override {}
 
  private:
+  const bool describesShared_;
   std::unique_ptr<PortabilityCheck> portability_;
+  std::optional<SharedDeclarations> shared_;
   AttributeFactory factory_;
   AttributePool pool_{factory_};
 };
 
 class DialectAction : public PluginASTAction {
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance&, StringRef) override {
-    return std::make_unique<DialectConsumer>();
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef) override {
+    return std::make_unique<DialectConsumer>(compiler.getLangOpts().CUDAIsDevice &&
+                                             isDebugBuild(compiler.getPreprocessorOpts()));
   }
 
   bool ParseArgs(const CompilerInstance& compiler, const std::vector<std::string>&) override {

@@ -1,6 +1,7 @@
 #include "compiler/frontend/passes.h"
 
 #include <clang/Frontend/CompilerInvocation.h>
+#include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
@@ -13,9 +14,11 @@
 
 #include "abi/checked_build.h"
 #include "compiler/frontend/checked_build.h"
+#include "compiler/frontend/debug_build.h"
 #include "compiler/frontend/protocol.h"
 #include "compiler/frontend/tuned_build.h"
 #include "compiler/frontend/wide_copies.h"
+#include "compiler/toolkit.h"
 #include "support/language.h"
 
 namespace lockstep::compiler {
@@ -140,7 +143,7 @@ struct CudaPass : PassInfoMixin<CudaPass> {
 };
 
 struct PlainPass : PassInfoMixin<PlainPass> {
-  void (*change)(Module&);
+  std::function<void(Module&)> change;
 
   static bool isRequired() { return true; }
 
@@ -163,6 +166,28 @@ void addCheckingPasses(PassBuilder& builder, bool isDevice) {
   });
 }
 
+void addDebugPasses(PassBuilder& builder, const clang::CompilerInvocation& settings) {
+  if (!settings.getLangOpts().CUDAIsDevice) {
+    return builder.registerPipelineStartEPCallback([](ModulePassManager& passes, auto...) {
+      passes.addPass(
+          PlainPass{{}, [](Module& module) { addStandIns(module, {Toolkit::ours().headers()}); }});
+    });
+  }
+  Folders libraries;
+  for (const auto& entry : settings.getHeaderSearchOpts().UserEntries) {
+    if (entry.Group > clang::frontend::Angled) libraries.emplace_back(entry.Path);
+  }
+  builder.registerPipelineStartEPCallback([libraries](ModulePassManager& passes, auto...) {
+    passes.addPass(
+        PlainPass{{}, [libraries](Module& module) { markDebuggedCode(module, libraries); }});
+  });
+  builder.registerOptimizerLastEPCallback([](ModulePassManager& passes, auto...) {
+    passes.addPass(GlobalDCEPass());
+    passes.addPass(createModuleToFunctionPassAdaptor(SROAPass(SROAOptions::PreserveCFG)));
+    passes.addPass(PlainPass{{}, packOutline});
+  });
+}
+
 bool isCheckedBuild(const clang::CompilerInvocation& settings) {
   return any_of(settings.getPreprocessorOpts().Macros,
                 [](const auto& macro) { return macro.first == abi::kCheckedBuildMacro; });
@@ -177,6 +202,7 @@ void addPasses(clang::CompilerInvocation& settings, const std::string& tunedFile
     builder.registerPipelineStartEPCallback([&](ModulePassManager& passes, OptimizationLevel) {
       if (language.CUDA) passes.addPass(CudaPass{{}, language});
     });
+    if (isDebugBuild(settings.getPreprocessorOpts())) return addDebugPasses(builder, settings);
     if (checks) return addCheckingPasses(builder, language.CUDAIsDevice);
     if (!language.CUDAIsDevice) return;
     const bool fusesFreely = language.getDefaultFPContractMode() == clang::LangOptions::FPM_Fast;

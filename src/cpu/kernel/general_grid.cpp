@@ -2,7 +2,7 @@
 
 #include <sched.h>
 
-#include "cpu/observer.h"
+#include "cpu/kernel/debugger.h"
 #include "support/language.h"
 
 namespace lockstep::cpu {
@@ -86,7 +86,7 @@ bool GeneralGrid::advance(Block& block, const Seat& seat) {
   auto status = GeneralBlock::Status::Finished;
   auto trap = runGuarded([&] {
     if (launch_.function->layout.flushesSubnormals) flushSubnormals();
-    status = block.state->resume();
+    status = block.state->resume(debugger());
   });
   if (status == GeneralBlock::Status::Deadlocked) {
     trap = {

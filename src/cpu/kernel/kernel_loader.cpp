@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "cpu/failure.h"
+#include "cpu/kernel/debugger.h"
 #include "cpu/kernel/services.h"
 #include "cpu/observer.h"
 #include "lower/lower.h"
@@ -82,6 +83,7 @@ std::shared_ptr<const LinkedKernel> KernelLoader::load(const Function& function,
         buildNotes() + settings_.cacheKey() + std::string(observerName()) + messageLanguage();
     linker_.emplace(resolveSymbol);
   });
+  if (debugger() != nullptr) return debugger()->load(function, variant, *linker_);
   const Digest key = keyOf(function, variant);
   if (settings_.dump.empty()) {
     if (auto cached = cache_.load(key)) return linker_->link(std::move(*cached));

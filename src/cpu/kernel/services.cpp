@@ -44,6 +44,8 @@ bool releaseFromHeap(Grid& grid, uint64_t address) {
   return !entry.empty();
 }
 
+}  // namespace
+
 Trap trapFor(abi::Fault fault, uint64_t address) {
   switch (fault) {
     case abi::Fault::Trap: break;
@@ -65,8 +67,6 @@ Trap trapFor(abi::Fault fault, uint64_t address) {
   }
   return {CUDA_ERROR_LAUNCH_FAILED, N_("executed a trap")};
 }
-
-}  // namespace
 
 void* findService(std::string_view symbol) {
   if (!symbol.starts_with(abi::kServicePrefix)) return nullptr;

@@ -11,6 +11,9 @@ namespace lockstep::cpu {
 /// The function behind a service's symbol, or null.
 void* findService(std::string_view symbol);
 
+struct Trap;
+Trap trapFor(abi::Fault fault, uint64_t address);
+
 namespace service {
 #define X(result, name, ...) result name(const abi::BlockContext* block __VA_OPT__(, ) __VA_ARGS__);
 LOCKSTEP_SERVICES(X)

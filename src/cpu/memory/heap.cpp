@@ -7,7 +7,7 @@
 #include <new>
 
 #include "cpu/h100.h"
-#include "cpu/observer.h"
+#include "cpu/kernel/debugger.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -31,6 +31,14 @@ static_assert(kLeadBytes + kStaggerStep * kStaggerSteps <= kStaggerRoom);
 bool avoidHugePages(Range range) {
   madvise(reinterpret_cast<void*>(range.begin), range.bytes, MADV_NOHUGEPAGE);
   return true;
+}
+
+/// A debugger follows device pointers, although the program may not. It can read closed pages, and
+/// write those that only a protection key closes, if the processor has such keys.
+void openToDebugger(Range range) {
+  static const int key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
+  if (key < 0) return;
+  pkey_mprotect(reinterpret_cast<void*>(range.begin), range.bytes, PROT_READ | PROT_WRITE, key);
 }
 
 }  // namespace
@@ -93,7 +101,8 @@ void Heap::free(const Block& block) {
 
 Range Heap::mapSpan(uint64_t bytes) {
   std::optional<SharedPages> pages;
-  if (visibility_ == Visibility::HostToo) pages.emplace(bytes);
+  const bool isDebugged = visibility_ == Visibility::DeviceOnly && debugger() != nullptr;
+  if (visibility_ == Visibility::HostToo || isDebugged) pages.emplace(bytes);
   const auto span = space_.reserve(bytes);
   if (!span) throw std::bad_alloc();
   const bool mapped = !pages || (pages->mapAt(*span) && pages->mapAt(space_.storageOf(*span)));
@@ -101,12 +110,14 @@ Range Heap::mapSpan(uint64_t bytes) {
     unmapSpan(*span);
     throw std::bad_alloc();
   }
+  if (isDebugged) openToDebugger(*span);
   applyToViews([](Range view) { return preferHugePages(view), true; }, *span);
   return *span;
 }
 
 void Heap::unmapSpan(Range span) {
-  applyToViews([](Range view) { return discardPages(view), true; }, span);
+  discardPages(space_.storageOf(span));
+  if (visibility_ == Visibility::HostToo || debugger() != nullptr) discardPages(span);
   space_.release(span);
 }
 

@@ -1,5 +1,6 @@
 #include "profile/json.h"
 #include "profile/show/views.h"
+#include "support/encodings.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/language.h"
@@ -40,7 +41,7 @@ Texts readSources(const Report& report) {
       return;
     }
     try {
-      sources[place.file] = readFile(place.file);
+      sources[place.file] = plainText(readFile(place.file));
     } catch (const UserError&) {
       sources[place.file] = "";
     }

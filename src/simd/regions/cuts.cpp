@@ -42,19 +42,6 @@ Heads separate(Function& kernel, Waits waits, function_ref<bool(BasicBlock*)> ma
   return heads;
 }
 
-std::optional<Wait> waitAt(const Instruction& instruction) {
-  switch (markerOf(&instruction).value_or(Marker::Exit)) {
-    case Marker::Barrier: return Wait::Barrier;
-    case Marker::BarrierArrive: return Wait::Arrive;
-    case Marker::WarpSync: return Wait::WarpSync;
-    case Marker::Shuffle: return Wait::Shuffle;
-    case Marker::Ballot: return Wait::Ballot;
-    case Marker::Match: return Wait::Match;
-    case Marker::Reduce: return Wait::Reduce;
-    default: return std::nullopt;
-  }
-}
-
 /// Hands the operation to the scheduler, and returns the block that takes its result.
 BasicBlock* delegate(CallInst& call) {
   IRBuilder<> builder(&call);
@@ -102,6 +89,19 @@ Waits cutCycles(Function& kernel) {
 }
 
 }  // namespace
+
+std::optional<Wait> waitAt(const Instruction& instruction) {
+  switch (markerOf(&instruction).value_or(Marker::Exit)) {
+    case Marker::Barrier: return Wait::Barrier;
+    case Marker::BarrierArrive: return Wait::Arrive;
+    case Marker::WarpSync: return Wait::WarpSync;
+    case Marker::Shuffle: return Wait::Shuffle;
+    case Marker::Ballot: return Wait::Ballot;
+    case Marker::Match: return Wait::Match;
+    case Marker::Reduce: return Wait::Reduce;
+    default: return std::nullopt;
+  }
+}
 
 Cuts cutAtBarriers(Function& kernel) {
   Waits waits;

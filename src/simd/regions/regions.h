@@ -28,6 +28,9 @@ struct Cuts {
   bool exitsEarly = false;
 };
 
+/// What a thread waits for at a marker that the general schedule leaves to its scheduler.
+std::optional<abi::Wait> waitAt(const Instruction& instruction);
+
 Cuts cutAtBarriers(Function& kernel);
 Cuts cutAtEveryWait(Function& kernel);
 

@@ -1,0 +1,179 @@
+// `lockstep debug` and cuda-gdb. Both start the system's gdb with our script; the rest of the
+// debugger is part of the CPU device.
+#include "cli/debug.h"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <iomanip>
+#include <sstream>
+
+#include "abi/debug_build.h"
+#include "compiler/build.h"
+#include "support/encodings.h"
+#include "support/error.h"
+#include "support/language.h"
+
+namespace lockstep::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using compiler::Toolkit;
+
+/// Also sets the environment that the program will inherit from gdb.
+Strings gdbCommand(const Toolkit& toolkit) {
+#if !defined(__x86_64__)
+  throw UserError(tr("the debugger needs an x86-64 processor"));
+#endif
+  if (!findOnPath("gdb")) {
+    throw UserError(tr("the debugger needs gdb, which is not on the PATH: apt install gdb"));
+  }
+  setenv("LOCKSTEP_HOME", toolkit.root.c_str(), true);
+  setenv("LOCKSTEP_DEVICE", "cpu", true);
+  setenv("LOCKSTEP_OBSERVER", "debug", true);
+  setenv("LOCKSTEP_LANG", messageLanguage(), true);
+  // So that a kernel stops while the host is at its launch, and at the same point in every run.
+  setenv("CUDA_LAUNCH_BLOCKING", "1", false);
+  return {"gdb", "-ix", toolkit.root / "share/lockstep/gdb/start.py"};
+}
+
+bool isIndex(std::string_view text) {
+  constexpr size_t kMostDigits = 9;
+  if (text.starts_with('(') && text.ends_with(')')) text = text.substr(1, text.size() - 2);
+  const Strings parts = split(text, ',');
+  return parts.size() == std::ranges::count(text, ',') + size_t{1} && parts.size() <= 3 &&
+         std::ranges::all_of(parts, [](const std::string& part) {
+           const std::string_view digits = trim(part);
+           return !digits.empty() && digits.size() <= kMostDigits &&
+                  digits.find_first_not_of("0123456789") == std::string_view::npos;
+         });
+}
+
+/// Takes --block or --thread out of `flags`, and gives gdb's command for it.
+Strings takeChoice(Strings& flags, const std::string& word) {
+  const std::string name = "--" + word;
+  const auto flag = std::ranges::find_if(
+      flags, [&](const std::string& text) { return text.substr(0, text.find('=')) == name; });
+  if (flag == flags.end()) return {};
+  const bool isJoined = *flag != name;
+  const std::string value = isJoined                  ? flag->substr(name.size() + 1)
+                            : flag + 1 != flags.end() ? flag[1]
+                                                      : "";
+  if (!isIndex(value)) {
+    throw UserError(tr("{0} takes an index such as 5 or 5,1,0, not '{1}'", name, value));
+  }
+  flags.erase(flag, flag + (isJoined ? 1 : 2));
+  return {"-ex", "cuda " + word + " " + value};
+}
+
+std::string quotedForGdb(const std::string& text) {
+  std::ostringstream stream;
+  stream << std::quoted(text);
+  return stream.str();
+}
+
+/// Each stamp is a state, a space and a path.
+std::set<fs::path> filesReadBy(const compiler::Session& session) {
+  std::set<fs::path> files;
+  for (const std::string& stamp : split(session.stamps, '\0')) {
+    const fs::path file = stamp.substr(stamp.find(' ') + 1);
+    if (std::error_code absent; is_regular_file(file, absent)) files.insert(file);
+  }
+  return files;
+}
+
+/// gdb shows a file's bytes, and counts only line feeds. So it gets a plain copy of each source
+/// that is saved in another way.
+Strings showPlainSources(const compiler::Session& session, const fs::path& folder) {
+  Strings commands;
+  for (const fs::path& file : filesReadBy(session)) {
+    const std::string path = file.lexically_normal();
+    if (path.starts_with("/usr/") || path.starts_with((session.toolkit.root / "").string()))
+      continue;
+    const std::string bytes = readFile(file);
+    if (bytes.starts_with("\177ELF") || bytes.starts_with("!<arch>")) continue;
+    const std::string text = forTerminal(plainText(bytes, session.options.encoding));
+    if (text == bytes) continue;
+    const fs::path copy = folder / std::to_string(commands.size()) / file.filename();
+    create_directory(copy.parent_path());
+    writeFile(copy, text);
+    const fs::path relative = file.lexically_relative(fs::current_path());
+    for (const fs::path& spelling : {file, relative, "." / relative}) {
+      append(commands,
+             {"-ex", "set substitute-path " + quotedForGdb(spelling) + " " + quotedForGdb(copy)});
+    }
+  }
+  return commands;
+}
+
+/// Returns gdb's arguments for the program.
+Strings build(Strings flags, const Toolkit& toolkit, const fs::path& folder) {
+  flags.emplace_back("--debuggable");
+  const compiler::Options options = compiler::parseOptions(flags);
+  if (options.goal != compiler::Goal::Link || options.shared || options.dryRun) {
+    throw UserError(tr("these flags make no program to run; use `lockstep cc` with them"));
+  }
+  const fs::path name =
+      options.inputs.empty() ? "" : fs::path(options.inputs.front().path).replace_extension();
+  const fs::path executable =
+      options.output.empty() ? folder / name.filename() : fs::absolute(options.output);
+  compiler::Session session(options, toolkit, folder);
+  buildExecutable(session, executable);
+  Strings arguments = showPlainSources(session, folder);
+  if (findOnPath("bash")) {
+    // As under `lockstep run`: programs print this name, and look for their data beside it.
+    append(arguments,
+           {"-ex", "set exec-wrapper " + shellText({"bash", "-c", R"(exec -a "$0" "$@")", name})});
+  }
+  arguments.push_back(executable);
+  return arguments;
+}
+
+Strings useBuilt(const Strings& flags, std::string_view bytes) {
+  if (flags.size() > 1) throw UserError(tr("put -- before the program's arguments"));
+  if (!contains(bytes, abi::kOutlineVariable)) {
+    report(tr("warning: '{0}' was built without --debuggable, so its kernels show no variables",
+              flags.front()));
+  }
+  return {fs::absolute(flags.front())};
+}
+
+}  // namespace
+
+int debug(const Strings& arguments) {
+  const auto dashes = std::ranges::find(arguments, "--");
+  Strings flags(arguments.begin(), dashes);
+  const Toolkit toolkit = Toolkit::ours();
+  Strings command = gdbCommand(toolkit);
+  command.emplace_back("-q");
+  append(command, takeChoice(flags, "block"));
+  append(command, takeChoice(flags, "thread"));
+
+  std::string line = "set args ";
+  if (dashes != arguments.end()) line += shellText({dashes + 1, arguments.end()});
+  if (!isatty(STDIN_FILENO)) {
+    // The commands on standard input are not the program's to read, and nobody answers questions.
+    line += " < /dev/null";
+    append(command, {"-ex", "set confirm off", "-ex", "set height 0", "-ex", "set width 0"});
+  }
+  append(command, {"-ex", line});
+
+  const TemporaryFolder folder;
+  const bool mayBeBuilt = !flags.empty() && access(flags.front().c_str(), X_OK) == 0 &&
+                          fs::is_regular_file(flags.front());
+  const std::string bytes = mayBeBuilt ? readFile(flags.front()) : "";
+  append(command, bytes.starts_with("\177ELF") ? useBuilt(flags, bytes)
+                                               : build(flags, toolkit, folder.path()));
+  Process gdb(command);
+  std::signal(SIGINT, SIG_IGN);  // Ctrl-C is for gdb.
+  return gdb.wait();
+}
+
+int cudaGdb(const Strings& arguments) {
+  Strings command = gdbCommand(Toolkit::ours());
+  append(command, arguments);
+  becomeProcess(findOnPath("gdb").value_or("gdb"), command);
+}
+
+}  // namespace lockstep::cli

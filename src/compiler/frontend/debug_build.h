@@ -1,0 +1,32 @@
+// The passes of --debuggable. See abi/debug_build.h.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+namespace clang {
+class PreprocessorOptions;
+}
+namespace llvm {
+class Module;
+}
+
+namespace lockstep::compiler {
+
+bool isDebugBuild(const clang::PreprocessorOptions& options);
+
+using Folders = std::vector<std::filesystem::path>;
+
+/// Before inlining: the user's functions and variables stay as they were written, while code from
+/// the `libraries` becomes part of the line that calls it.
+void markDebuggedCode(llvm::Module& module, const Folders& libraries);
+
+/// Last: moves the debug information into the outline.
+void packOutline(llvm::Module& module);
+
+/// For the host's module. gdb sets a breakpoint on the next line that has code, and kernels have
+/// none until they are launched. So each device function gets a stand-in that never runs, with the
+/// same name and lines. Launch stubs and the host's copies of device variables are hidden.
+void addStandIns(llvm::Module& module, const Folders& toolkitHeaders);
+
+}  // namespace lockstep::compiler

@@ -1,0 +1,16 @@
+# Like the checker, the debugger announces itself to the device. Its stacks are x86-64's.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp code/*.cpp)
+  add_library(lockstep_debug OBJECT ${sources})
+  # gdb's `step` enters every function that has lines.
+  target_compile_options(lockstep_debug PRIVATE -g0)
+  target_link_libraries(lockstep_debug PUBLIC lockstep_headers lockstep_llvm)
+  target_link_libraries(cpu_device PRIVATE lockstep_debug)
+endif()
+
+set(shared ${PROJECT_BINARY_DIR}/share/lockstep)
+file(MAKE_DIRECTORY ${shared})
+foreach(folder gdb editors)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${shared}/${folder} SYMBOLIC)
+endforeach()
+file(CREATE_LINK ${PROJECT_BINARY_DIR}/src/support/zh_CN.mo ${shared}/zh_CN.mo SYMBOLIC)

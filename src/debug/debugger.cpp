@@ -1,0 +1,95 @@
+// The observer behind `lockstep debug`.
+#include "cpu/kernel/debugger.h"
+
+#include <map>
+#include <set>
+
+#include "cpu/kernel/grid.h"
+#include "debug/calls.h"
+#include "debug/registration.h"
+#include "debug/thread_block.h"
+#include "support/error.h"
+#include "support/language.h"
+
+namespace lockstep::debug {
+namespace {
+
+/// Blocks without breakpoints run in step too, so that a fault finds the other threads nearby. That
+/// is several times slower, so it ends after this many pauses in a launch.
+constexpr uint64_t kPausesInStep = 1 << 20;
+
+class Debugger final : public cpu::Debugger {
+  std::shared_ptr<lower::Hooks> hooksFor(const cpu::Function&) override { return nullptr; }
+  void* findSymbol(std::string_view) const override { return nullptr; }
+  uint32_t seats(uint32_t) const override { return 1; }
+
+  std::shared_ptr<const cpu::LinkedKernel> load(const cpu::Function& function,
+                                                const abi::Variant& variant,
+                                                cpu::Linker& linker) override {
+    return KernelCode::load(function, variant, linker);
+  }
+
+  void blockBegins(const abi::BlockContext& context, const abi::Kernel& kernel) override {
+    const auto& code = static_cast<const KernelCode&>(kernel);
+    if (context.launchId > latestLaunch_) {
+      latestLaunch_ = context.launchId;
+      session.focus = session.choice;
+      pauses_ = 0;
+      if (code.hasBreakpoints()) warnOfAbsentThread(cpu::gridOf(context).launch());
+    }
+    if (std::exchange(lastLaunch_, context.launchId) != context.launchId) calls::forgetPages();
+    if (idle_.empty()) idle_.push_back(std::make_unique<ThreadBlock>());
+    const Focus& wanted = session.openPlaces[0] != 0 ? session.choice : session.focus;
+    const bool mayStop = matches(wanted.block, context.blockIndex) && code.hasBreakpoints();
+    idle_.back()->begin(context, code, cpu::gridOf(context).launch().block,
+                        code.needs.inStep || mayStop || pauses_ < kPausesInStep);
+    running_[&context] = std::move(idle_.back());
+    idle_.pop_back();
+  }
+
+  void runReadyThreads(cpu::GeneralBlock& rules, const abi::BlockContext& context) override {
+    pauses_ += running_.at(&context)->runReadyThreads(rules);
+  }
+
+  /// The stop comes when the block ends, after the device has explained the fault.
+  bool trapped(const abi::BlockContext&, const cpu::Trap& trap) override {
+    fault_ = trap.result;
+    return false;
+  }
+
+  void blockEnds(const abi::BlockContext& context) override {
+    idle_.push_back(std::move(running_.extract(&context).mapped()));
+    if (fault_ != CUDA_SUCCESS) idle_.back()->showFault(std::exchange(fault_, CUDA_SUCCESS));
+    session.current = nullptr;
+  }
+
+  void exiting() override { awaitStoppedThreads(); }
+
+  void warnOfAbsentThread(const cpu::Launch& launch) {
+    const auto exists = [](abi::Dim3 index, abi::Dim3 size) {
+      return index.x == Focus::kAny || (index.x < size.x && index.y < size.y && index.z < size.z);
+    };
+    if (exists(session.choice.block, launch.grid) && exists(session.choice.thread, launch.block))
+      return;
+    const std::string warning =
+        tr("breakpoints do not stop in this launch of {0}, which lacks the chosen thread: it has "
+           "{1} blocks of {2} threads",
+           launch.function->displayName(), cpu::toText(launch.grid), cpu::toText(launch.block));
+    if (warnings_.insert(warning).second) report(warning);
+  }
+
+  std::set<std::string> warnings_;
+  std::map<const abi::BlockContext*, std::unique_ptr<ThreadBlock>> running_;
+  std::vector<std::unique_ptr<ThreadBlock>> idle_;
+  uint64_t latestLaunch_ = 0, lastLaunch_ = 0;
+  uint64_t pauses_ = 0;
+  CUresult fault_ = CUDA_SUCCESS;
+};
+
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): an observer's way to register.
+const cpu::ObserverKind kKind("debug", [](cpu::System&) -> std::unique_ptr<cpu::Observer> {
+  return std::make_unique<Debugger>();
+});
+
+}  // namespace
+}  // namespace lockstep::debug

@@ -1,3 +1,5 @@
+#include <llvm/BinaryFormat/Dwarf.h>
+
 #include "abi/services.h"
 #include "debug/code/passes.h"
 

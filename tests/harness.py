@@ -7,6 +7,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("LOCKSTEP_BUILD", ROOT / "build"))
 LOCKSTEP = BUILD / "bin/lockstep"
+# For every program that a test builds, as scripts/test-threads needs.
+BUILD_FLAGS = os.environ.get("LOCKSTEP_TEST_FLAGS", "").split()
 ENVIRONMENT = {
     "LOCKSTEP_CACHE": str(BUILD / "test-cache"),
     "LOCKSTEP_DEVICE": "cpu",
@@ -27,6 +29,8 @@ def execute(*command, env=None, **options):
 
 
 def lockstep(*arguments, **options):
+    if arguments[:1] in (("run",), ("cc",)) and any(Path(str(a)).suffix for a in arguments):
+        arguments = (arguments[0], *BUILD_FLAGS, *arguments[1:])
     return execute(LOCKSTEP, *arguments, **options)
 
 

@@ -5,6 +5,9 @@ lockstep_component(runtime lockstep_driver)
 find_program(LOCKSTEP_LLD ld.lld HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.a
                 OUTPUT_VARIABLE cxx_library OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(LOCKSTEP_TSAN)
+  set(cxx_library "")  # The sanitizer must see the guards of static variables.
+endif()
 set(exported "cuda*" "__cuda*" "__lockstep*")
 list(TRANSFORM exported PREPEND --keep-global-symbol= OUTPUT_VARIABLE globals)
 add_custom_command(

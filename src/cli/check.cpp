@@ -7,6 +7,7 @@
 
 #include "check/options.h"
 #include "cli/commands.h"
+#include "cli/own_flags.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/language.h"
@@ -16,19 +17,6 @@ namespace lockstep::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Takes "--name value" or "--name=value" out of `flags`.
-std::optional<std::string> takeValue(Strings& flags, const std::string& name) {
-  for (auto flag = flags.begin(); flag != flags.end(); ++flag) {
-    if (*flag != name && !flag->starts_with(name + "=")) continue;
-    const bool isJoined = *flag != name;
-    if (!isJoined && flag + 1 == flags.end()) throw UserError(tr("{0} needs a value", name));
-    std::string value = isJoined ? flag->substr(name.size() + 1) : flag[1];
-    flags.erase(flag, flag + (isJoined ? 1 : 2));
-    return value;
-  }
-  return std::nullopt;
-}
 
 bool isBuilt(const std::string& file) {
   return access(file.c_str(), X_OK) == 0 && readFile(file).starts_with("\177ELF");

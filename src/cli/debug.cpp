@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "abi/debug_build.h"
+#include "cli/own_flags.h"
 #include "compiler/build.h"
 #include "support/encodings.h"
 #include "support/error.h"
@@ -53,18 +54,12 @@ bool isIndex(std::string_view text) {
 /// Takes --block or --thread out of `flags`, and gives gdb's command for it.
 Strings takeChoice(Strings& flags, const std::string& word) {
   const std::string name = "--" + word;
-  const auto flag = std::ranges::find_if(
-      flags, [&](const std::string& text) { return text.substr(0, text.find('=')) == name; });
-  if (flag == flags.end()) return {};
-  const bool isJoined = *flag != name;
-  const std::string value = isJoined                  ? flag->substr(name.size() + 1)
-                            : flag + 1 != flags.end() ? flag[1]
-                                                      : "";
-  if (!isIndex(value)) {
-    throw UserError(tr("{0} takes an index such as 5 or 5,1,0, not '{1}'", name, value));
+  const auto value = takeValue(flags, name);
+  if (!value) return {};
+  if (!isIndex(*value)) {
+    throw UserError(tr("{0} takes an index such as 5 or 5,1,0, not '{1}'", name, *value));
   }
-  flags.erase(flag, flag + (isJoined ? 1 : 2));
-  return {"-ex", "cuda " + word + " " + value};
+  return {"-ex", "cuda " + word + " " + *value};
 }
 
 std::string quotedForGdb(const std::string& text) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "cli/commands.h"
+#include "cli/own_flags.h"
 #include "compiler/toolkit.h"
 #include "profile/advice.h"
 #include "profile/json.h"
@@ -27,25 +28,6 @@ struct Output {
 };
 
 constexpr Output kOutputs[] = {{"--json", toJson}, {"--html", page}, {"--trace", toChromeTrace}};
-
-/// Removes `flag VALUE` or `flag=VALUE` from the words before any "--".
-std::optional<std::string> takeValue(Strings& words, const std::string& flag) {
-  std::optional<std::string> value;
-  for (auto word = words.begin(); word != words.end() && *word != "--";) {
-    if (word->starts_with(flag + "=")) {
-      value = word->substr(flag.size() + 1);
-      word = words.erase(word);
-    } else if (*word == flag) {
-      if (word + 1 == words.end() || word[1] == "--")
-        throw UserError(tr("{0} needs a value", flag));
-      value = word[1];
-      word = words.erase(word, word + 2);
-    } else {
-      ++word;
-    }
-  }
-  return value;
-}
 
 bool isSource(const fs::path& file) {
   return isOneOf(file.extension().string(), {".cu", ".cuh", ".cpp", ".cc", ".cxx", ".c", ".h"});

@@ -84,19 +84,6 @@ void markVariable(AllocaInst& variable) {
   }
 }
 
-/// An optimised build copies a float4 with one instruction, and this build with four.
-void markAlignment(MemTransferInst& copy) {
-  IRBuilder<> builder(&copy);
-  for (const auto& [address, alignment] : {std::pair(copy.getRawSource(), copy.getSourceAlign()),
-                                           std::pair(copy.getRawDest(), copy.getDestAlign())}) {
-    const uint64_t bytes = std::min(alignment.valueOrOne().value(), kWidestAccess);
-    if (bytes >= 4 && isa<LoadInst, CallInst>(getUnderlyingObject(address)) &&
-        address->getType() == builder.getPtrTy()) {
-      mark(builder, abi::kAlignedMark, bytes, "", address);
-    }
-  }
-}
-
 /// The array of plain numbers that `address` points into, if it names one.
 Value* plainArrayOf(Value* address) {
   Value* variable = getUnderlyingObject(address);
@@ -110,8 +97,22 @@ Value* plainArrayOf(Value* address) {
   return type->isStructTy() ? nullptr : variable;
 }
 
-/// For `*(int*)&bytes[i]`, clang trusts the array's alignment and splits the access, while nvcc
-/// trusts the cast. It also aligns the array for it.
+/// An optimised build copies a float4 with one instruction, and this build with four.
+void markAlignment(MemTransferInst& copy) {
+  IRBuilder<> builder(&copy);
+  for (const auto& [address, alignment] : {std::pair(copy.getRawSource(), copy.getSourceAlign()),
+                                           std::pair(copy.getRawDest(), copy.getDestAlign())}) {
+    const uint64_t bytes = std::min(alignment.valueOrOne().value(), kWidestAccess);
+    const bool mayBeCast =
+        isa<LoadInst, CallInst>(getUnderlyingObject(address)) || plainArrayOf(address) != nullptr;
+    if (bytes >= 4 && mayBeCast && address->getType() == builder.getPtrTy()) {
+      mark(builder, abi::kAlignedMark, bytes, "", address);
+    }
+  }
+}
+
+/// For `*(int*)&bytes[i]` into an array at namespace scope, which cast_alignment.cpp cannot align,
+/// clang splits the access. nvcc trusts the cast, and aligns the array for it.
 void markCast(Instruction& access, Value* address, Align known, uint64_t bytes) {
   if (known.value() >= bytes || bytes > kWidestAccess || !isPowerOf2_64(bytes)) return;
   Value* array = plainArrayOf(address);

@@ -62,8 +62,9 @@ void addMpi(Options& options) {
   const fs::path layer = toolkit.libraries() / "liblockstep_mpi.a";
   if (!exists(layer)) {
     if (options.quiet) return;
-    return report(tr("warning: MPI will not take device pointers, because Lockstep was built "
-                     "before Open MPI was installed; build it again"));
+    return report(
+        tr("warning: MPI will not take device pointers, because Lockstep was built "
+           "before Open MPI was installed; build it again"));
   }
   options.preprocessorFlags.insert(options.preprocessorFlags.begin(),
                                    "-I" + (toolkit.root / "share/lockstep/mpi").string());

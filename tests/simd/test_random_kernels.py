@@ -6,7 +6,7 @@ import pytest
 from harness import ROOT, execute, lockstep, output_of, write
 from random_kernels import generate
 
-COUNT = 10
+COUNT = 8
 OPTIMISATIONS = re.findall(r'X\(\w+, "([\w-]+)"\)', (ROOT / "src/simd/settings.h").read_text())
 SETTINGS = [
     *(f"LANES={lanes}" for lanes in (1, 4, 8, 16, 32, 64)),

@@ -59,7 +59,8 @@ bool isInStatementOf(const clang::FullSourceLoc& start, const clang::FullSourceL
   const auto [otherFile, offset] = place.getFileLoc().getDecomposedLoc();
   return file == otherFile &&
          (start.getFileLoc().getLineNumber() == place.getFileLoc().getLineNumber() ||
-          (first <= offset && offset <= start.getFileLoc().getBufferData().find_first_of(";{", first)));
+          (first <= offset &&
+           offset <= start.getFileLoc().getBufferData().find_first_of(";{", first)));
 }
 
 }  // namespace

@@ -279,7 +279,7 @@ std::string flagsHelp() {
     if (flag.name != flag.shortName) line += ", --" + std::string(flag.name);
     if (flag.takes != Takes::Nothing) line += flag.takes == Takes::List ? " X,..." : " X";
     line.resize(std::max(line.size() + 2, kHelpColumn), ' ');
-    text += line + tr(flag.help.data());
+    text += line + tr(std::string(flag.help).c_str());
     text += flag.choices.empty() ? "\n" : ": " + join(flag.choices, "|") + "\n";
   }
   return text + "\n" + tr("Accepted without effect:") + "\n" + join(idle, "\n") + "\n";

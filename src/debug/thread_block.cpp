@@ -171,8 +171,9 @@ bool ThreadBlock::isVisible(const Thread& thread) const {
 
 void ThreadBlock::resume(Thread& thread) {
   session.current = last_ = &thread;
-  if (session.interrupted != 0 && thread.status == Status::Running &&
-      (isVisible(thread) || ++session.interrupted > threads_.size() + 1)) {
+  const bool mayStop = session.interrupted != 0 && thread.status == Status::Running;
+  if (mayStop && !isVisible(thread)) ++session.interrupted;
+  if (mayStop && (isVisible(thread) || session.interrupted > threads_.size() + 1)) {
     session.interrupted = 0;
     inStep_ = true;
     constexpr uint64_t kRedZone = 128;

@@ -73,7 +73,8 @@ void markVariables(Function& function) {
     IRBuilder<> builder(isFixed ? &*start : next);
     if (isFixed) builder.SetCurrentDebugLocation({});
     const std::string name = std::string(abi::kVariableMark) + std::to_string(variables.size());
-    callAssembly(builder, "{ .reg .b64 " + name + "; mov.b64 " + name + ", $0; }", address);
+    callAssembly(builder, (Twine("{ .reg .b64 ") + name + "; mov.b64 " + name + ", $0; }").str(),
+                 address);
     variables.push_back(MDTuple::get(context, {record->getVariable(), record->getExpression()}));
   }
   function.setMetadata(kVariablesKind, MDTuple::get(context, variables));

@@ -17,6 +17,11 @@ int sanitize(const Strings& arguments);
 
 int profile(const Strings& arguments);
 
+int debug(const Strings& arguments);
+
+/// What runs under the name `cuda-gdb`.
+int cudaGdb(const Strings& arguments);
+
 int doctor(const Strings& arguments);
 
 int cache(const Strings& arguments);

@@ -1,7 +1,5 @@
 // `lockstep debug` and cuda-gdb. Both start the system's gdb with our script; the rest of the
 // debugger is part of the CPU device.
-#include "cli/debug.h"
-
 #include <unistd.h>
 
 #include <csignal>
@@ -10,8 +8,12 @@
 #include <sstream>
 
 #include "abi/debug_build.h"
+#include "cli/commands.h"
 #include "cli/own_flags.h"
+#include "cli/program.h"
 #include "compiler/build.h"
+#include "compiler/file_kinds.h"
+#include "compiler/stamps.h"
 #include "support/encodings.h"
 #include "support/error.h"
 #include "support/language.h"
@@ -68,26 +70,16 @@ std::string quotedForGdb(const std::string& text) {
   return stream.str();
 }
 
-/// Each stamp is a state, a space and a path.
-std::set<fs::path> filesReadBy(const compiler::Session& session) {
-  std::set<fs::path> files;
-  for (const std::string& stamp : split(session.stamps, '\0')) {
-    const fs::path file = stamp.substr(stamp.find(' ') + 1);
-    if (std::error_code absent; is_regular_file(file, absent)) files.insert(file);
-  }
-  return files;
-}
-
 /// gdb shows a file's bytes, and counts only line feeds. So it gets a plain copy of each source
 /// that is saved in another way.
 Strings showPlainSources(const compiler::Session& session, const fs::path& folder) {
   Strings commands;
-  for (const fs::path& file : filesReadBy(session)) {
+  for (const fs::path& file : compiler::filesIn(session.stamps)) {
     const std::string path = file.lexically_normal();
     if (path.starts_with("/usr/") || path.starts_with((session.toolkit.root / "").string()))
       continue;
+    if (compiler::isBuiltFile(file)) continue;
     const std::string bytes = readFile(file);
-    if (bytes.starts_with("\177ELF") || bytes.starts_with("!<arch>")) continue;
     const std::string text = forTerminal(plainText(bytes, session.options.encoding));
     if (text == bytes) continue;
     const fs::path copy = folder / std::to_string(commands.size()) / file.filename();
@@ -105,19 +97,14 @@ Strings showPlainSources(const compiler::Session& session, const fs::path& folde
 /// Returns gdb's arguments for the program.
 Strings build(Strings flags, const Toolkit& toolkit, const fs::path& folder) {
   flags.emplace_back("--debuggable");
-  const compiler::Options options = compiler::parseOptions(flags);
-  if (options.goal != compiler::Goal::Link || options.shared || options.dryRun) {
-    throw UserError(tr("these flags make no program to run; use `lockstep cc` with them"));
-  }
-  const fs::path name =
-      options.inputs.empty() ? "" : fs::path(options.inputs.front().path).replace_extension();
+  const compiler::Options options = programOptions(flags);
+  const fs::path name = programName(options);
   const fs::path executable =
       options.output.empty() ? folder / name.filename() : fs::absolute(options.output);
   compiler::Session session(options, toolkit, folder);
   buildExecutable(session, executable);
   Strings arguments = showPlainSources(session, folder);
   if (findOnPath("bash")) {
-    // As under `lockstep run`: programs print this name, and look for their data beside it.
     append(arguments,
            {"-ex", "set exec-wrapper " + shellText({"bash", "-c", R"(exec -a "$0" "$@")", name})});
   }
@@ -125,13 +112,11 @@ Strings build(Strings flags, const Toolkit& toolkit, const fs::path& folder) {
   return arguments;
 }
 
-Strings useBuilt(const Strings& flags, std::string_view bytes) {
-  if (flags.size() > 1) throw UserError(tr("put -- before the program's arguments"));
-  if (!contains(bytes, abi::kOutlineVariable)) {
+Strings useBuilt(const fs::path& file) {
+  if (!contains(readFile(file), abi::kOutlineVariable))
     report(tr("warning: '{0}' was built without --debuggable, so its kernels show no variables",
-              flags.front()));
-  }
-  return {fs::absolute(flags.front())};
+              file));
+  return {absolute(file)};
 }
 
 }  // namespace
@@ -155,11 +140,8 @@ int debug(const Strings& arguments) {
   append(command, {"-ex", line});
 
   const TemporaryFolder folder;
-  const bool mayBeBuilt = !flags.empty() && access(flags.front().c_str(), X_OK) == 0 &&
-                          fs::is_regular_file(flags.front());
-  const std::string bytes = mayBeBuilt ? readFile(flags.front()) : "";
-  append(command, bytes.starts_with("\177ELF") ? useBuilt(flags, bytes)
-                                               : build(flags, toolkit, folder.path()));
+  append(command,
+         namesExecutable(flags) ? useBuilt(flags.front()) : build(flags, toolkit, folder.path()));
   Process gdb(command);
   std::signal(SIGINT, SIG_IGN);  // Ctrl-C is for gdb.
   return gdb.wait();

@@ -2,7 +2,6 @@
 #include <filesystem>
 
 #include "cli/commands.h"
-#include "cli/debug.h"
 #include "cli/manual/views.h"
 #include "cli/terminal_text.h"
 #include "compiler/session.h"
@@ -39,6 +38,11 @@ void takeLanguage(Strings& words, bool (*isEnd)(const std::string&)) {
   throw UserError(tr("unknown command '{0}'; did you mean 'lockstep {1}'?", verb, guess));
 }
 
+bool asksForHelp(const Strings& arguments) {
+  return std::any_of(arguments.begin(), std::ranges::find(arguments, "--"),
+                     [](const std::string& word) { return isOneOf(word, {"--help", "-h"}); });
+}
+
 int perform(const std::string& verb, const Strings& arguments) {
   if (isOneOf(verb, {"--help", "-h", "help"})) {
     if (!arguments.empty() && findCommand(arguments[0])) return perform(arguments[0], {"--help"});
@@ -53,8 +57,7 @@ int perform(const std::string& verb, const Strings& arguments) {
   if (verb == "write-manuals") return writeManuals(arguments);
   const Command* command = findCommand(verb);
   if (command == nullptr) refuseCommand(verb);
-  if (verb == "cc" || arguments.size() != 1 || !isOneOf(arguments[0], {"--help", "-h"}))
-    return command->perform(arguments);
+  if (verb == "cc" || !asksForHelp(arguments)) return command->perform(arguments);
   show(helpFor(*command));
   return EXIT_SUCCESS;
 }

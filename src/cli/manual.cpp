@@ -2,7 +2,6 @@
 
 #include "check/options.h"
 #include "cli/commands.h"
-#include "cli/debug.h"
 #include "compiler/flags.h"
 #include "support/language.h"
 

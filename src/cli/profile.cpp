@@ -5,6 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/own_flags.h"
+#include "compiler/file_kinds.h"
 #include "compiler/toolkit.h"
 #include "profile/advice.h"
 #include "profile/json.h"
@@ -29,23 +30,9 @@ struct Output {
 
 constexpr Output kOutputs[] = {{"--json", toJson}, {"--html", page}, {"--trace", toChromeTrace}};
 
-bool isSource(const fs::path& file) {
-  return isOneOf(file.extension().string(), {".cu", ".cuh", ".cpp", ".cc", ".cxx", ".c", ".h"});
-}
-
-/// A mistake should show before a long run, and `--json program.cu` must not overwrite the program.
-void checkOutput(const std::string& flag, const fs::path& file) {
-  if (isSource(file)) {
-    throw UserError(tr("{0} needs a file to write, but '{1}' is a source file", flag, file));
-  }
-  if (file.empty() || is_directory(file) || !is_directory(absolute(file).parent_path())) {
-    throw UserError(tr("cannot write '{0}': it is not a file in an existing folder", file));
-  }
-}
-
-std::string programName(const Strings& words) {
+std::string titleOf(const Strings& words) {
   if (words[0] == "--") return join({words.begin() + 1, words.end()}, " ");
-  const auto source = std::ranges::find_if(words, isSource);
+  const auto source = std::ranges::find_if(words, compiler::namesSourceOrHeader);
   return fs::path(source < std::ranges::find(words, "--") ? *source : words[0]).filename();
 }
 
@@ -85,12 +72,12 @@ int profile(const Strings& arguments) {
   std::vector<std::pair<const Output*, fs::path>> outputs;
   for (const Output& output : kOutputs) {
     if (const auto file = takeValue(words, output.flag)) {
-      checkOutput(output.flag, *file);
+      checkReportFile(output.flag, *file);
       outputs.emplace_back(&output, *file);
     }
   }
   if (words.empty()) throw UserError(tr("there is no program to profile; name a .cu file"));
-  result.program = programName(words);
+  result.program = titleOf(words);
 
   const TemporaryFolder folder;
   const int status = runRecording(words, folder.path());

@@ -1,17 +1,14 @@
 #include <fcntl.h>
-#include <unistd.h>
 
 #include <cstdlib>
-#include <fstream>
 
 #include "cli/clients.h"
 #include "cli/commands.h"
+#include "cli/program.h"
 #include "compiler/build.h"
 #include "compiler/build_cache.h"
 #include "compiler/stamps.h"
 #include "support/environment.h"
-#include "support/error.h"
-#include "support/language.h"
 
 namespace lockstep::cli {
 namespace {
@@ -19,25 +16,10 @@ namespace {
 namespace fs = std::filesystem;
 using namespace compiler;
 
-bool isExecutable(const std::string& file) {
-  char magic[5] = {};
-  std::ifstream(file).read(magic, 4);
-  return std::string_view(magic) == "\177ELF" && access(file.c_str(), X_OK) == 0;
-}
-
 /// An executable that stays on this machine needs tuned code only if something here can run it.
 bool mayRunTunedCode() {
   return fs::exists("/dev/nvidiactl") || fs::exists("/dev/dxg") ||
          environmentText("LOCKSTEP_TUNING") == "on";
-}
-
-Options optionsForRunning(const Strings& flags) {
-  Options options = parseOptions(flags);
-  if (options.goal != Goal::Link || options.shared || options.dryRun) {
-    throw UserError(tr("these flags make no program to run; use `lockstep cc` with them"));
-  }
-  options.tunesForGpu = !options.output.empty() || mayRunTunedCode();
-  return options;
 }
 
 Strings cacheKey(const Strings& flags, const Toolkit& toolkit) {
@@ -86,17 +68,16 @@ int run(const Strings& arguments) {
 
   std::string executable;
   std::string name;
-  if (!flags.empty() && isExecutable(flags.front())) {
-    if (flags.size() > 1) throw UserError(tr("put -- before the program's arguments"));
+  if (namesExecutable(flags)) {
     name = flags.front();
     executable = fs::absolute(name);
   } else {
-    const Options options = optionsForRunning(flags);
+    Options options = programOptions(flags);
+    options.tunesForGpu = !options.output.empty() || mayRunTunedCode();
     const auto cache = options.output.empty() ? BuildCache::open() : std::nullopt;
     executable = cache ? cachedExecutable(*cache, flags, options, toolkit).string()
                        : uncachedExecutable(options, toolkit);
-    // Programs print this name, and look for their data beside it.
-    name = fs::path(options.inputs.front().path).replace_extension();
+    name = programName(options);
   }
 
   Strings command = {name};

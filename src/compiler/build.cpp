@@ -36,6 +36,11 @@ void checkFiles(const Options& options) {
       throw UserError(tr("-o would overwrite the input '{0}'", input.path));
     }
   }
+  // As in `-o main.cu more.cu`, where the name of the program was forgotten.
+  if (options.goal != Goal::Preprocess && namesSourceOrHeader(options.output) &&
+      fs::exists(options.output)) {
+    throw UserError(tr("-o would overwrite the source file '{0}'", options.output));
+  }
 }
 
 Strings objectsOf(Session& session, const fs::path& target) {

@@ -1,6 +1,5 @@
 #include "compiler/options.h"
 
-#include <cctype>
 #include <utility>
 
 #include "compiler/flags.h"
@@ -99,23 +98,6 @@ void parseInto(CommandLine& line, const Strings& arguments, int depth) {
       parseInto(line, shellWords(readFile(file)), depth + 1);
     }
   }
-}
-
-Language languageOf(const std::filesystem::path& file, std::optional<Language> chosen) {
-  std::string suffix = file.extension();
-  if (isOneOf(suffix, {".o", ".obj", ".a", ".lib", ".so"}) ||
-      contains(file.filename().string(), ".so.")) {
-    return Language::Binary;
-  }
-  if (chosen) return *chosen;
-  if (suffix == ".c") return Language::C;
-  for (char& c : suffix) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  if (suffix == ".cu") return Language::Cuda;
-  if (suffix == ".ptx") return Language::Ptx;
-  if (isOneOf(suffix, {".c", ".cc", ".cpp", ".cxx", ".c++"})) return Language::Cpp;
-  throw UserError(
-      tr("cannot tell what kind of file '{0}' is; if it is CUDA source, name it .cu or pass -x cu",
-         file));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/file_kinds.h"
 #include "support/text.h"
 
 namespace lockstep::compiler {
@@ -26,8 +27,6 @@ enum class Goal {
   ListArchitectures,
   ListCodes,
 };
-
-enum class Language { Cuda, Cpp, C, Ptx, Binary };
 
 struct Input {
   std::filesystem::path path;

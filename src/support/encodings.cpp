@@ -44,7 +44,8 @@ const char* wideEncodingOf(std::string_view bytes) {
 DecodedText decode(std::string_view bytes, const std::string& encoding) {
   const char* wide = wideEncodingOf(bytes);
   if (wide == nullptr) {
-    if (isAscii(bytes)) return {std::string(bytes)};
+    // After a UTF-8 mark, a stray byte in a comment must not make all the rest another encoding.
+    if (isAscii(bytes) || bytes.starts_with("\ufeff")) return {std::string(bytes)};
     if (auto text = toUtf8(bytes, "UTF-8")) return {std::move(*text)};
   }
   if (const std::string known = wide != nullptr ? wide : encoding; !known.empty()) {

@@ -82,7 +82,7 @@ void becomeProcess(const std::string& program, const Strings& command) {
 std::optional<std::filesystem::path> findOnPath(const std::string& program) {
   for (const std::string& folder : split(environmentText("PATH").value_or(""), ':')) {
     auto candidate = std::filesystem::path(folder) / program;
-    if (access(candidate.c_str(), X_OK) == 0) return candidate;
+    if (access(candidate.c_str(), X_OK) == 0 && !is_directory(candidate)) return candidate;
   }
   return std::nullopt;
 }

@@ -63,7 +63,7 @@ def test_running_out_of_memory_is_explained_and_keeps_the_findings(program, case
 
 def test_a_report_does_not_overwrite_the_program(tmp_path):
     source = write(tmp_path, "int main() {}")
-    assert "is part of a program" in lockstep("check", "--json", source).stderr
+    assert "is a source file" in lockstep("check", "--json", source).stderr
     assert source.read_text() == "int main() {}"
 
 

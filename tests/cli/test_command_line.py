@@ -81,6 +81,7 @@ def test_the_version_says_first_whose_compiler_it_is():
 
 def test_help_lists_commands_and_flags():
     assert "lockstep run [--explain]" in output_of(lockstep("--help"))
+    assert "--sarif FILE" in output_of(lockstep("check", "a.cu", "--help"))
     assert "-rdc, --relocatable-device-code" in output_of(lockstep("cc", "--help"))
 
 
@@ -93,6 +94,8 @@ def test_help_lists_commands_and_flags():
         ("run absent.cu", "cannot read 'absent.cu': No such file or directory"),
         ("run -c a.cu", "use `lockstep cc`"),
         ("cc a.cu -o ./a.cu", "-o would overwrite the input 'a.cu'"),
+        ("cc -o a.cu b.cu -dryrun", "-o would overwrite the source file 'a.cu'"),
+        ("run a.cu 1024", "If it is an argument of the program, put -- before it"),
         ("cc -c a.cu a.cu -o b.o", "-o names one file"),
         ("cc a.cu --use-fast-math", "did you mean '--use_fast_math'?"),
         ("cc a.cu -arch=hopper", "'hopper' is no GPU architecture"),
@@ -104,6 +107,26 @@ def test_says_what_is_wrong_with_a_command(tmp_path, arguments, message):
     assert (done.returncode, done.stdout) == (1, "")
     assert message in done.stderr
     assert source.read_text() == "int main() {}"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        [BUILD / "bin/lockstep", "check", "--json"],
+        [BUILD / "bin/lockstep", "check", "--sarif"],
+        [BUILD / "bin/lockstep", "profile", "--html"],
+        [BUILD / "bin/compute-sanitizer", "--log-file"],
+    ],
+    ids=lambda command: command[-1],
+)
+def test_a_report_never_overwrites_a_program(tmp_path, command):
+    sources = dict.fromkeys(["a.cu", "B.CU", "c.cxx", "d.hpp"], "int main() {}")
+    for name, text in {**sources, "built": "\x7fELF", "libe.a": "!<arch>\n"}.items():
+        file = write(tmp_path, text, name)
+        done = execute(*command, name, "a.cu", cwd=tmp_path)
+        assert done.returncode == 1
+        assert f"{command[-1]} needs a file to write, but '{name}' is" in done.stderr
+        assert file.read_text() == text
 
 
 def test_cubin_needs_nvidias_assembler(tmp_path):

@@ -1,0 +1,21 @@
+// The program that run, check, profile and debug are given, as source files or already built.
+#pragma once
+
+#include <filesystem>
+
+#include "compiler/options.h"
+
+namespace lockstep::cli {
+
+bool isExecutable(const std::filesystem::path& file);
+
+/// Whether the words before "--" name an executable. Throws UserError if more follows it.
+bool namesExecutable(const Strings& flags);
+
+/// Throws UserError unless nvcc's `flags` make a program.
+compiler::Options programOptions(const Strings& flags);
+
+/// Its argv[0]: programs print this name, and look for their data beside it.
+std::filesystem::path programName(const compiler::Options& options);
+
+}  // namespace lockstep::cli

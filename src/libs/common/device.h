@@ -29,6 +29,13 @@ inline void require(bool condition, int otherwise) {
   if (!condition) refuse(otherwise);
 }
 
+/// What an argument points to. A null one is refused with this status.
+template <int kStatus>
+constexpr auto pointee = []<class T>(T* pointer) -> T& {
+  require(pointer != nullptr, kStatus);
+  return *pointer;
+};
+
 template <class Status, class Body>
 Status statusOf(Status outOfMemory, Body body) {
   try {

@@ -16,6 +16,9 @@ using Number = std::complex<double>;
 /// Zero for a type that no library here computes with.
 int64_t bytesOf(cudaDataType type);
 bool isComplex(cudaDataType type);
+inline bool isEightBitFloat(cudaDataType type) {
+  return type == CUDA_R_8F_E4M3 || type == CUDA_R_8F_E5M2;
+}
 /// The type of a complex number's parts. A real type is its own.
 cudaDataType realTypeOf(cudaDataType type);
 /// The one of BLAS's four types that holds this one's values exactly.

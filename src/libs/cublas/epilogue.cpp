@@ -55,7 +55,7 @@ cudaDataType typeOr(int chosen, cudaDataType fallback) {
 /// With 8-bit factors a bias has 16 bits, unless the program chooses.
 Array biasOf(const Matmul& matmul, const Product& product) {
   const cudaDataType d = product.d.at.type;
-  const bool isNarrow = product.a.at.type == CUDA_R_8F_E4M3 || product.a.at.type == CUDA_R_8F_E5M2;
+  const bool isNarrow = isEightBitFloat(product.a.at.type);
   const cudaDataType usual = isNarrow && product.c->at.type != CUDA_R_16F ? CUDA_R_16BF
                              : isNarrow                                   ? CUDA_R_16F
                              : bytesOf(d) == 1                            ? CUDA_R_32F

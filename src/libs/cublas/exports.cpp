@@ -4,6 +4,7 @@
 
 #include "libs/cublas/legacy.h"
 #include "libs/cublas/light.h"
+#include "libs/cublas/transfer.h"
 #include "libs/define_call.h"
 
 namespace lockstep::libs::blas {

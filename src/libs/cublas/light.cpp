@@ -30,8 +30,6 @@ std::pair<Int, Int> shapeOf(const Array& array, Op op = CUBLAS_OP_N) {
   return {view.rows, view.columns};
 }
 
-bool isEightBitFloat(Type type) { return type == CUDA_R_8F_E4M3 || type == CUDA_R_8F_E5M2; }
-
 /// cuBLASLt has a few combinations more than cuBLAS.
 void checkTypes(const Matmul& matmul, const Product& product) {
   const Type a = product.a.at.type, b = product.b.at.type, c = product.c->at.type,

@@ -1,4 +1,4 @@
-// The other functions that cublasLt.def names.
+// cuBLASLt ("light"): the functions that cublasLt.def names, but for those of descriptors.h.
 #pragma once
 
 #include "libs/cublas/descriptors.h"

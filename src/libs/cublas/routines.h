@@ -1,7 +1,6 @@
-// The functions that cublas.def names. Each has its call's parameters, and serves every precision.
+// The functions that cublas.def names, but for those of transfer.h. Each has the parameters that
+// the table names for its call, and serves every precision.
 #pragma once
-
-#include <optional>
 
 #include "libs/cublas/call.h"
 
@@ -12,13 +11,12 @@ using Compute = cublasComputeType_t;
 
 /// Symmetric or Hermitian, as BLAS abbreviates them.
 enum class Symmetry { sy, he };
-enum class Direction { Set, Get };
 
 #define LOCKSTEP_BOTH_SYMMETRIES(routine)                         \
   template decltype(routine<Symmetry::sy>) routine<Symmetry::sy>; \
   template decltype(routine<Symmetry::he>) routine<Symmetry::he>;
 
-// helpers.cpp
+// handle.cpp
 void create(cublasHandle_t* handle);
 void destroy(const Call&);
 void getVersion(cublasHandle_t, int* version);
@@ -38,40 +36,6 @@ void getSetting(const Call& call,
                 std::remove_reference_t<decltype(cublasContext().*setting)>* value) {
   require(value != nullptr, kInvalid);
   *value = call.handle().*setting;
-}
-
-/// Columns of `rows` elements. Without a stream the copy waits.
-struct Transfer {
-  Direction direction;
-  Int rows, columns, elementBytes;
-  const void* from;
-  Int ldFrom;
-  void* to;
-  Int ldTo;
-  std::optional<cudaStream_t> stream;
-
-  void asVector() const;
-  void asMatrix() const;
-};
-
-template <Direction direction>
-void copyVector(Int n, Int bytes, const void* from, Int incFrom, void* to, Int incTo) {
-  Transfer{direction, 1, n, bytes, from, incFrom, to, incTo}.asVector();
-}
-template <Direction direction>
-void copyVectorAsync(Int n, Int bytes, const void* from, Int incFrom, void* to, Int incTo,
-                     cudaStream_t stream) {
-  Transfer{direction, 1, n, bytes, from, incFrom, to, incTo, stream}.asVector();
-}
-template <Direction direction>
-void copyMatrix(Int rows, Int columns, Int bytes, const void* from, Int ldFrom, void* to,
-                Int ldTo) {
-  Transfer{direction, rows, columns, bytes, from, ldFrom, to, ldTo}.asMatrix();
-}
-template <Direction direction>
-void copyMatrixAsync(Int rows, Int columns, Int bytes, const void* from, Int ldFrom, void* to,
-                     Int ldTo, cudaStream_t stream) {
-  Transfer{direction, rows, columns, bytes, from, ldFrom, to, ldTo, stream}.asMatrix();
 }
 
 // level1.cpp

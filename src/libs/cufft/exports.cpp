@@ -47,11 +47,7 @@ auto withPlan(cufftHandle handle, const Visit& visit) {
 
 Plan planAt(cufftHandle handle) { return withPlan(handle, std::identity()); }
 
-template <class T>
-T& at(T* pointer) {
-  require(pointer != nullptr, CUFFT_INVALID_VALUE);
-  return *pointer;
-}
+constexpr auto at = pointee<CUFFT_INVALID_VALUE>;
 
 std::pair<cudaDataType, cudaDataType> typesOf(cufftType type) {
   switch (type) {

@@ -17,11 +17,7 @@ using Handle = curandGenerator_t;
 constexpr auto kWrongType = CURAND_STATUS_TYPE_ERROR, kOutOfRange = CURAND_STATUS_OUT_OF_RANGE;
 constexpr double kLargestPoissonMean = 400'000;
 
-template <class T>
-T& at(T* pointer) {
-  require(pointer != nullptr, CURAND_STATUS_NOT_INITIALIZED);
-  return *pointer;
-}
+constexpr auto at = pointee<CURAND_STATUS_NOT_INITIALIZED>;
 
 [[noreturn]] void refuseScrambling(Name name, curandStatus_t status) {
   refuse(status, tr("{0} on the CPU does not support scrambled Sobol sequences", name));

@@ -85,7 +85,8 @@ auto withDraw(const Request& request, Use use) {
 
 abi::Stage inPieces(uint64_t count, uint64_t pieceSize,
                     std::function<void(uint64_t, uint64_t)> work) {
-  return {(count + pieceSize - 1) / pieceSize, [=, work = std::move(work)](uint64_t piece) {
+  return {static_cast<uint64_t>(piecesOf(count, pieceSize)),
+          [=, work = std::move(work)](uint64_t piece) {
             work(piece * pieceSize, std::min(count, (piece + 1) * pieceSize));
           }};
 }

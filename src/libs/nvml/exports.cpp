@@ -19,11 +19,7 @@ const driver::Driver& started() {
 
 void expect(CUresult result) { require(result == CUDA_SUCCESS, NVML_ERROR_INVALID_ARGUMENT); }
 
-template <class T>
-T& at(T* pointer) {
-  require(pointer != nullptr, NVML_ERROR_INVALID_ARGUMENT);
-  return *pointer;
-}
+constexpr auto at = pointee<NVML_ERROR_INVALID_ARGUMENT>;
 
 // A handle is one more than the device's number, so that none is null.
 nvmlDevice_t handleOf(CUdevice device) {

@@ -33,6 +33,20 @@ namespace __lockstep {
 using Word2 = unsigned __attribute__((ext_vector_type(2)));
 using Word4 = unsigned __attribute__((ext_vector_type(4)));
 
+// LLVM would split a vector's load into words, and forget that they are read-only.
+LOCKSTEP_DEVICE Word2 loadWords(const Word2* from) {
+  Word2 words;
+  [[clang::noconvergent]] asm("ld.global.nc.v2.b32 {%0, %1}, [%2];" : "=r"(words.x),
+                              "=r"(words.y) : "l"(from));
+  return words;
+}
+LOCKSTEP_DEVICE Word4 loadWords(const Word4* from) {
+  Word4 words;
+  [[clang::noconvergent]] asm("ld.global.nc.v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(words.x),
+                              "=r"(words.y), "=r"(words.z), "=r"(words.w) : "l"(from));
+  return words;
+}
+
 template <size_t Bytes, bool IsScalar>
 struct Carrier {};
 #define LOCKSTEP_CARRIER(bytes, isScalar, Bits, readOnlyLoad)                                 \
@@ -45,8 +59,8 @@ LOCKSTEP_CARRIER(1, false, unsigned char, __nvvm_ldg_uc)
 LOCKSTEP_CARRIER(2, false, unsigned short, __nvvm_ldg_us)
 LOCKSTEP_CARRIER(4, false, unsigned, __nvvm_ldg_ui)
 LOCKSTEP_CARRIER(8, true, unsigned long long, __nvvm_ldg_ull)
-LOCKSTEP_CARRIER(8, false, Word2, __nvvm_ldg_ui2)
-LOCKSTEP_CARRIER(16, false, Word4, __nvvm_ldg_ui4)
+LOCKSTEP_CARRIER(8, false, Word2, loadWords)
+LOCKSTEP_CARRIER(16, false, Word4, loadWords)
 #undef LOCKSTEP_CARRIER
 
 template <class Value>

@@ -33,6 +33,9 @@ struct ThroughFloat : Layout {
   static LOCKSTEP_HOST_DEVICE Bits narrow(float x, Rounding rounding = Rounding::rn) {
     return Bits(Layout::encode(x, rounding));
   }
+  static LOCKSTEP_HOST_DEVICE unsigned narrowPair(float low, float high) {
+    return Self::narrow(low) | unsigned(Self::narrow(high)) << 16;
+  }
 
   /// A fusable operation may become part of an fma.
   static LOCKSTEP_HOST_DEVICE Bits compute(Operation operation, bool /*fusable*/, Bits a, Bits b) {
@@ -92,6 +95,13 @@ struct ThroughFloat : Layout {
     return c;                                                             \
   }
 
+#define LOCKSTEP_NATIVE_PAIR(type)                                               \
+  static LOCKSTEP_HOST_DEVICE unsigned narrowPair(float low, float high) {       \
+    unsigned bits;                                                               \
+    asm("cvt.rn." type "x2.f32 %0, %1, %2;" : "=r"(bits) : "f"(high), "f"(low)); \
+    return bits;                                                                 \
+  }
+
 #define LOCKSTEP_NATIVE_WORD(Word, reg, type)                                                   \
   LOCKSTEP_NATIVE_FMA(Word, reg, type)                                                          \
   static LOCKSTEP_HOST_DEVICE Word compute(Operation operation, bool fusable, Word a, Word b) { \
@@ -125,6 +135,9 @@ struct Half : ThroughFloat<Half, Format<5, 10>> {
   LOCKSTEP_NATIVE("f16")
   static LOCKSTEP_HOST_DEVICE float widen(Bits x) { return __builtin_bit_cast(_Float16, x); }
 #endif
+#if LOCKSTEP_ARCH >= 800
+  LOCKSTEP_NATIVE_PAIR("f16")
+#endif
 };
 
 struct Bfloat16 : ThroughFloat<Bfloat16, Format<8, 7>> {
@@ -139,10 +152,14 @@ struct Bfloat16 : ThroughFloat<Bfloat16, Format<8, 7>> {
     return bits;
   }
 #endif
+#if LOCKSTEP_ARCH >= 800
+  LOCKSTEP_NATIVE_PAIR("bf16")
+#endif
 };
 
 #undef LOCKSTEP_NATIVE
 #undef LOCKSTEP_NATIVE_WORD
+#undef LOCKSTEP_NATIVE_PAIR
 #undef LOCKSTEP_NATIVE_FMA
 #undef LOCKSTEP_COMPUTE_CASE
 #undef LOCKSTEP_NARROW_CASE

@@ -21,6 +21,11 @@ struct alignas(2) LOCKSTEP_ONE {
     __x = raw.x;
     return *this;
   }
+  LOCKSTEP_HOST_DEVICE volatile LOCKSTEP_ONE& operator=(const volatile LOCKSTEP_RAW() &
+                                                        raw) volatile {
+    __x = raw.x;
+    return *this;
+  }
   LOCKSTEP_HOST_DEVICE operator LOCKSTEP_RAW()() const { return {__x}; }
   LOCKSTEP_HOST_DEVICE operator LOCKSTEP_RAW()() const volatile { return {__x}; }
 
@@ -125,12 +130,15 @@ LOCKSTEP_PAIR(LOCKSTEP_NAME(__lows2, 2), (LOCKSTEP_TWO a, LOCKSTEP_TWO b), a.x, 
 LOCKSTEP_PAIR(LOCKSTEP_NAME(__highs2, 2), (LOCKSTEP_TWO a, LOCKSTEP_TWO b), a.y, b.y)
 LOCKSTEP_PAIR(__lowhigh2highlow, (LOCKSTEP_TWO a), a.y, a.x)
 LOCKSTEP_PAIR(LOCKSTEP_NAME(__float2, 2_rn), (float a), LOCKSTEP_NARROW(a), LOCKSTEP_NARROW(a))
-LOCKSTEP_PAIR(LOCKSTEP_NAME(__floats2, 2_rn), (float a, float b), LOCKSTEP_NARROW(a),
-              LOCKSTEP_NARROW(b))
-LOCKSTEP_PAIR(LOCKSTEP_NAME(__float22, 2_rn), (float2 a), LOCKSTEP_NARROW(a.x),
-              LOCKSTEP_NARROW(a.y))
 #undef LOCKSTEP_TWICE
 #undef LOCKSTEP_PAIR
+
+LOCKSTEP_HOST_DEVICE LOCKSTEP_TWO LOCKSTEP_NAME(__floats2, 2_rn)(float a, float b) {
+  return __lockstep::reinterpret<LOCKSTEP_TWO>(LOCKSTEP_FORMAT::narrowPair(a, b));
+}
+LOCKSTEP_HOST_DEVICE LOCKSTEP_TWO LOCKSTEP_NAME(__float22, 2_rn)(float2 a) {
+  return LOCKSTEP_NAME(__floats2, 2_rn)(a.x, a.y);
+}
 
 LOCKSTEP_HOST_DEVICE LOCKSTEP_ONE LOCKSTEP_NAME(__low2, )(LOCKSTEP_TWO a) { return a.x; }
 LOCKSTEP_HOST_DEVICE LOCKSTEP_ONE LOCKSTEP_NAME(__high2, )(LOCKSTEP_TWO a) { return a.y; }

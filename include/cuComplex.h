@@ -12,9 +12,10 @@ typedef float2 cuFloatComplex;
 typedef double2 cuDoubleComplex;
 typedef cuFloatComplex cuComplex;
 
+/* The underscores leave names such as `real` to programs' macros. */
 #define LOCKSTEP_COMPLEX(Complex, Real, f)                                           \
-  LOCKSTEP_INLINE Complex make_##Complex(Real real, Real imaginary) {                \
-    Complex z = {real, imaginary};                                                   \
+  LOCKSTEP_INLINE Complex make_##Complex(Real _real, Real _imaginary) {              \
+    Complex z = {_real, _imaginary};                                                 \
     return z;                                                                        \
   }                                                                                  \
   LOCKSTEP_INLINE Real cuCreal##f(Complex z) { return z.x; }                         \
@@ -35,18 +36,18 @@ typedef cuFloatComplex cuComplex;
   }                                                                                  \
   /* Scaling b first keeps its squared length from overflowing. */                   \
   LOCKSTEP_INLINE Complex cuCdiv##f(Complex a, Complex b) {                          \
-    Real scale = fabs##f(b.x) + fabs##f(b.y);                                        \
-    Complex unit = make_##Complex(b.x / scale, -b.y / scale);                        \
-    Complex product = cuCmul##f(a, unit);                                            \
-    Real divisor = b.x * unit.x - b.y * unit.y;                                      \
-    return make_##Complex(product.x / divisor, product.y / divisor);                 \
+    Real _scale = fabs##f(b.x) + fabs##f(b.y);                                       \
+    Complex _unit = make_##Complex(b.x / _scale, -b.y / _scale);                     \
+    Complex _product = cuCmul##f(a, _unit);                                          \
+    Real _divisor = b.x * _unit.x - b.y * _unit.y;                                   \
+    return make_##Complex(_product.x / _divisor, _product.y / _divisor);             \
   }
 LOCKSTEP_COMPLEX(cuFloatComplex, float, f)
 LOCKSTEP_COMPLEX(cuDoubleComplex, double, )
 #undef LOCKSTEP_COMPLEX
 
-LOCKSTEP_INLINE cuComplex make_cuComplex(float real, float imaginary) {
-  return make_cuFloatComplex(real, imaginary);
+LOCKSTEP_INLINE cuComplex make_cuComplex(float _real, float _imaginary) {
+  return make_cuFloatComplex(_real, _imaginary);
 }
 LOCKSTEP_INLINE cuDoubleComplex cuComplexFloatToDouble(cuFloatComplex z) {
   return make_cuDoubleComplex(z.x, z.y);

@@ -2,6 +2,8 @@
 #pragma once
 #pragma GCC system_header
 
+#include "cuda_awbarrier_primitives.h"
+
 #ifdef __CUDA__
 
 /// `bytes` is 4, 8 or 16, and both addresses are aligned to it. The last `zeros` bytes are cleared
@@ -33,6 +35,11 @@ LOCKSTEP_DEVICE void __pipeline_commit() {
 #if __CUDA_ARCH__ >= 800
   asm volatile("cp.async.commit_group;" ::: "memory");
 #endif
+}
+
+/// The barrier's current phase also waits for this thread's copies so far.
+LOCKSTEP_DEVICE void __pipeline_arrive_on(__mbarrier_t* barrier) LOCKSTEP_NEEDS_ARCH(80) {
+  asm volatile("cp.async.mbarrier.arrive.b64 [%0];" ::"l"(barrier) : "memory");
 }
 
 /// Waits for all but the latest `pending` batches. PTX needs a constant; waiting for more is safe.

@@ -24,12 +24,8 @@ extern "C" {
 #define LOCKSTEP_FORWARD LOCKSTEP_CALL
 #include "lockstep/runtime/calls.def"
 
-/* Using a call that is not supported is a compile-time error that names it. */
-#if defined(__cplusplus) && (defined(__clang__) || __GNUC__ >= 12)
-#define LOCKSTEP_MISSING(name, feature) \
-  cudaError_t name(...) __attribute__((unavailable("Lockstep does not support " feature)));
+#define LOCKSTEP_MISSING(name, feature) LOCKSTEP_DECLARE_MISSING(cudaError_t, name, feature)
 #include "lockstep/runtime/missing.def"
-#endif
 
 cudaError_t cudaGetLastError(void);
 cudaError_t cudaPeekAtLastError(void);

@@ -9,6 +9,7 @@
 #define CUFFT_VERSION (CUFFT_VER_MAJOR * 1000 + CUFFT_VER_MINOR * 100 + CUFFT_VER_PATCH)
 #define CUFFTAPI
 
+#include "cuComplex.h"
 #include "lockstep/libs/declarations.h"
 
 #define CUFFT_FORWARD (-1)

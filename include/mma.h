@@ -34,7 +34,7 @@ enum bmmaBitOp { bmmaBitOpXOR = 1, bmmaBitOpAND = 2 };
 enum bmmaAccumulateOp { bmmaAccumulateOpPOPC = 1 };
 }  // namespace experimental
 
-namespace details {
+namespace __details {
 
 template <class Use, int Rows, int Columns, int Depth, class Element>
 struct Instructions {
@@ -61,12 +61,12 @@ LOCKSTEP_PACKING(experimental::precision::s4, int, void, 4)
 LOCKSTEP_PACKING(experimental::precision::b1, unsigned, void, 1)
 #undef LOCKSTEP_PACKING
 
-}  // namespace details
+}  // namespace __details
 
 template <class Use, int Rows, int Columns, int Depth, class Element, class Layout = void>
 struct fragment {
-  using Instructions = details::Instructions<Use, Rows, Columns, Depth, Element>;
-  using Packing = details::Packing<Element>;
+  using Instructions = __details::Instructions<Use, Rows, Columns, Depth, Element>;
+  using Packing = __details::Packing<Element>;
   using storage_element_type = typename Packing::Storage;
   using element_type = storage_element_type;
 
@@ -79,8 +79,8 @@ struct fragment {
 
 template <class Use, int Rows, int Columns, int Depth, class Element, class Layout>
 LOCKSTEP_DEVICE void fill_fragment(fragment<Use, Rows, Columns, Depth, Element, Layout>& to,
-                                   typename details::Packing<Element>::Storage value) {
-  if constexpr (constexpr int bits = details::Packing<Element>::kBits; bits != 0) {
+                                   typename __details::Packing<Element>::Storage value) {
+  if constexpr (constexpr int bits = __details::Packing<Element>::kBits; bits != 0) {
     value = value % (1u << bits) * (~0u / ((1u << bits) - 1));
   }
   for (auto& element : to.x) element = value;
@@ -88,16 +88,16 @@ LOCKSTEP_DEVICE void fill_fragment(fragment<Use, Rows, Columns, Depth, Element, 
 
 template <class Use, int Rows, int Columns, int Depth, class Element, class Layout>
 LOCKSTEP_DEVICE void load_matrix_sync(fragment<Use, Rows, Columns, Depth, Element, Layout>& to,
-                                      typename details::Packing<Element>::Pointer from,
+                                      typename __details::Packing<Element>::Pointer from,
                                       unsigned stride) {
-  details::Instructions<Use, Rows, Columns, Depth,
-                        Element>::template load<__is_same(Layout, col_major)>(to.x, from, stride);
+  __details::Instructions<Use, Rows, Columns, Depth,
+                          Element>::template load<__is_same(Layout, col_major)>(to.x, from, stride);
 }
 
 template <int Rows, int Columns, int Depth, class Element>
 LOCKSTEP_DEVICE void load_matrix_sync(fragment<accumulator, Rows, Columns, Depth, Element>& to,
                                       const Element* from, unsigned stride, layout_t layout) {
-  using Instructions = details::Instructions<accumulator, Rows, Columns, Depth, Element>;
+  using Instructions = __details::Instructions<accumulator, Rows, Columns, Depth, Element>;
   layout == mem_col_major ? Instructions::template load<1>(to.x, from, stride)
                           : Instructions::template load<0>(to.x, from, stride);
 }
@@ -106,7 +106,7 @@ template <int Rows, int Columns, int Depth, class Element>
 LOCKSTEP_DEVICE void store_matrix_sync(
     Element* to, const fragment<accumulator, Rows, Columns, Depth, Element>& from, unsigned stride,
     layout_t layout) {
-  using Instructions = details::Instructions<accumulator, Rows, Columns, Depth, Element>;
+  using Instructions = __details::Instructions<accumulator, Rows, Columns, Depth, Element>;
   layout == mem_col_major ? Instructions::template store<1>(to, from.x, stride)
                           : Instructions::template store<0>(to, from.x, stride);
 }
@@ -127,17 +127,17 @@ LOCKSTEP_DEVICE float __float_to_tf32(float x) LOCKSTEP_NEEDS_ARCH(80) {
 
 #define LOCKSTEP_INPUTS(m, n, k, Element, countA, countB, stem, suffix, Word) \
   template <>                                                                 \
-  struct details::Instructions<matrix_a, m, n, k, Element> {                  \
+  struct __details::Instructions<matrix_a, m, n, k, Element> {                \
     LOCKSTEP_LOAD(countA, stem##_ld_a##suffix, Word)                          \
   };                                                                          \
   template <>                                                                 \
-  struct details::Instructions<matrix_b, m, n, k, Element> {                  \
+  struct __details::Instructions<matrix_b, m, n, k, Element> {                \
     LOCKSTEP_LOAD(countB, stem##_ld_b##suffix, Word)                          \
   };
 
 #define LOCKSTEP_ACCUMULATOR(m, n, k, Element, count, loadBuiltin, storeBuiltin, Word) \
   template <>                                                                          \
-  struct details::Instructions<accumulator, m, n, k, Element> {                        \
+  struct __details::Instructions<accumulator, m, n, k, Element> {                      \
     LOCKSTEP_LOAD(count, loadBuiltin, Word)                                            \
     template <int ColumnMajor>                                                         \
     static LOCKSTEP_DEVICE void store(void* to, const void* from, unsigned stride) {   \

@@ -46,6 +46,14 @@
 /* Marks what old course code needs but CUDA 12 or 13 took away. */
 #define LOCKSTEP_REMOVED(instead) __attribute__((deprecated("nvcc 13 rejects this; use " instead)))
 
+/* Using a call that is not supported is a compile-time error that names it. */
+#if defined(__cplusplus) && (defined(__clang__) || __GNUC__ >= 12)
+#define LOCKSTEP_DECLARE_MISSING(status, name, feature) \
+  status name(...) __attribute__((unavailable("Lockstep does not support " feature)));
+#else
+#define LOCKSTEP_DECLARE_MISSING(status, name, feature)
+#endif
+
 /* A small function for the host and the device, in C and in C++. */
 #define LOCKSTEP_INLINE static __inline__ __host__ __device__
 

@@ -1,6 +1,7 @@
 """What the device headers accept, warn about and turn into."""
 
 import re
+from pathlib import Path
 
 import pytest
 from harness import BUILD, execute, lockstep, output_of, write
@@ -79,6 +80,36 @@ def test_atomics_know_their_address_space_and_emit_no_fence(tmp_path):
     assert not re.search("fence|membar", ptx)
 
 
+def test_read_only_vectors_and_pairs_of_halves_take_one_instruction(tmp_path):
+    body = """float4 v = __ldg((float4*)f); float2 w = __ldg((float2*)d);
+        *(half2*)i = __floats2half2_rn(v.x, v.w);
+        *(nv_bfloat162*)f = __float22bfloat162_rn(w);"""
+    ptx = compile_to_ptx(tmp_path, "#include <cuda_bf16.h>\n" + kernel(body), "-arch=sm_80")
+    assert re.findall(r"(?:ld\.global|cvt\.rn)\S+", ptx) == [
+        "ld.global.nc.v4.b32",
+        "ld.global.nc.v2.b32",
+        "cvt.rn.f16x2.f32",
+        "cvt.rn.bf16x2.f32",
+    ]
+
+
+def test_rare_intrinsics_give_what_nvcc_gives():
+    done = lockstep("run", "-arch=sm_80", Path(__file__).with_name("rare_intrinsics.cu"))
+    assert output_of(done) == "5ddb9892\n5 4 7 8 1 1 78563412\n"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "#include <curand_kernel.h>\nstruct cuComplex {};",
+        "#define real float\n#define Real float\n#include <cufft.h>\n#include <curand_kernel.h>",
+    ],
+)
+def test_headers_leave_names_to_a_strict_host_compilers_program(source, tmp_path):
+    source = write(tmp_path, source, "program.cpp")
+    output_of(execute("g++", "-std=c++11", "-fsyntax-only", f"-I{BUILD}/include", source))
+
+
 def test_removed_warp_functions_run_with_a_warning(tmp_path):
     source = r"""
         __global__ void k() {
@@ -105,6 +136,8 @@ def test_a_kernel_launches_into_streams_of_its_own(tmp_path):
         __global__ void say(int word) { printf("%d\n", word); }
         __global__ void parent() {
           cudaStream_t stream;
+          int* scratch;
+          if (cudaMalloc(&scratch, 4) != cudaSuccess || cudaFree(scratch) != cudaSuccess) return;
           cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
           say<<<1, 1, 0, cudaStreamTailLaunch>>>(2);
           say<<<1, 2000, 0, stream>>>(0);

@@ -64,6 +64,10 @@ LOCKSTEP_DEVICE cudaError_t cudaMalloc(void** memory, size_t bytes) {
   *memory = malloc(bytes);
   return *memory ? cudaSuccess : cudaErrorMemoryAllocation;
 }
+template <class Element>
+LOCKSTEP_DEVICE cudaError_t cudaMalloc(Element** memory, size_t bytes) {
+  return cudaMalloc((void**)memory, bytes);
+}
 LOCKSTEP_DEVICE cudaError_t cudaFree(void* memory) {
   free(memory);
   return cudaSuccess;

@@ -42,6 +42,12 @@ LOCKSTEP_DEVICE unsigned __byte_perm(unsigned x, unsigned y, unsigned selector) 
   return __nvvm_prmt(x, y, selector & 0x7777);
 }
 
+LOCKSTEP_HOST_DEVICE unsigned short __nv_bswap16(unsigned short x) { return __builtin_bswap16(x); }
+LOCKSTEP_HOST_DEVICE unsigned __nv_bswap32(unsigned x) { return __builtin_bswap32(x); }
+LOCKSTEP_HOST_DEVICE unsigned long long __nv_bswap64(unsigned long long x) {
+  return __builtin_bswap64(x);
+}
+
 LOCKSTEP_DEVICE unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) {
   return __builtin_elementwise_fshl(high, low, shift);
 }
@@ -71,10 +77,20 @@ LOCKSTEP_DOT(__dp2a_hi, "dp2a.hi.s32.s32", int, short2, char4)
 LOCKSTEP_DOT(__dp2a_hi, "dp2a.hi.u32.u32", unsigned, ushort2, uchar4)
 #undef LOCKSTEP_DOT
 
-// SIMD within a word, defined in the device library.
+// SIMD within a word and DPX, defined in the device library.
 #define LOCKSTEP_PER_LANE_1(name, Lane, result) \
   __attribute__((device, const)) unsigned name(unsigned a);
 #define LOCKSTEP_PER_LANE_2(name, Lane, result) \
   __attribute__((device, const)) unsigned name(unsigned a, unsigned b);
 #define LOCKSTEP_LANE_SUM LOCKSTEP_PER_LANE_2
 #include "lockstep/device/simd_in_word.def"
+
+#define LOCKSTEP_DPX_2(name, Word, Lane, result) \
+  __attribute__((device, const)) Word name(Word, Word);
+#define LOCKSTEP_DPX_3(name, Word, Lane, result) \
+  __attribute__((device, const)) Word name(Word, Word, Word);
+#define LOCKSTEP_DPX_CHOICE(name, Word, relation) \
+  __attribute__((device)) Word name(Word, Word, bool*);
+#define LOCKSTEP_DPX_CHOICES(name, Lane, relation) \
+  __attribute__((device)) unsigned name(unsigned, unsigned, bool*, bool*);
+#include "lockstep/device/dpx.def"

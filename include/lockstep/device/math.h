@@ -140,5 +140,15 @@ using ::nan;
 using ::nanf;
 }  // namespace std
 
+// The C library's names for its tests of a number.
+#define LOCKSTEP_TEST(name, builtin)                          \
+  LOCKSTEP_DEVICE int name##f(float x) { return builtin(x); } \
+  LOCKSTEP_DEVICE int name(double x) { return builtin(x); }
+LOCKSTEP_TEST(__finite, __builtin_isfinite)
+LOCKSTEP_TEST(__isinf, __builtin_isinf)
+LOCKSTEP_TEST(__isnan, __builtin_isnan)
+LOCKSTEP_TEST(__signbit, __builtin_signbit)
+#undef LOCKSTEP_TEST
+
 LOCKSTEP_DEVICE float fdividef(float x, float y) { return x / y; }
 LOCKSTEP_DEVICE double fdivide(double x, double y) { return x / y; }

@@ -1,6 +1,7 @@
 /* The types of cuBLAS. */
 #pragma once
 
+#include "../../cuComplex.h"
 #include "declarations.h"
 
 typedef struct cublasContext* cublasHandle_t;

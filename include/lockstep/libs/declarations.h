@@ -3,7 +3,6 @@
 
 #include <stdint.h>
 
-#include "../../cuComplex.h"
 #include "../../cuda_runtime_api.h"
 #include "../../library_types.h"
 
@@ -17,12 +16,4 @@
 #else
 #define LOCKSTEP_BEGIN_CALLS
 #define LOCKSTEP_END_CALLS
-#endif
-
-/* Using a call that is not supported is a compile-time error that names it. */
-#if defined(__cplusplus) && (defined(__clang__) || __GNUC__ >= 12)
-#define LOCKSTEP_DECLARE_MISSING(status, name, feature) \
-  status name(...) __attribute__((unavailable("Lockstep does not support " feature)));
-#else
-#define LOCKSTEP_DECLARE_MISSING(status, name, feature)
 #endif

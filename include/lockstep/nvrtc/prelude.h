@@ -26,15 +26,13 @@ typedef __builtin_va_list va_list;
   ((__VA_ARGS__) ? (void)0 : __assert_fail(#__VA_ARGS__, __FILE__, __LINE__, __PRETTY_FUNCTION__))
 #endif
 
-#define LOCKSTEP_CLASSIFY(name, doubleName, floatName)                \
-  LOCKSTEP_DEVICE bool name(float x) { return __builtin_##name(x); }  \
-  LOCKSTEP_DEVICE bool name(double x) { return __builtin_##name(x); } \
-  LOCKSTEP_DEVICE int floatName(float x) { return name(x); }          \
-  LOCKSTEP_DEVICE int doubleName(double x) { return name(x); }
-LOCKSTEP_CLASSIFY(isfinite, __finite, __finitef)
-LOCKSTEP_CLASSIFY(isinf, __isinf, __isinff)
-LOCKSTEP_CLASSIFY(isnan, __isnan, __isnanf)
-LOCKSTEP_CLASSIFY(signbit, __signbit, __signbitf)
+#define LOCKSTEP_CLASSIFY(name)                                      \
+  LOCKSTEP_DEVICE bool name(float x) { return __builtin_##name(x); } \
+  LOCKSTEP_DEVICE bool name(double x) { return __builtin_##name(x); }
+LOCKSTEP_CLASSIFY(isfinite)
+LOCKSTEP_CLASSIFY(isinf)
+LOCKSTEP_CLASSIFY(isnan)
+LOCKSTEP_CLASSIFY(signbit)
 #undef LOCKSTEP_CLASSIFY
 
 LOCKSTEP_DEVICE float abs(float x) { return fabsf(x); }

@@ -9,14 +9,19 @@
 
 namespace __lockstep {
 
+// The steps between fractions of 32 and of 53 bits. Hexadecimal floats would need C++17.
+constexpr double kStep32 = 1.0 / (1ull << 32), kStep53 = 1.0 / (1ull << 53);
+
 // Each gives a number in (0, 1].
-LOCKSTEP_RANDOM float unitFloat(unsigned _bits) { return _bits * 0x1p-32f + 0x1p-33f; }
+LOCKSTEP_RANDOM float unitFloat(unsigned _bits) {
+  return _bits * float(kStep32) + float(kStep32 / 2);
+}
 LOCKSTEP_RANDOM float unitFloat(unsigned long long _bits) {
   return unitFloat(static_cast<unsigned>(_bits >> 32));
 }
-LOCKSTEP_RANDOM double unitDouble(unsigned _bits) { return _bits * 0x1p-32 + 0x1p-32; }
+LOCKSTEP_RANDOM double unitDouble(unsigned _bits) { return _bits * kStep32 + kStep32; }
 LOCKSTEP_RANDOM double unitDouble(unsigned long long _bits) {
-  return (_bits >> 11) * 0x1p-53 + 0x1p-54;
+  return (_bits >> 11) * kStep53 + kStep53 / 2;
 }
 
 /// With all 53 bits, from two integers.
@@ -92,8 +97,8 @@ namespace __lockstep {
 enum Spare { kNoSpare, kSpareNormal, kSpareLogNormal };
 
 /// Gives the spare number if it is of this kind. Else it draws a pair, and keeps the second.
-template <class Real, class Draw>
-LOCKSTEP_RANDOM Real oneOfPair(int& _held, Real& _spare, Spare _kind, Draw _draw) {
+template <class Normal, class Draw>
+LOCKSTEP_RANDOM Normal oneOfPair(int& _held, Normal& _spare, Spare _kind, Draw _draw) {
   if (_held == _kind) return _held = kNoSpare, _spare;
   const auto _pair = _draw();
   _held = _kind;
@@ -107,7 +112,7 @@ template <class Word>
 LOCKSTEP_RANDOM double invertNormal(Word _bits) {
   const bool _isUpper = _bits > Word(1) << (8 * sizeof(Word) - 1);
   const Word _tail = _isUpper ? ~_bits : _bits;
-  const double _lower = normcdfinv(sizeof(Word) == 4 ? (_tail + 0.5) * 0x1p-32 : unitDouble(_tail));
+  const double _lower = normcdfinv(sizeof(Word) == 4 ? (_tail + 0.5) * kStep32 : unitDouble(_tail));
   return _isUpper ? -_lower : _lower;
 }
 

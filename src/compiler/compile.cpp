@@ -14,6 +14,7 @@
 #include "compiler/frontend_job.h"
 #include "compiler/image.h"
 #include "compiler/prelude.h"
+#include "compiler/source/encoding.h"
 #include "support/error.h"
 #include "support/language.h"
 
@@ -129,6 +130,12 @@ void runPlainCompiler(Session& session, const Input& source, const Strings& more
   if (ours) {
     session.stamps += FrontendJob(session, arguments).finish();
   } else {
+    if (!options.dryRun && needsDecoding(readFile(source.path), options.encoding)) {
+      session.warn(
+          tr("'{0}' is not plain UTF-8, and the compiler that -ccbin names reads it as it is "
+             "saved; save it as UTF-8 with ordinary spaces, or leave out -ccbin",
+             source.path));
+    }
     arguments.insert(arguments.begin(), hostCompiler(options));
     session.run(arguments);
     session.stampsAreComplete = false;
@@ -163,7 +170,7 @@ std::string compileToPtx(Session& session, const Input& source, const fs::path& 
   Strings arguments =
       cudaArguments(session, Pass::Device, precompiledPrelude(session, source.path).device, source);
   append(arguments, dependencyFlags(session.options, target));
-  append(arguments, {"-S", "-o", ptxFile});
+  append(arguments, {"-D" + std::string(kModuleMacro), "-S", "-o", ptxFile});
   FrontendJob device(session, arguments);
   return finishDevicePass(session, device, ptxFile, source);
 }

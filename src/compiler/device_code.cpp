@@ -1,5 +1,6 @@
 #include "compiler/device_code.h"
 
+#include "ptx/layout.h"
 #include "ptx/link.h"
 #include "ptx/parser.h"
 #include "ptx/unsupported.h"
@@ -7,6 +8,35 @@
 #include "support/language.h"
 
 namespace lockstep::compiler {
+namespace {
+
+// The same on every GPU. Its driver would refuse the whole module.
+constexpr uint64_t kStaticSharedBytes = 48 * 1024;
+constexpr uint64_t kConstantBytes = 64 * 1024;
+
+void checkMemoryLimits(const ptx::Module& module) {
+  uint64_t constantBytes = 0;
+  for (const ptx::Variable& variable : module.variables) {
+    if (variable.space == ptx::Space::Const) constantBytes += variable.bytes;
+  }
+  if (constantBytes > kConstantBytes) {
+    throw UserError(
+        tr("the __constant__ variables take {0} bytes, but a GPU allows {1}; declare the large "
+           "ones __device__",
+           constantBytes, kConstantBytes));
+  }
+  for (const ptx::Function& kernel : module.functions) {
+    if (!kernel.isKernel || !kernel.isDefined) continue;
+    const uint64_t bytes = ptx::layOut(module, kernel).staticSharedBytes;
+    if (bytes <= kStaticSharedBytes) continue;
+    throw UserError(
+        tr("kernel {0} declares {1} bytes of shared memory, but a GPU allows {2}; more must be "
+           "dynamic",
+           demangled(kernel.name), bytes, kStaticSharedBytes));
+  }
+}
+
+}  // namespace
 
 std::string finishPtx(std::string ptx) {
   // A texture reference is a variable that holds a texture object.
@@ -35,6 +65,7 @@ void checkDeviceCode(const Session& session, const std::string& text,
                              "does, compile both with -rdc=true",
                              name, source));
   }
+  checkMemoryLimits(module);
   for (const ptx::Unsupported& use : ptx::findUnsupported(module)) {
     const std::string place =
         use.file.empty() ? "" : use.file + ":" + std::to_string(use.line) + ": ";

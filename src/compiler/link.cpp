@@ -1,8 +1,12 @@
 #include "compiler/link.h"
 
+#include <cstdio>
+
 #include "compiler/compile.h"
+#include "compiler/link_errors.h"
 #include "compiler/sdk.h"
 #include "compiler/stamps.h"
+#include "support/error.h"
 #include "support/language.h"
 
 namespace lockstep::compiler {
@@ -56,6 +60,17 @@ void stampLinkerInputs(Session& session, const fs::path& list, const fs::path& s
   }
 }
 
+void runLinker(Session& session, const Strings& command) {
+  const fs::path log = session.scratchFile(".messages");
+  const int status = Process(command, {.errors = log}).wait();
+  const std::string messages = readFile(log);
+  std::fputs(messages.c_str(), stderr);
+  if (status == 0) return;
+  if (const std::string cure = explainLinkErrors(messages, command); !cure.empty())
+    throw UserError(cure);
+  throw StepFailed();
+}
+
 }  // namespace
 
 std::string libraryFlag(const Toolkit& toolkit) { return "-L" + toolkit.libraries().string(); }
@@ -88,8 +103,9 @@ void link(Session& session, const Strings& files, const fs::path& output) {
   // -ccbin may name gcc, which links neither by itself.
   append(command, {"-lstdc++", "-lm", "-Wl,--gc-sections", "-Xlinker",
                    "--dependency-file=" + inputList.string()});
-  session.run(command);
-  if (!options.dryRun) stampLinkerInputs(session, inputList, inputList.parent_path());
+  if (!session.announce(command)) return;
+  runLinker(session, command);
+  stampLinkerInputs(session, inputList, inputList.parent_path());
 }
 
 void archive(Session& session, const Strings& objects, const fs::path& output) {

@@ -35,6 +35,16 @@ def test_casts_give_wide_accesses(tmp_path):
         assert ptx.count(f"{access}.v4") + ptx.count(f"{access}.v2.b64") == 1, access
 
 
+def test_so_do_casts_into_global_arrays_and_through_members(tmp_path):
+    source = """
+    __device__ float table[64];
+    struct View { float* data; };
+    __global__ void copy(View view, int i) { (float4&)view.data[i] = *(float4*)&table[i]; }"""
+    ptx = output_of(lockstep("cc", "-ptx", write(tmp_path, source), "-o", "/dev/stdout"))
+    assert ".align 16 .b8 table[256]" in ptx
+    assert ptx.count(".v4") + ptx.count(".v2.b64") == 2, ptx
+
+
 def test_a_misaligned_cast_faults(tmp_path):
     done = lockstep("run", write(tmp_path, PROGRAM))
     assert output_of(done) == "cudaSuccess\n29 3\ncudaErrorMisalignedAddress\n"

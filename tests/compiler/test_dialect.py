@@ -150,6 +150,30 @@ def test_warns_once_of_each_thing_that_nvcc_rejects(tmp_path):
         assert len(re.findall(f"nvcc 13 .*{cause}", done.stderr)) == 1, done.stderr
 
 
+def test_warns_only_of_the_host_constants_that_nvcc_rejects(tmp_path):
+    source = """
+    constexpr int kSize = 4, kTable[] = {1, 2};
+    constexpr struct { int x; } kPair{1};
+    __constant__ struct { int* out; } settings;
+    template <class T> __device__ T scaled(T x) { return x * kSize; }
+    __global__ void fine(int* p) {
+      constexpr int second = *(kTable + 1);
+      int 局部[kSize] = {second, sizeof kTable, kPair.x, [](auto x) { return x * kSize; }(1)};
+      settings.out[0] = scaled(局部[*p]);
+    }
+    __global__ void rejected(int* p) { *p = kTable[*p]; }"""
+    done = lockstep("cc", "-c", write(tmp_path, source), "-o", tmp_path / "a.o")
+    output_of(done)
+    assert re.findall(r":(\d+):\d+: warning: nvcc 13 .*__constant__", done.stderr) == ["11"]
+
+
+def test_ptx_keeps_static_variables_for_the_host_to_set(tmp_path):
+    source = "static __constant__ int table[4]; __global__ void k(int* p) { *p = table[*p]; }"
+    ptx = output_of(lockstep("cc", "-ptx", write(tmp_path, source), "-o", "/dev/stdout"))
+    assert "table[16];" in ptx
+    assert "ld.const" in ptx
+
+
 def test_warns_of_missing_includes_that_nvcc_wants(tmp_path):
     done = lockstep("run", write(tmp_path, 'int main(int n, char**) { assert(n); printf("a"); }'))
     assert output_of(done) == "a"
@@ -165,10 +189,6 @@ def test_warns_of_missing_includes_that_nvcc_wants(tmp_path):
         (
             "__device__ int far(int); __global__ void k(int* p) { *p = far(1); }",
             "device code uses 'far(int)', but",
-        ),
-        (
-            "__global__ void k() { __shared__ int x = 1; }",
-            "initialization is not supported for __shared__ variables",
         ),
         ("__managed__ int x; int* p = &x;", "the address of the __managed__ variable 'x'"),
     ],

@@ -33,6 +33,15 @@ INDEPENDENT = [
     ("__global__ void k(int* p) { p[threadIdx + 1] = 0; }", "write threadIdx.x"),
     ("__global__ void l(float* p) { atomicAdd(*p, 1); }", "no matching function"),
 ]
+# A file shows at most twenty errors.
+DECLARATIONS = [
+    ("__global__ void m(int n) { __shared__ int s[n]; }", "<<<blocks, threads, bytes>>>"),
+    ("__global__ void n(int count) { int a[count]; }", "use a #define"),
+    ("__global__ void o() { __shared__ int sum = 0; }", "let one thread assign it"),
+    ("__global__ void p(float* d) { add<<<1, 1>>>(d); }", "needs -rdc=true"),
+    ("void q(float* d_a) { cudaMalloc(d_a, 4); }", "cudaMalloc(&d_a, ...)"),
+    ("__constant__ int w[2]; __global__ void r() { w[1]++; }", "cudaMemcpyToSymbol"),
+]
 LAUNCHES = """
 void launch(float* d) {
   plain<<<1, 1>>>(d);
@@ -51,16 +60,22 @@ def errors_of(source):
     return re.findall(r":(\d+):\d+: error: (.*)", done.stderr), done.stderr
 
 
-def test_each_mistake_gives_one_message_with_its_fix(tmp_path):
+def expect_each(tmp_path, mistakes, ending=""):
     text = f"#include <iostream>\n#include <vector>\n{KERNEL}\n"
     wanted = {}
-    for code, words in INDEPENDENT:
+    for code, words in mistakes:
         wanted[text.count("\n") + 1] = words
         text += code + "\n"
-    errors, shown = errors_of(write(tmp_path, text + LAUNCHES))
+    errors, shown = errors_of(write(tmp_path, text + ending))
     assert sorted(int(line) for line, _ in errors) == list(wanted), shown
     for line, message in errors:
         assert wanted[int(line)] in message
+    return shown
+
+
+def test_each_mistake_gives_one_message_with_its_fix(tmp_path):
+    expect_each(tmp_path, DECLARATIONS)
+    shown = expect_each(tmp_path, INDEPENDENT, LAUNCHES)
     assert "for 1st argument; remove *" in shown
     assert shown.count("note:") == 2
 
@@ -95,3 +110,26 @@ def test_a_file_with_one_mistake_gives_one_message(tmp_path, name, text, words):
     errors, shown = errors_of(write(tmp_path, text, name))
     assert len(errors) == 1, shown
     assert words in shown
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (KERNEL, "a program needs an int main()"),
+        (
+            "#include <cuda.h>\n#include <cublas_v2.h>\nint main() { cuInit(0); cublasCreate(0); }",
+            "add -lcublas -lcuda\n",
+        ),
+        (
+            "__global__ void k(int* p) { __shared__ int s[12289]; s[*p] = 1; *p = s[p[1]]; }",
+            "kernel k(int*) declares 49156 bytes of shared memory, but a GPU allows 49152",
+        ),
+        ("__constant__ char a[65536], b;", "take 65537 bytes, but a GPU allows 65536"),
+        ("__global__ void 相加() {}", "'相加()' needs another name"),
+    ],
+    ids=["main", "libraries", "shared", "constant", "name"],
+)
+def test_a_mistake_that_shows_after_parsing_is_explained(tmp_path, text, words):
+    done = lockstep("run", write(tmp_path, text))
+    assert done.returncode == 1
+    assert words in done.stderr

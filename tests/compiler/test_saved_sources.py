@@ -14,6 +14,7 @@ FORMS = {
     "utf16": (SIMPLIFIED, lambda text: text.replace("\n", "\r\n").encode("utf-16")),
     "utf16be": (SIMPLIFIED, lambda text: text.encode("utf-16-be")),
     "bom": (SIMPLIFIED, lambda text: text.rstrip().encode("utf-8-sig")),
+    "bom_and_stray_byte": (SIMPLIFIED, lambda text: text.encode("utf-8-sig") + b"// \xb5"),
     "nbsp": ("a\u00a0b", lambda text: text.replace(" ", "\u00a0").encode()),
     "ideographic": ("a\u3000b", lambda text: text.replace(" ", "\u3000").encode()),
 }
@@ -37,6 +38,17 @@ def test_headers_in_every_form_print_their_text_and_line(tmp_path):
     assert output_of(done) == "".join(f"{literal}|3\n" for literal, _ in FORMS.values())
     assert done.stderr.count("warning") == done.stderr.count("--source-encoding") == 3
     assert all(path.read_bytes() == content for path, content in saved.items())
+
+
+@pytest.mark.parametrize(
+    ("text", "warns"), [("int a;  // 你好", False), ('auto a = "你好";', True)]
+)
+def test_another_compiler_gets_a_file_as_it_is_saved(tmp_path, text, warns):
+    source = tmp_path / "part.cpp"
+    source.write_bytes(text.encode("gbk"))
+    done = lockstep("cc", "-ccbin", "g++", "-c", source, cwd=tmp_path)
+    output_of(done)
+    assert ("part.cpp' is not plain UTF-8" in done.stderr) == warns
 
 
 @pytest.fixture

@@ -3,35 +3,15 @@
 // reference, and emits narrower accesses that are slower and cannot fault. A unary plus hides the
 // pointer's origin from it.
 
-#include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/Attr.h>
-#include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/AST/Expr.h>
-#include <clang/Frontend/CompilerInstance.h>
-#include <clang/Frontend/FrontendPluginRegistry.h>
+
+#include "compiler/frontend/ast_passes.h"
 
 namespace lockstep::compiler {
 namespace {
 
 using namespace clang;
-
-/// The variable that holds what `place` names or points into. Null if a pointer leads there.
-VarDecl* variableUnder(Expr* place) {
-  place = place->IgnoreParenImpCasts();
-  if (auto* element = dyn_cast<ArraySubscriptExpr>(place)) return variableUnder(element->getBase());
-  if (auto* member = dyn_cast<MemberExpr>(place)) return variableUnder(member->getBase());
-  if (auto* unary = dyn_cast<UnaryOperator>(place); unary && unary->getOpcode() == UO_AddrOf) {
-    return variableUnder(unary->getSubExpr());
-  }
-  if (auto* sum = dyn_cast<BinaryOperator>(place); sum && sum->isAdditiveOp()) {
-    return variableUnder(sum->getLHS());
-  }
-  auto* name = dyn_cast<DeclRefExpr>(place);
-  auto* variable = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
-  return variable != nullptr && !variable->getType()->isPointerOrReferenceType() ? variable
-                                                                                 : nullptr;
-}
 
 class Visitor : public DynamicRecursiveASTVisitor {
  public:
@@ -73,11 +53,12 @@ class Visitor : public DynamicRecursiveASTVisitor {
   }
 
   /// A plain array that is read as vectors nearly always works on a GPU, because of where it lands.
-  /// False if it is too late to place the variable so.
+  /// False for a parameter, which cannot be placed so.
   bool align(VarDecl& variable, QualType type) const {
     const CharUnits needed = context_.getTypeAlignInChars(type);
     if (context_.getDeclAlign(&variable) >= needed) return true;
-    if (!variable.isLocalVarDecl()) return false;
+    // Code for one at namespace scope is made already: alignToAccesses in cuda_module.cpp moves it.
+    if (!variable.isLocalVarDecl()) return variable.hasGlobalStorage();
     Expr* bytes = IntegerLiteral::Create(context_, llvm::APInt(32, needed.getQuantity()),
                                          context_.IntTy, variable.getLocation());
     variable.addAttr(AlignedAttr::CreateImplicit(context_, true, bytes));
@@ -87,34 +68,8 @@ class Visitor : public DynamicRecursiveASTVisitor {
   ASTContext& context_;
 };
 
-struct Consumer : ASTConsumer {
-  bool HandleTopLevelDecl(DeclGroupRef group) override {
-    for (Decl* declaration : group) {
-      ASTContext& context = declaration->getASTContext();
-      if (context.getSourceManager().isInSystemHeader(declaration->getLocation())) continue;
-      Visitor(context).TraverseDecl(declaration);
-    }
-    return true;
-  }
-
-  void HandleInterestingDecl(DeclGroupRef) override {}
-};
-
-class Action : public PluginASTAction {
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance&, StringRef) override {
-    return std::make_unique<Consumer>();
-  }
-
-  bool ParseArgs(const CompilerInstance& compiler, const std::vector<std::string>&) override {
-    return compiler.getLangOpts().CUDAIsDevice;
-  }
-
-  ActionType getActionType() override { return AddBeforeMainAction; }
-};
-
-// NOLINTNEXTLINE(bugprone-throwing-static-initialization): clang's way to register.
-const FrontendPluginRegistry::Add<Action> kAction("lockstep-cast-alignment", "");
-
 }  // namespace
+
+AstPass trustCastAlignment(ASTContext& context) { return std::make_unique<Visitor>(context); }
 
 }  // namespace lockstep::compiler

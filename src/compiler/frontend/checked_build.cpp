@@ -111,38 +111,6 @@ void markAlignment(MemTransferInst& copy) {
   }
 }
 
-/// For `*(int*)&bytes[i]` into an array at namespace scope, which cast_alignment.cpp cannot align,
-/// clang splits the access. nvcc trusts the cast, and aligns the array for it.
-void markCast(Instruction& access, Value* address, Align known, uint64_t bytes) {
-  if (known.value() >= bytes || bytes > kWidestAccess || !isPowerOf2_64(bytes)) return;
-  Value* array = plainArrayOf(address);
-  if (array == nullptr) return;
-  if (auto* local = dyn_cast<AllocaInst>(array))
-    local->setAlignment(std::max(local->getAlign(), Align(bytes)));
-  if (auto* global = dyn_cast<GlobalVariable>(array))
-    global->setAlignment(std::max(global->getAlign().valueOrOne(), Align(bytes)));
-  IRBuilder<> builder(&access);
-  mark(builder, abi::kAlignedMark, bytes, "",
-       builder.CreatePointerCast(address, builder.getPtrTy()));
-}
-
-void markCasts(Instruction& access) {
-  if (Value* address = getLoadStorePointerOperand(&access)) {
-    Type* type = getLoadStoreType(&access);
-    if (type->isIntegerTy() || type->isFloatingPointTy())
-      markCast(access, address, getLoadStoreAlignment(&access), type->getPrimitiveSizeInBits() / 8);
-  } else if (auto* copy = dyn_cast<MemTransferInst>(&access)) {
-    // Only the other side shows that the type is a vector, such as float4.
-    const Align from = copy->getSourceAlign().valueOrOne(), to = copy->getDestAlign().valueOrOne();
-    const auto* bytes = dyn_cast<ConstantInt>(copy->getLength());
-    if (bytes == nullptr || bytes->getZExtValue() != std::max(from, to).value() ||
-        plainArrayOf(from < to ? copy->getRawDest() : copy->getRawSource()) != nullptr)
-      return;
-    markCast(access, from < to ? copy->getRawSource() : copy->getRawDest(), std::min(from, to),
-             bytes->getZExtValue());
-  }
-}
-
 /// Whether the element's address is used for nothing but an access to it, or to a part of it.
 bool isAccessed(const Value& element) {
   return !element.use_empty() && all_of(element.users(), [&](const User* user) {
@@ -210,7 +178,6 @@ void markDeviceCode(Module& module) {
     if (isLibraryCode(function.getSubprogram())) continue;
     const auto all = to_vector(make_pointer_range(instructions(function)));
     for (Instruction* instruction : all) {
-      markCasts(*instruction);
       if (auto* copy = dyn_cast<MemTransferInst>(instruction)) markAlignment(*copy);
       if (auto* element = dyn_cast<GetElementPtrInst>(instruction)) markIndex(*element);
       if (auto* store = dyn_cast<StoreInst>(instruction)) markPrinted(*store);

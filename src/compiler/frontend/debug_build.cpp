@@ -1,6 +1,5 @@
 #include "compiler/frontend/debug_build.h"
 
-#include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
@@ -201,11 +200,6 @@ void hideHostCopies(Module& module, const Module& outline) {
 }
 
 }  // namespace
-
-bool isDebugBuild(const clang::PreprocessorOptions& options) {
-  return any_of(options.Macros,
-                [](const auto& macro) { return macro.first == abi::kDebugBuildMacro; });
-}
 
 void markDebuggedCode(Module& module, const Folders& libraries) {
   for (Function& function : module) {

@@ -4,16 +4,11 @@
 #include <filesystem>
 #include <vector>
 
-namespace clang {
-class PreprocessorOptions;
-}
 namespace llvm {
 class Module;
 }
 
 namespace lockstep::compiler {
-
-bool isDebugBuild(const clang::PreprocessorOptions& options);
 
 using Folders = std::vector<std::filesystem::path>;
 

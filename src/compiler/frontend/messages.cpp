@@ -5,6 +5,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnostic.h>
 
+#include "compiler/frontend/execution_spaces.h"
 #include "compiler/frontend/protocol.h"
 #include "compiler/source/repairs.h"
 

@@ -9,7 +9,6 @@
 #include <string>
 #include <vector>
 
-#include "compiler/frontend/execution_spaces.h"
 #include "compiler/frontend/mistakes.h"
 #include "compiler/source/edits.h"
 

@@ -54,7 +54,7 @@ class Recogniser {
         place_(sources_.getFileLoc(error.getLocation())),
         name_(matchOf(error.getMessage(), "'([^']*)'")) {}
 
-  /// PortabilityCheck's errors say what to do already.
+  /// Our own passes' errors say what to do already.
   Finding ownError() const {
     return error_.getID() >= diag::DIAG_UPPER_LIMIT ? here(error_.getMessage().str()) : Finding();
   }
@@ -276,6 +276,42 @@ class Recogniser {
            name_));
   }
 
+  Finding arrayOfRunTimeSize() const {
+    if (!is(diag::err_cuda_vla) &&
+        !(is(diag::err_vla_decl_has_static_storage) && line().contains("__shared__")))
+      return {};
+    if (line().contains("__shared__")) {
+      return here(
+          tr("the size of a __shared__ array must be a constant; else declare it as "
+             "extern __shared__ T name[], and launch with <<<blocks, threads, bytes>>>"));
+    }
+    return here(
+        tr("the size of an array in device code must be a constant; use a #define, a "
+           "constexpr or a template's parameter"));
+  }
+
+  Finding initialisedShared() const {
+    if (!is(diag::err_shared_var_init)) return {};
+    return here(
+        tr("a __shared__ variable cannot have a first value; let one thread assign it, and "
+           "then call __syncthreads()"));
+  }
+
+  Finding launchOnDevice() const {
+    if (!is(diag::err_cuda_device_kernel_launch_require_rdc)) return {};
+    return here(tr("a launch from device code needs -rdc=true"));
+  }
+
+  Finding allocationWithoutAddress() const {
+    const std::string pointer = matchOf(line(), name_ + " *\\( *([a-zA-Z_][a-zA-Z_0-9]*) *,");
+    if (!is(diag::err_ovl_no_viable_function_in_call) ||
+        !isOneOf(name_, {"cudaMalloc", "cudaMallocManaged", "cudaMallocHost", "cudaHostAlloc"}) ||
+        pointer.empty()) {
+      return {};
+    }
+    return here(tr("{0} sets a pointer, so it needs its address: {0}(&{1}, ...)", name_, pointer));
+  }
+
  private:
   bool is(unsigned id) const { return error_.getID() == id; }
 
@@ -370,7 +406,11 @@ constexpr Finding (Recogniser::* kRules[])() const = {&Recogniser::ownError,
                                                       &Recogniser::hostFunctionOnDevice,
                                                       &Recogniser::malformedLaunch,
                                                       &Recogniser::resultOfLaunch,
-                                                      &Recogniser::indexWithoutAxis};
+                                                      &Recogniser::indexWithoutAxis,
+                                                      &Recogniser::arrayOfRunTimeSize,
+                                                      &Recogniser::initialisedShared,
+                                                      &Recogniser::launchOnDevice,
+                                                      &Recogniser::allocationWithoutAddress};
 
 }  // namespace
 

@@ -1,7 +1,5 @@
-#include "compiler/frontend/portability.h"
-
-#include <clang/AST/Attr.h>
-#include <clang/AST/DynamicRecursiveASTVisitor.h>
+// Code that clang accepts and nvcc 13 would reject. Where we can run it, on a GPU too, it gets a
+// warning, once for each cause. Where it could not work, it gets an error.
 #include <clang/AST/ExprCXX.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/Path.h>
@@ -9,6 +7,7 @@
 
 #include <set>
 
+#include "compiler/frontend/ast_passes.h"
 #include "support/language.h"
 #include "support/text.h"
 
@@ -51,11 +50,10 @@ struct Inclusions : PPCallbacks {
 };
 
 bool isWrittenForDevice(const FunctionDecl& function) {
-  const auto* device = function.getAttr<CUDADeviceAttr>();
-  return function.hasAttr<CUDAGlobalAttr>() || (device != nullptr && !device->isImplicit());
+  return function.hasAttr<CUDAGlobalAttr>() || isWrittenWith<CUDADeviceAttr>(function);
 }
 
-class Visitor : public PortabilityCheck, DynamicRecursiveASTVisitor {
+class Visitor : public DynamicRecursiveASTVisitor {
  public:
   explicit Visitor(Preprocessor& preprocessor)
       : preprocessor_(preprocessor),
@@ -64,20 +62,65 @@ class Visitor : public PortabilityCheck, DynamicRecursiveASTVisitor {
     preprocessor.addPPCallbacks(std::unique_ptr<PPCallbacks>(inclusions_));
   }
 
-  void check(Decl* declaration) override {
-    if (sources_.isInSystemHeader(declaration->getLocation())) return;
-    TraverseDecl(declaration);
+ private:
+  bool TraverseDecl(Decl* declaration) override {
     if (inclusions_->firstBareAssert.isValid()) {
       warnOnce(inclusions_->firstBareAssert,
                N_("nvcc 13 would reject assert without #include <assert.h>"));
     }
-  }
-
- private:
-  bool TraverseDecl(Decl* declaration) override {
     const auto* function = dyn_cast_or_null<FunctionDecl>(declaration);
     const llvm::SaveAndRestore scope(function_, function != nullptr ? function : function_);
+    const auto* variable = dyn_cast_or_null<VarDecl>(declaration);
+    const bool isConstant = (variable != nullptr && variable->getType().isConstQualified()) ||
+                            isa_and_nonnull<StaticAssertDecl>(declaration);
+    const llvm::SaveAndRestore unsure(mayBeFolded_, mayBeFolded_ || isConstant);
     return DynamicRecursiveASTVisitor::TraverseDecl(declaration);
+  }
+
+  bool TraverseLambdaExpr(LambdaExpr* lambda) override {
+    const llvm::SaveAndRestore unsure(mayBeFolded_, mayBeFolded_ || lambda->isGenericLambda());
+    return DynamicRecursiveASTVisitor::TraverseLambdaExpr(lambda);
+  }
+
+  // These hold no code that runs.
+  bool TraverseConstantExpr(ConstantExpr*) override { return true; }
+  bool TraverseTemplateArgumentLoc(const TemplateArgumentLoc&) override { return true; }
+  bool TraverseTypeLoc(TypeLoc, bool) override { return true; }
+
+  /// clang copies a host's constant to the device, where nvcc only takes the value of a number.
+  bool VisitDeclRefExpr(DeclRefExpr* use) override {
+    const auto* variable = dyn_cast<VarDecl>(use->getDecl());
+    if (variable == nullptr || !runsOnlyOnDevice() || function_->isTemplated() || mayBeFolded_ ||
+        !isHostConstant(*variable)) {
+      return true;
+    }
+    const bool readsElement =
+        use->isNonOdrUse() == NOUR_Constant && variable->getType()->isArrayType();
+    if (use->isNonOdrUse() != NOUR_None && !readsElement) return true;
+    warnOnce(use->getLocation(),
+             N_("nvcc 13 would reject an element of, or a reference to, a host's constant in "
+                "device code; declare it __constant__"));
+    return true;
+  }
+
+  bool VisitBinaryOperator(BinaryOperator* operation) override {
+    if (operation->isAssignmentOp()) checkWritable(operation->getLHS());
+    return true;
+  }
+
+  bool VisitUnaryOperator(UnaryOperator* operation) override {
+    if (operation->isIncrementDecrementOp()) checkWritable(operation->getSubExpr());
+    return true;
+  }
+
+  void checkWritable(Expr* place) {
+    const VarDecl* variable =
+        runsOnlyOnDevice() && !place->isTypeDependent() ? variableUnder(place) : nullptr;
+    if (variable == nullptr || !isWrittenWith<CUDAConstantAttr>(*variable)) return;
+    reject(place->getExprLoc(),
+           tr("device code cannot write the __constant__ variable '{0}'; set it from the host with "
+              "cudaMemcpyToSymbol, or declare it __device__",
+              variable->getNameAsString()));
   }
 
   bool VisitFunctionDecl(FunctionDecl* function) override {
@@ -144,6 +187,14 @@ class Visitor : public PortabilityCheck, DynamicRecursiveASTVisitor {
            !function_->hasAttr<CUDAHostAttr>();
   }
 
+  /// nvcc can copy a struct, and pick its members.
+  bool isHostConstant(const VarDecl& variable) const {
+    return variable.isFileVarDecl() && variable.getType().isConstant(variable.getASTContext()) &&
+           !variable.getType()->isRecordType() &&
+           !sources_.isInSystemHeader(variable.getLocation()) &&
+           !isWrittenWith<CUDADeviceAttr, CUDAConstantAttr, CUDASharedAttr>(variable);
+  }
+
   bool isHostConstexpr(const FunctionDecl& callee) const {
     const auto* method = dyn_cast<CXXMethodDecl>(&callee);
     if (!callee.isConstexpr() || callee.isDefaulted() ||
@@ -164,24 +215,24 @@ class Visitor : public PortabilityCheck, DynamicRecursiveASTVisitor {
     if (!causes_.insert(what).second || preprocessor_.isMacroDefined("__CUDACC_RTC__")) return;
     DiagnosticsEngine& engine = preprocessor_.getDiagnostics();
     if (engine.getIgnoreAllWarnings()) return;
-    engine.Report(place, engine.getCustomDiagID(DiagnosticsEngine::Warning, "%0")) << tr(what);
+    diagnose(engine, DiagnosticsEngine::Warning, place, tr(what));
   }
 
   void reject(SourceLocation place, const std::string& reason) {
-    DiagnosticsEngine& engine = preprocessor_.getDiagnostics();
-    engine.Report(place, engine.getCustomDiagID(DiagnosticsEngine::Error, "%0")) << reason;
+    diagnose(preprocessor_.getDiagnostics(), DiagnosticsEngine::Error, place, reason);
   }
 
   Preprocessor& preprocessor_;
   const SourceManager& sources_;
   Inclusions* inclusions_;
   const FunctionDecl* function_ = nullptr;
+  bool mayBeFolded_ = false;  ///< The code at hand may never need a variable, only its value.
   std::set<std::string_view> causes_;
 };
 
 }  // namespace
 
-std::unique_ptr<PortabilityCheck> PortabilityCheck::create(Preprocessor& preprocessor) {
+AstPass checkPortability(Preprocessor& preprocessor) {
   return std::make_unique<Visitor>(preprocessor);
 }
 

@@ -13,6 +13,10 @@ constexpr std::string_view kEncodingFlag = "--lockstep-encoding=";
 /// The file to which a device pass writes its tuned PTX, if it has any.
 constexpr std::string_view kTunedFlag = "--lockstep-tuned=";
 
+/// Defined where device code is compiled alone, as by -ptx, for a host that the compiler never
+/// sees.
+constexpr std::string_view kModuleMacro = "__LOCKSTEP_MODULE__";
+
 /// With a unit's -cuid: the function that its host code calls, and the device link defines.
 constexpr std::string_view kRegisterUnitPrefix = "__lockstepRegisterUnit_";
 

@@ -1,13 +1,8 @@
 // Under NVRTC there is no host. A function or variable that is not marked for the device is an
 // error, unless -default-device is given. The prelude then moves the functions, and this the rest.
-#include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/Attr.h>
-#include <clang/AST/DynamicRecursiveASTVisitor.h>
-#include <clang/Frontend/CompilerInstance.h>
-#include <clang/Frontend/FrontendPluginRegistry.h>
-#include <clang/Lex/PreprocessorOptions.h>
 
+#include "compiler/frontend/ast_passes.h"
 #include "support/language.h"
 
 namespace lockstep::compiler {
@@ -15,31 +10,9 @@ namespace {
 
 using namespace clang;
 
-bool defines(const CompilerInstance& compiler, StringRef name) {
-  return llvm::is_contained(compiler.getPreprocessorOpts().Macros, std::pair(name.str(), false));
-}
-
-template <class... Attributes>
-bool isWrittenWith(const Decl& declaration) {
-  return llvm::any_of(declaration.attrs(), [](const Attr* attribute) {
-    return isa<Attributes...>(attribute) && !attribute->isImplicit();
-  });
-}
-
-class HostlessConsumer : public ASTConsumer, DynamicRecursiveASTVisitor {
+class Visitor : public DynamicRecursiveASTVisitor {
  public:
-  explicit HostlessConsumer(const CompilerInstance& compiler)
-      : sources_(compiler.getSourceManager()),
-        deviceIsDefault_(defines(compiler, "__LOCKSTEP_DEFAULT_DEVICE__")) {}
-
-  bool HandleTopLevelDecl(DeclGroupRef group) override {
-    for (Decl* declaration : group) {
-      if (!sources_.isInSystemHeader(declaration->getLocation())) TraverseDecl(declaration);
-    }
-    return true;
-  }
-
-  void HandleInterestingDecl(DeclGroupRef) override {}
+  explicit Visitor(bool deviceIsDefault) : deviceIsDefault_(deviceIsDefault) {}
 
  private:
   /// What is declared within a function runs where that does.
@@ -69,46 +42,21 @@ class HostlessConsumer : public ASTConsumer, DynamicRecursiveASTVisitor {
                              "pass -default-device"));
       }
     }
-    if (isWrittenWith<CUDADeviceAttr, CUDAConstantAttr>(*variable)) expose(*variable);
     return true;
   }
 
-  /// The host may set any variable by its name, a static one too. clang would assume that one which
-  /// no code writes keeps its first value, and would mangle the name.
-  static void expose(VarDecl& variable) {
-    if (variable.isExternallyVisible() || variable.getDescribedVarTemplate() != nullptr) return;
-    ASTContext& context = variable.getASTContext();
-    context.CUDADeviceVarODRUsedByHost.insert(&variable);
-    if (variable.getDeclContext()->getRedeclContext()->isTranslationUnit() &&
-        variable.getIdentifier() != nullptr && !variable.hasAttr<AsmLabelAttr>()) {
-      variable.addAttr(AsmLabelAttr::CreateImplicit(context, variable.getName()));
-    }
-  }
-
   static void refuse(const Decl& declaration, const std::string& message) {
-    DiagnosticsEngine& engine = declaration.getASTContext().getDiagnostics();
-    engine.Report(declaration.getLocation(), engine.getCustomDiagID(DiagnosticsEngine::Error, "%0"))
-        << message;
+    diagnose(declaration.getASTContext().getDiagnostics(), DiagnosticsEngine::Error,
+             declaration.getLocation(), message);
   }
 
-  const SourceManager& sources_;
   bool deviceIsDefault_;
 };
 
-class HostlessAction : public PluginASTAction {
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef) override {
-    return std::make_unique<HostlessConsumer>(compiler);
-  }
-
-  bool ParseArgs(const CompilerInstance& compiler, const std::vector<std::string>&) override {
-    return defines(compiler, "__LOCKSTEP_NVRTC__");
-  }
-
-  ActionType getActionType() override { return AddBeforeMainAction; }
-};
-
-// NOLINTNEXTLINE(bugprone-throwing-static-initialization): clang's way to register.
-const FrontendPluginRegistry::Add<HostlessAction> kAction("lockstep-nvrtc", "");
-
 }  // namespace
+
+AstPass requireDeviceCode(bool deviceIsDefault) {
+  return std::make_unique<Visitor>(deviceIsDefault);
+}
+
 }  // namespace lockstep::compiler

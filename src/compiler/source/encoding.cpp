@@ -22,4 +22,12 @@ DecodedSource decodeSource(std::string_view bytes, const std::string& encoding) 
   return source;
 }
 
+bool needsDecoding(std::string_view bytes, const std::string& encoding) {
+  const std::string text = decodeSource(bytes, encoding).text;
+  constexpr std::string_view kMark = "\ufeff";
+  if (bytes.starts_with(kMark)) bytes.remove_prefix(kMark.size());
+  return text != bytes &&
+         !std::ranges::equal(tokenize(bytes), tokenize(text), {}, &Token::text, &Token::text);
+}
+
 }  // namespace lockstep::compiler

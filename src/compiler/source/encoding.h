@@ -15,4 +15,7 @@ struct DecodedSource {
 /// Throws UserError if the bytes do not fit it.
 DecodedSource decodeSource(std::string_view bytes, const std::string& encoding);
 
+/// Whether another compiler, which takes the bytes for UTF-8, would see other code or strings.
+bool needsDecoding(std::string_view bytes, const std::string& encoding);
+
 }  // namespace lockstep::compiler

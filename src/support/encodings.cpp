@@ -1,11 +1,10 @@
 #include "support/encodings.h"
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <optional>
 
 #include "support/error.h"
+#include "support/glibc_iconv.h"
 #include "support/language.h"
 
 namespace lockstep {

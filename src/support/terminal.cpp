@@ -1,12 +1,12 @@
 #include "support/terminal.h"
 
-#include <iconv.h>
 #include <strings.h>
 
 #include <cstdarg>
 #include <cstdio>
 #include <cstring>
 
+#include "support/glibc_iconv.h"
 #include "support/locale_names.h"
 
 namespace lockstep {

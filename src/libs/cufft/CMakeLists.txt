@@ -7,4 +7,6 @@ if(NOT LOCKSTEP_KISSFFT)
   return()
 endif()
 lockstep_library_module(cufft)
-target_include_directories(cufft_module SYSTEM PRIVATE ${LOCKSTEP_KISSFFT})
+# A conda environment's compiler does not look in /usr/include, and must not see the rest of it.
+file(CREATE_LINK ${LOCKSTEP_KISSFFT}/kissfft ${CMAKE_CURRENT_BINARY_DIR}/kissfft SYMBOLIC)
+target_include_directories(cufft_module SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

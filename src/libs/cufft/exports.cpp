@@ -1,5 +1,6 @@
 // The symbols of liblockstep-cufft.so: plans, and the checks of their descriptions.
 #include <cufftXt.h>
+#include <algorithm>
 
 #include <bit>
 #include <map>

@@ -20,4 +20,5 @@ foreach(name cudadevrt nvToolsExt)
 endforeach()
 
 # clang's code for OpenMP calls LLVM's runtime, which also implements gcc's. Builds ask for gcc's.
-file(CONFIGURE OUTPUT ${LOCKSTEP_LIB_DIR}/libgomp.so CONTENT "INPUT(libomp.so.5)\n")
+find_library(LOCKSTEP_OPENMP NAMES libomp.so.5 libomp.so NAMES_PER_DIR REQUIRED)
+file(CONFIGURE OUTPUT ${LOCKSTEP_LIB_DIR}/libgomp.so CONTENT "INPUT(\"${LOCKSTEP_OPENMP}\")\n")

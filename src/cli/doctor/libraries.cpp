@@ -67,7 +67,7 @@ std::string explainLoadFailure(const std::string& what, const std::string& compl
   if (library.ends_with(what))
     return tr("{0} is missing; build or install Lockstep again", library);
   for (const Package& package : kPackages) {
-    if (!library.starts_with(package.library)) continue;
+    if (!std::filesystem::path(library).filename().string().starts_with(package.library)) continue;
     return tr("{0} needs the library {1}, which is missing; on Debian it is in the package {2}",
               what, library, package.name);
   }
@@ -80,7 +80,7 @@ void examineLibraries(Checkup& checkup, const compiler::Toolkit& toolkit) {
                    ? tr("Thrust, CUB and libcu++")
                    : tr("Thrust, CUB and libcu++ are not installed; `lockstep install-cccl` "
                         "installs them"));
-  if (!loads("libomp.so.5")) checkup.warning(explainLoadFailure("OpenMP", dlerror()));
+  if (!loads(LOCKSTEP_OPENMP)) checkup.warning(explainLoadFailure("OpenMP", dlerror()));
 }
 
 }  // namespace lockstep::cli

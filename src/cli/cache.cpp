@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/terminal_text.h"
+#include "compiler/build_cache.h"
 #include "support/environment.h"
 #include "support/errno_text.h"
 #include "support/error.h"
@@ -31,8 +32,7 @@ std::vector<Entry> entriesOf(const CachePart& part) {
   std::vector<Entry> entries;
   std::error_code error;
   for (const fs::path& file : fs::directory_iterator(cacheFolder() / part.folder, error)) {
-    const uint64_t bytes = file_size(file, error);
-    if (!error && namesEntry(file.filename())) entries.push_back({file, bytes});
+    if (namesEntry(file.filename())) entries.push_back({file, compiler::bytesOfEntry(file)});
   }
   return entries;
 }
@@ -42,7 +42,7 @@ void clear() {
   for (const CachePart& part : kCacheParts) {
     for (const Entry& entry : entriesOf(part)) {
       std::error_code error;
-      if (remove(entry.file, error)) freed += entry.bytes;
+      if (remove_all(entry.file, error) > 0) freed += entry.bytes;
       if (error)
         throw UserError(tr("cannot remove '{0}': {1}", entry.file, describeErrno(error.value())));
     }

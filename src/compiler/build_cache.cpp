@@ -34,6 +34,14 @@ std::string digestOf(const Strings& words) {
   return digits;
 }
 
+uint64_t bytesOfEntry(const fs::path& entry) {
+  std::error_code failure;
+  if (const uint64_t bytes = file_size(entry, failure); !failure) return bytes;
+  uint64_t bytes = 0;
+  for (const fs::path& part : fs::directory_iterator(entry, failure)) bytes += bytesOfEntry(part);
+  return bytes;
+}
+
 std::optional<BuildCache> BuildCache::open() {
   const fs::path folder = absolute(cacheFolder()) / kBuildCache.folder;
   if (!preparePrivateFolder(folder)) return std::nullopt;
@@ -71,6 +79,20 @@ Product BuildCache::store(const Strings& key, const Product& product) const {
   return {folder_ / name, product.stamps};
 }
 
+fs::path BuildCache::keepText(const fs::path& name, const std::string& text) const {
+  const std::string index = digestOf({name, text});
+  const fs::path entry = folder_ / index;
+  std::error_code anotherWasFirst;
+  if (!exists(entry)) {
+    evict(index);
+    const TemporaryFolder draft(folder_);
+    writeFile(draft.path() / name, text);
+    fs::rename(draft.path(), entry, anotherWasFirst);
+  }
+  fs::last_write_time(entry, fs::file_time_type::clock::now());
+  return entry / name;
+}
+
 void BuildCache::evict(const std::string& renewedIndex) const {
   struct Entry {
     fs::path path;
@@ -83,25 +105,24 @@ void BuildCache::evict(const std::string& renewedIndex) const {
   for (const fs::directory_entry& file : fs::directory_iterator(folder_, gone)) {
     const auto made = file.last_write_time(gone);
     if (gone) continue;
-    if (file.is_directory(gone)) {
+    const std::string name = file.path().filename();
+    if (name.starts_with("lockstep-")) {  // A TemporaryFolder.
       if (now - made > kAbandonedAfter) fs::remove_all(file, gone);
       continue;
     }
-    const std::string name = file.path().filename();
     const auto used =
         std::max(made, fs::last_write_time(folder_ / name.substr(0, name.find('.')), gone));
     if (name.starts_with(renewedIndex + ".") && now - made > kGracePeriod) {
       fs::remove(file, gone);
       continue;
     }
-    const uintmax_t bytes = file.file_size(gone);
-    if (gone) continue;
+    const uintmax_t bytes = bytesOfEntry(file);
     total += bytes;
     byLastUse.emplace(used, Entry{file, bytes});
   }
   for (const auto& [used, entry] : byLastUse) {
     if (total <= kBuildCache.byteLimit || now - used < kGracePeriod) break;
-    fs::remove(entry.path, gone);
+    fs::remove_all(entry.path, gone);
     total -= entry.bytes;
   }
 }

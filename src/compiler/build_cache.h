@@ -31,6 +31,9 @@ class BuildCache {
   /// Moves the product's file, which lies below folder(), to its lasting place.
   Product store(const Strings& key, const Product& product) const;
 
+  /// A file of that name and text, in a folder that is an entry of its own.
+  std::filesystem::path keepText(const std::filesystem::path& name, const std::string& text) const;
+
  private:
   explicit BuildCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
@@ -39,6 +42,9 @@ class BuildCache {
 
   std::filesystem::path folder_;
 };
+
+/// Of a file, or of those in a folder. 0 for what has gone meanwhile.
+uint64_t bytesOfEntry(const std::filesystem::path& entry);
 
 /// 32 hexadecimal digits.
 std::string digestOf(const Strings& words);

@@ -75,6 +75,7 @@ def test_the_cache_shows_its_size_and_clears_only_its_own_entries(tmp_path):
     assert output_of(lockstep("cache", env=env)).count(": 0 B in 0 files, of at most") == 2
     output_of(lockstep("run", ROOT / "examples/tour/hello.cu", env=env))
     mine = write(tmp_path, "precious", "kernels/add.cu")
+    write(tmp_path, "a text of NVRTC's", f"builds-1/{'0' * 32}/add.cu")
     size = output_of(lockstep("cache", "size", env=env))
     assert re.search(r"programs and .*: [\d.]+ MiB in \d files, of at most 1 GiB", size)
     assert re.search(r"kernels .*: [\d.]+ KiB in 1 file, of at most 512 MiB", size)

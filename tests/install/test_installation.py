@@ -37,7 +37,7 @@ def run_without_checkout(*command, env=None, **options):
 
 def test_no_link_or_search_path_leads_out_of_the_tree(toolkit):
     for file in toolkit.rglob("*"):
-        assert file.resolve(strict=True).is_relative_to(toolkit), file
+        assert file.resolve(strict=file.name != "cccl").is_relative_to(toolkit), file
     binaries = [
         file for part in ("bin", "lib64", "libexec") for file in (toolkit / part).rglob("*")
     ]
@@ -52,8 +52,24 @@ def test_the_moved_tools_work(toolkit, tmp_path):
     for command in (["run"], ["check"], ["profile", "--html", "report.html"]):
         assert run_without_checkout(tool, *command, example, **options) == GREETING
     assert "Lockstep 可以正常工作" in run_without_checkout(tool, "doctor", "--lang=zh", **options)
+    assert (toolkit / "include/cccl/thrust").is_dir() == (BUILD / "cccl").is_dir()
     assert (toolkit / "share/man/man1/lockstep-run.1").is_file()
     assert (toolkit / "share/bash-completion/completions/lockstep").is_file()
+
+
+def test_the_moved_tools_help_a_newcomer(toolkit, tmp_path):
+    tool = toolkit / "bin/lockstep"
+    source = tmp_path / "第一 题.CU"
+    text = "// 你好\r\n" + EXAMPLE.read_text()
+    source.write_bytes(text.replace("__global__ ", "").encode("gbk"))
+    assert "请在它的返回类型前" in execute(tool, "run", "--lang", "zh", source).stderr
+
+    source.write_bytes(text.encode("gbk"))
+    commands = "break hello\nrun\nprint threadIdx.x\n"
+    shown = run_without_checkout(tool, "debug", "--thread", "3", source, input=commands)
+    assert "$1 = 3" in shown
+    assert "of at most 1 GiB" in run_without_checkout(tool, "cache")
+    assert run_without_checkout(tool, "complete", "--", "doc").startswith("doctor")
 
 
 @pytest.mark.parametrize("flags", [[], ["-cudart", "shared"]])

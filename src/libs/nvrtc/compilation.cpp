@@ -16,7 +16,6 @@
 #include "ptx/link.h"
 #include "ptx/parser.h"
 #include "support/demangle.h"
-#include "support/environment.h"
 #include "support/error.h"
 #include "support/language.h"
 
@@ -43,16 +42,9 @@ std::string lineDirective(const std::string& name) {
 /// The checker and the profiler quote lines from files, long after the compilation.
 std::string lastingCopy(const Text& text) try {
   if (fs::is_regular_file(text.name) && readFile(text.name) == text.contents) return text.name;
-  const fs::path folder =
-      cacheFolder() / "nvrtc" / compiler::digestOf({text.contents}).substr(0, 12);
-  const fs::path file = folder / fs::path(text.name).filename();
-  if (!fs::is_regular_file(file)) {
-    create_directories(folder);
-    const TemporaryFolder draft(folder);
-    writeFile(draft.path() / "text", text.contents);
-    rename(draft.path() / "text", file);
-  }
-  return file;
+  const auto cache = compiler::BuildCache::open();
+  return cache ? cache->keepText(fs::path(text.name).filename(), text.contents).string()
+               : text.name;
 } catch (const std::exception&) {
   return text.name;  // Then the findings only lack their quotations.
 }

@@ -39,6 +39,8 @@ DECLARATIONS = [
     ("__global__ void n(int count) { int a[count]; }", "use a #define"),
     ("__global__ void o() { __shared__ int sum = 0; }", "let one thread assign it"),
     ("__global__ void p(float* d) { add<<<1, 1>>>(d); }", "needs -rdc=true"),
+    ("void s(float* d) { add<<<1, 4>>(d); }", "three angle brackets on each side"),
+    ("void t() { late<<<1, 1>>>(); } __global__ void late() {}", "move its definition above"),
     ("void q(float* d_a) { cudaMalloc(d_a, 4); }", "cudaMalloc(&d_a, ...)"),
     ("__constant__ int w[2]; __global__ void r() { w[1]++; }", "cudaMemcpyToSymbol"),
 ]
@@ -97,6 +99,9 @@ def test_each_mistake_gives_one_message_with_its_fix(tmp_path):
             '// 好；\nint main() { puts("好；")；\n puts（“hi”); }',
             "type ';' instead, with the input method set to English\nThis file has 3 more",
         ),
+        ("page.cu", "#include &lt;stdio.h&gt;\nint a = 1 &lt; 2;", "replace each &lt; with <"),
+        ("studio.cu", '#include "stdafx.h"', "belongs to Windows or Visual Studio"),
+        ("sample.cu", "#include <helper_cuda.h>", "-I cuda-samples/Common"),
         ("kernel.cpp", KERNEL, "kernel.cu', or pass -x cu"),
         ("launch.c", "void k(void); int main() { k<<<1, 1>>>(); }", "'<<<' is CUDA code"),
         (

@@ -61,8 +61,20 @@ class Recogniser {
 
   Finding missingHeader() const {
     if (!is(diag::err_pp_file_not_found)) return {};
-    const auto text = explainMissingHeader(name_);
-    return text ? here(*text) : std::nullopt;
+    if (const auto text = explainMissingHeader(name_)) return here(*text);
+    const std::string name = StringRef(name_).lower();
+    if (isOneOf(name,
+                {"windows.h", "conio.h", "tchar.h", "io.h", "direct.h", "stdafx.h", "pch.h"})) {
+      return here(
+          tr("'{0}' belongs to Windows or Visual Studio, and this program is built for Linux; "
+             "remove the line, and replace what it provided with standard C++",
+             name_));
+    }
+    if (!name.starts_with("helper_")) return {};
+    return here(
+        tr("'{0}' is not part of any CUDA toolkit. If it comes from NVIDIA's cuda-samples, name "
+           "their folder: -I cuda-samples/Common",
+           name_));
   }
 
   Finding fullWidthPunctuation() const {
@@ -91,6 +103,15 @@ class Recogniser {
                          marks.size() - 1, join(others, "  "));
     }
     return Mistake{place, text, {}, true};
+  }
+
+  Finding htmlEscape() const {
+    if (matchOf(line(), "#include *&lt;|&lt;&lt;").empty()) return {};
+    return Mistake{place_,
+                   tr("this text was copied from a web page with its escapes; replace each &lt; "
+                      "with <, &gt; with >, and &amp; with &"),
+                   {},
+                   true};
   }
 
   Finding cudaInPlainFile() const {
@@ -150,6 +171,16 @@ class Recogniser {
         name};
   }
 
+  Finding launchBeforeDeclaration() const {
+    if (!is(diag::err_undeclared_var_use) ||
+        matchOf(textFrom(place_), "^[a-zA-Z_0-9]+ *<<<").empty())
+      return {};
+    return here(tr("no kernel '{0}' is declared before this launch; move its definition above, or "
+                   "declare it there",
+                   name_),
+                name_);
+  }
+
   Finding kernelWithResult() const {
     if (!is(diag::err_kern_type_not_void_return)) return {};
     // A template's result shows only where it is launched.
@@ -206,7 +237,8 @@ class Recogniser {
     forEachUserFunction([&](const FunctionDecl& function) {
       isKernel |= function.hasAttr<CUDAGlobalAttr>() && function.getNameAsString() == name;
     });
-    const bool isMalformed = !matchOf(line(), name + " *<<[^<]|<<<[^,]*>>>|>>> *;").empty() ||
+    const bool isMalformed = error_.getMessage() == "expected '>>>'" ||
+                             !matchOf(line(), name + " *<<[^<]|<<<[^,]*>>>|>>> *;").empty() ||
                              (line().ends_with(";") && !line().contains(">>>"));
     if (!isKernel || !isMalformed) return {};
     return here(
@@ -395,9 +427,11 @@ class Recogniser {
 
 constexpr Finding (Recogniser::* kRules[])() const = {&Recogniser::ownError,
                                                       &Recogniser::fullWidthPunctuation,
+                                                      &Recogniser::htmlEscape,
                                                       &Recogniser::cudaInPlainFile,
                                                       &Recogniser::misspeltKeyword,
                                                       &Recogniser::launchOfPlainFunction,
+                                                      &Recogniser::launchBeforeDeclaration,
                                                       &Recogniser::kernelWithResult,
                                                       &Recogniser::kernelAsMember,
                                                       &Recogniser::callWithoutLaunch,

@@ -4,17 +4,13 @@
 
 #include <csignal>
 #include <cstdlib>
-#include <iomanip>
-#include <sstream>
 
 #include "abi/debug_build.h"
 #include "cli/commands.h"
 #include "cli/own_flags.h"
+#include "cli/plain_sources.h"
 #include "cli/program.h"
 #include "compiler/build.h"
-#include "compiler/file_kinds.h"
-#include "compiler/stamps.h"
-#include "support/encodings.h"
 #include "support/error.h"
 #include "support/language.h"
 
@@ -64,37 +60,7 @@ Strings takeChoice(Strings& flags, const std::string& word) {
   return {"-ex", "cuda " + word + " " + *value};
 }
 
-std::string quotedForGdb(const std::string& text) {
-  std::ostringstream stream;
-  stream << std::quoted(text);
-  return stream.str();
-}
-
-/// gdb shows a file's bytes, and counts only line feeds. So it gets a plain copy of each source
-/// that is saved in another way.
-Strings showPlainSources(const compiler::Session& session, const fs::path& folder) {
-  Strings commands;
-  for (const fs::path& file : compiler::filesIn(session.stamps)) {
-    const std::string path = file.lexically_normal();
-    if (path.starts_with("/usr/") || path.starts_with((session.toolkit.root / "").string()))
-      continue;
-    if (compiler::isBuiltFile(file)) continue;
-    const std::string bytes = readFile(file);
-    const std::string text = forTerminal(plainText(bytes, session.options.encoding));
-    if (text == bytes) continue;
-    const fs::path copy = folder / std::to_string(commands.size()) / file.filename();
-    create_directory(copy.parent_path());
-    writeFile(copy, text);
-    const fs::path relative = file.lexically_relative(fs::current_path());
-    for (const fs::path& spelling : {file, relative, "." / relative}) {
-      append(commands,
-             {"-ex", "set substitute-path " + quotedForGdb(spelling) + " " + quotedForGdb(copy)});
-    }
-  }
-  return commands;
-}
-
-/// Returns gdb's arguments for the program.
+/// Returns gdb's arguments for the program, of which the executable is the last.
 Strings build(Strings flags, const Toolkit& toolkit, const fs::path& folder) {
   flags.emplace_back("--debuggable");
   const compiler::Options options = programOptions(flags);
@@ -103,7 +69,7 @@ Strings build(Strings flags, const Toolkit& toolkit, const fs::path& folder) {
       options.output.empty() ? folder / name.filename() : fs::absolute(options.output);
   compiler::Session session(options, toolkit, folder);
   buildExecutable(session, executable);
-  Strings arguments = showPlainSources(session, folder);
+  Strings arguments;
   if (findOnPath("bash")) {
     append(arguments,
            {"-ex", "set exec-wrapper " + shellText({"bash", "-c", R"(exec -a "$0" "$@")", name})});
@@ -140,8 +106,11 @@ int debug(const Strings& arguments) {
   append(command, {"-ex", line});
 
   const TemporaryFolder folder;
-  append(command,
-         namesExecutable(flags) ? useBuilt(flags.front()) : build(flags, toolkit, folder.path()));
+  const std::string encoding = sourceEncoding(flags);
+  const Strings program =
+      namesExecutable(flags) ? useBuilt(flags.front()) : build(flags, toolkit, folder.path());
+  append(command, showPlainSources(program.back(), encoding, folder.path()));
+  append(command, program);
   Process gdb(command);
   std::signal(SIGINT, SIG_IGN);  // Ctrl-C is for gdb.
   return gdb.wait();

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "cli/own_flags.h"
 #include "compiler/file_kinds.h"
 #include "support/error.h"
 #include "support/language.h"
@@ -18,6 +19,15 @@ bool namesExecutable(const Strings& flags) {
   if (flags.empty() || !isExecutable(flags.front())) return false;
   if (flags.size() > 1) throw UserError(tr("put -- before the program's arguments"));
   return true;
+}
+
+std::string sourceEncoding(Strings& words) {
+  auto name = takeValue(words, "--source-encoding");
+  if (!name) name = takeValue(words, "-source-encoding");
+  const auto dashes = std::ranges::find(words, "--");
+  if (name && dashes != words.begin() && !isExecutable(words.front()))
+    words.insert(dashes, "--source-encoding=" + *name);
+  return name.value_or("");
 }
 
 compiler::Options programOptions(const Strings& flags) {

@@ -12,6 +12,10 @@ bool isExecutable(const std::filesystem::path& file);
 /// Whether the words before "--" name an executable. Throws UserError if more follows it.
 bool namesExecutable(const Strings& flags);
 
+/// The value of --source-encoding, for a command that quotes sources. The flag stays among the
+/// words only if they are to be built.
+std::string sourceEncoding(Strings& words);
+
 /// Throws UserError unless nvcc's `flags` make a program.
 compiler::Options programOptions(const Strings& flags);
 

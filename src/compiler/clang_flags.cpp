@@ -148,7 +148,7 @@ Strings clangFlags(const Session& session, Pass pass) {
   if (pass == Pass::Host) flags.emplace_back("--cuda-host-only");
   append(flags, pass == Pass::Device ? deviceFlags(session) : hostFlags(options));
   if (isDebuggable(options)) {
-    append(flags, {"-O0", "-g", "-fstandalone-debug"});
+    append(flags, {"-O0", "-g", "-fstandalone-debug", "-Xclang", "-debug-info-macro"});
     append(flags,
            pass == Pass::Device ? Strings{"-Xclang", "-disable-O0-optnone"} : Strings{"-gdwarf-4"});
   }

@@ -31,13 +31,4 @@ bool stampsAreCurrent(std::string_view stamps) {
          });
 }
 
-std::set<std::filesystem::path> filesIn(std::string_view stamps) {
-  std::set<std::filesystem::path> files;
-  for (const std::string& stamp : split(stamps, '\0')) {
-    const std::filesystem::path file = stamp.substr(stamp.find(' ') + 1);
-    if (std::error_code absent; is_regular_file(file, absent)) files.insert(file);
-  }
-  return files;
-}
-
 }  // namespace lockstep::compiler

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <set>
 #include <string>
 #include <string_view>
 
@@ -13,8 +12,5 @@ namespace lockstep::compiler {
 std::string stampOf(const std::filesystem::path& file);
 
 bool stampsAreCurrent(std::string_view stamps);
-
-/// The regular files among those that are stamped.
-std::set<std::filesystem::path> filesIn(std::string_view stamps);
 
 }  // namespace lockstep::compiler

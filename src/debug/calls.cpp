@@ -100,7 +100,9 @@ void runOnSchedulersStack(const std::function<void()>& body) {
 
 uint64_t locate(uint64_t address, uint64_t alignment) {
   const uint64_t offset = isHostAddress(address) ? 0 : session.context->storageOffset;
-  return admit(address, address + offset, alignment, __builtin_frame_address(0));
+  const uint64_t stored = admit(address, address + offset, alignment, __builtin_frame_address(0));
+  // See device_view.h.
+  return session.hasWatchpoints != 0 && isMapped(address) ? address : stored;
 }
 
 uint64_t locateShared(int32_t offset, uint64_t alignment) {

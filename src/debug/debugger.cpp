@@ -6,6 +6,7 @@
 
 #include "cpu/kernel/grid.h"
 #include "debug/calls.h"
+#include "debug/device_view.h"
 #include "debug/registration.h"
 #include "debug/thread_block.h"
 #include "support/error.h"
@@ -29,6 +30,8 @@ class Debugger final : public cpu::Debugger {
     return KernelCode::load(function, variant, linker);
   }
 
+  void mappedForDebugger(cpu::Range pages) override { addToDeviceView(pages); }
+
   void blockBegins(const abi::BlockContext& context, const abi::Kernel& kernel) override {
     const auto& code = static_cast<const KernelCode&>(kernel);
     if (context.launchId > latestLaunch_) {
@@ -41,8 +44,9 @@ class Debugger final : public cpu::Debugger {
     if (idle_.empty()) idle_.push_back(std::make_unique<ThreadBlock>());
     const Focus& wanted = session.openPlaces[0] != 0 ? session.choice : session.focus;
     const bool mayStop = matches(wanted.block, context.blockIndex) && code.hasBreakpoints();
-    idle_.back()->begin(context, code, cpu::gridOf(context).launch().block,
-                        code.needs.inStep || mayStop || pauses_ < kPausesInStep);
+    idle_.back()->begin(
+        context, code, cpu::gridOf(context).launch().block,
+        code.needs.inStep || mayStop || session.hasWatchpoints != 0 || pauses_ < kPausesInStep);
     running_[&context] = std::move(idle_.back());
     idle_.pop_back();
   }
@@ -60,7 +64,7 @@ class Debugger final : public cpu::Debugger {
   void blockEnds(const abi::BlockContext& context) override {
     idle_.push_back(std::move(running_.extract(&context).mapped()));
     if (fault_ != CUDA_SUCCESS) idle_.back()->showFault(std::exchange(fault_, CUDA_SUCCESS));
-    session.current = nullptr;
+    ThreadBlock::deactivate();
   }
 
   void exiting() override { awaitStoppedThreads(); }

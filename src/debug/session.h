@@ -60,6 +60,7 @@ struct Session {
   Focus focus;   ///< The choice, or the one thread of it that has stopped in this launch.
   /// Addresses of breakpoints that look for a thread, and so are open to all of the choice.
   uint64_t openPlaces[kMaxOpenPlaces] = {};
+  uint32_t hasWatchpoints = 0;
 };
 
 /// The device has one seat under the debugger, so one block runs at a time.

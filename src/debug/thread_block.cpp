@@ -7,6 +7,7 @@
 
 #include "cpu/kernel/diagnosis.h"
 #include "cpu/kernel/grid.h"
+#include "debug/device_view.h"
 #include "debug/stacks.h"
 #include "support/bits.h"
 
@@ -86,6 +87,12 @@ void ThreadBlock::activate() {
   session.gridSize = context_->grid;
   session.codeBegin = code_->visible.begin;
   session.codeBytes = code_->visible.bytes;
+  setDeviceViewOpen(true);
+}
+
+void ThreadBlock::deactivate() {
+  session.current = nullptr;
+  setDeviceViewOpen(false);
 }
 
 uint64_t ThreadBlock::runReadyThreads(cpu::GeneralBlock& rules) {
@@ -105,7 +112,7 @@ uint64_t ThreadBlock::runReadyThreads(cpu::GeneralBlock& rules) {
     });
     handOverWaiting(rules);
   }
-  session.current = nullptr;
+  deactivate();
   return pauses;
 }
 
@@ -169,6 +176,13 @@ bool ThreadBlock::isVisible(const Thread& thread) const {
                                  std::ranges::count(session.openPlaces, thread.registers.rip) != 0);
 }
 
+/// A watchpoint stops in any thread, and gdb must then know the code. So while there is one,
+/// threads stay in the visible copy, and jump over the `nop` that holds each line's breakpoint.
+void ThreadBlock::evadeBreakpoints(Thread& thread) const {
+  if (session.hasWatchpoints == 0 || !inStep_) return code_->hide(thread.registers);
+  if (thread.status != Status::New) ++thread.registers.rip;
+}
+
 void ThreadBlock::resume(Thread& thread) {
   session.current = last_ = &thread;
   const bool mayStop = session.interrupted != 0 && thread.status == Status::Running;
@@ -181,8 +195,8 @@ void ThreadBlock::resume(Thread& thread) {
                                     thread.registers.rsp - kRedZone);
     switchStacks(&scheduler_, &start);
   } else {
+    if (!isVisible(thread)) evadeBreakpoints(thread);
     thread.status = Status::Running;
-    if (!isVisible(thread)) code_->hide(thread.registers);
     switchStacks(&scheduler_, &thread.registers);
   }
   code_->show(session.current->registers);
@@ -208,7 +222,6 @@ void ThreadBlock::showFault(CUresult result) {
   code_->show(thread->registers);
   if (code_->visible.contains(thread->registers.rip))
     signalAt(thread->registers, signalFor(result));
-  session.current = nullptr;
 }
 
 }  // namespace lockstep::debug

@@ -28,6 +28,7 @@ class ThreadBlock {
 
   /// Makes this the block of the session.
   void activate();
+  static void deactivate();
 
   /// For the current thread. It must pause afterwards.
   void beginWaiting(uint32_t next, std::array<uint32_t, 3> operands);
@@ -51,6 +52,7 @@ class ThreadBlock {
   std::optional<Place> chooseGroup(cpu::GeneralBlock& rules);
   Thread* threadInFocus();
   bool isVisible(const Thread& thread) const;
+  void evadeBreakpoints(Thread& thread) const;
   void resume(Thread& thread);
 
   const abi::BlockContext* context_ = nullptr;

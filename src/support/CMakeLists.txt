@@ -8,6 +8,15 @@ set_source_files_properties(catalogue.cpp PROPERTIES
                             OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/zh_CN.mo
                             INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     ${PROJECT_SOURCE_DIR}/include/*)
+list(FILTER headers EXCLUDE REGEX "^include/lockstep/")
+list(TRANSFORM headers REPLACE "(.+)" "\"/\\1\",\n")
+list(JOIN headers "" headers)
+file(CONFIGURE OUTPUT public_headers.inc CONTENT "${headers}")
+set_source_files_properties(library_files.cpp PROPERTIES
+                            INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+
 # These go into users' programs too, and need no C++ library.
 set(plain catalogue.cpp terminal.cpp)
 add_library(lockstep_messages OBJECT ${plain})

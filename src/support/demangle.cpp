@@ -2,21 +2,38 @@
 
 #include <cxxabi.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 
 namespace lockstep {
 
+std::string_view withoutUnitSuffix(std::string_view symbol) {
+  return symbol.substr(0, std::min(symbol.rfind("__intern__"), symbol.rfind("__static__")));
+}
+
 std::string demangled(const std::string& symbol) {
   // Without the prefix, a plain name such as `f` would be read as the type `float`.
   if (!symbol.starts_with("_Z")) return symbol;
   const std::unique_ptr<char, void (*)(void*)> text(
-      __cxxabiv1::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+      __cxxabiv1::__cxa_demangle(std::string(withoutUnitSuffix(symbol)).c_str(), nullptr, nullptr,
+                                 nullptr),
+      std::free);
   if (!text) return symbol;
   // ABI tags mean nothing to a reader, and Numba's are longer than the rest of the name.
   std::string name = text.get();
   for (size_t at = 0; (at = name.find("[abi:", at)) != std::string::npos;)
     name.erase(at, name.find(']', at) + 1 - at);
+  return name;
+}
+
+std::string kernelName(const std::string& symbol) {
+  std::string name = demangled(symbol);
+  if (name == symbol) return name;
+  if (constexpr std::string_view kResult = "void "; name.starts_with(kResult))
+    name.erase(0, kResult.size());
+  for (int depth = 0; !name.empty() && (depth > 0 || name.back() == ')'); name.pop_back())
+    depth += (name.back() == ')') - (name.back() == '(');
   return name;
 }
 

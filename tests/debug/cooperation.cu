@@ -43,7 +43,7 @@ __global__ void locking(int* count) {
   atomicExch(&lock, 0);
 }
 
-__global__ void backwards() {
+static __global__ void backwards() {
   while (atomicAdd(&turn, 0) != gridDim.x - 1 - blockIdx.x) {
   }
   results[6] = atomicAdd(&turn, 1) == 2;

@@ -66,7 +66,7 @@ def test_ordinary_commands_work_in_the_chosen_thread(tour):
             ("print in[i]@3", "{69, 70, 71}"),
             ("next", "<barrier>\t"),
             ("next", "<after>\t"),
-            ("print tile[63]", "= 127"),
+            ("print tile[WIDTH - 1]", "= 127"),
             ("next", "<shuffle>\t"),
             ("next", "<call>\t"),
             ("info locals", "i = 69", "right = 70", "other = 69", "tile = {64, 65,"),
@@ -123,6 +123,9 @@ def test_the_focus_moves_between_threads_and_blocks(tour):
             ("continue", "<filled>\t"),
             ("print pair", "{count = 7, mean = 0.25}"),
             ("print row", "{0, 1, 2, 10, 11, 12}"),
+            ("print rows", "{{0, 1, 2}, {10, 11, 12}}"),
+            ("print pair.total()", "= 1.75"),
+            ("print step", "= 1.75"),
             ("print own", "{2, 1, 0}"),
             ("print *mine", "= 12"),
             ("continue", "6.25 1209.25 cudaSuccess"),
@@ -134,20 +137,36 @@ def test_the_focus_moves_between_threads_and_blocks(tour):
 def test_without_a_choice_a_breakpoint_finds_its_thread(tour):
     converse(
         [
+            ("break <adding> if k == WIDTH && threadIdx.x == launches", "line <adding>"),
+            ("break <store> if absent", 'No symbol "absent"'),
+            ("break <store> if i == 200", "line <store>"),
+            "disable 1",
             "break <rare>",
             ("run", "block (1,0,0), thread (13,0,0)"),
             ("cuda print i", "lane 12, thread (12,0,0): 76"),
-            "break <store> if i == 200",
             ("continue", "block (3,0,0), thread (8,0,0)"),
             "delete",
             "cuda thread 99",
             "break <adding>",
-            "ignore 3 2",
+            "ignore 4 2",
             ("run", "block (0,0,0), thread (0,0,0)"),
             ("print k", "= 2"),
         ],
         tour,
     )
+
+
+def test_a_watchpoint_stops_in_the_thread_that_writes(tour):
+    steps = [
+        "break <load>",
+        "run",
+        "watch tile[40]",
+        ("continue", "New value = 40", "blur (in=0x", "block (0,0,0), thread (40,0,0)"),
+        "delete",
+    ]
+    if "ospke" in Path("/proc/cpuinfo").read_text().split():
+        steps += ["watch -l out[200]", ("continue", "block (3,0,0), thread (8,0,0)"), "delete"]
+    converse([*steps, ("continue", "6.25 1209.25 cudaSuccess")], tour)
 
 
 def test_a_fault_stops_in_its_thread_and_line(tour):
@@ -186,7 +205,12 @@ def test_ctrl_c_stops_an_endless_kernel(tour):
 
 def test_warp_level_code_gives_the_results_of_a_plain_run():
     source = TOUR.with_name("cooperation.cu")
-    converse([("run", "ok: 9 of 9", "exited normally")], "-rdc=true", source)
+    steps = [
+        "tbreak backwards",
+        ("run", "CUDA kernel backwards,"),
+        ("continue", "ok: 9 of 9", "exited normally"),
+    ]
+    converse(steps, "-rdc=true", source)
     assert output_of(lockstep("run", "-rdc=true", source)) == "ok: 9 of 9\n"
 
 
@@ -197,16 +221,13 @@ def test_sources_as_saved_show_their_text_and_lines(tmp_path):
     (folder / "头 文件.h").write_bytes(header.encode("gbk"))
     main = '#include "头 文件.h"\r\n__global__ void k(int n) {\r\n  n = 加(n);  // 调用\r\n}\r\n'
     (folder / "题.CU").write_bytes((main + "int main() { k<<<1, 1>>>(4); }").encode("utf-16"))
-    converse(
-        [
-            "break k",
-            ("run", "3\t  n = 加(n);  // 调用"),
-            ("step", "(x=4)", "头 文件.h:3", "return x + 1;  // 返回"),
-        ],
-        "我的 作业/题.CU",
-        cwd=tmp_path,
-        env={"LC_ALL": "C.UTF-8"},
-    )
+    steps = [
+        "break k",
+        ("run", "3\t  n = 加(n);  // 调用"),
+        ("step", "(x=4)", "头 文件.h:3", "return x + 1;  // 返回"),
+    ]
+    converse(steps, "我的 作业/题.CU", "-o", "built", cwd=tmp_path, env={"LC_ALL": "C.UTF-8"})
+    converse(steps, "--source-encoding=GBK", "../built", cwd=folder, env={"LC_ALL": "C.UTF-8"})
 
 
 @pytest.mark.parametrize("value", ["", "x", "1,2,3,4", "-1"])

@@ -1,5 +1,6 @@
 // One program for many sessions. Tests find a line by the word after its `//`.
 #include <assert.h>
+#include <cuda_fp16.h>
 #include <stdio.h>
 
 #define WIDTH 64
@@ -10,6 +11,7 @@ __device__ int launches = 41;
 struct Pair {
   int count;
   float mean;
+  __device__ float total() const { return count * mean; }
 };
 
 __device__ __forceinline__ float scale(float value, int which) {
@@ -43,11 +45,13 @@ namespace grid {
 template <class T>
 __global__ void fill(T* out, Pair pair) {
   extern __shared__ T row[];
+  extern __shared__ T rows[][3];
+  const __half step = pair.total();
   T own[3] = {T(threadIdx.x), T(threadIdx.y), T(blockIdx.y)};
   T* mine = &row[threadIdx.y * blockDim.x + threadIdx.x];
   *mine = own[0] + 10 * own[1];
   __syncthreads();
-  out[0] = row[1] + pair.count;  // filled
+  out[0] = rows[0][1] + pair.count;  // filled
 }
 }  // namespace grid
 

@@ -1,20 +1,17 @@
 #include "compiler/frontend/debug_build.h"
 
 #include <llvm/ADT/MapVector.h>
-#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "abi/debug_build.h"
-#include "compiler/image.h"
-#include "ptx/parser.h"
+#include "compiler/frontend/debug_metadata.h"
+#include "support/demangle.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -23,33 +20,6 @@ using namespace llvm;
 
 /// Holds a function's variables from the first pass to the last.
 constexpr StringLiteral kVariablesKind = "lockstep.variables";
-
-bool isIn(const Folders& folders, const DIFile* file) {
-  if (file == nullptr) return true;
-  const auto normal = [](const std::filesystem::path& path) {
-    return absolute(path).lexically_normal().string();
-  };
-  const std::string path =
-      normal(std::filesystem::path(file->getDirectory().str()) / file->getFilename().str());
-  return any_of(folders, [&](const auto& folder) { return path.starts_with(normal(folder / "")); });
-}
-
-template <class List, class Predicate>
-MDTuple* without(LLVMContext& context, const List& list, Predicate isUnwanted) {
-  SmallVector<Metadata*> kept;
-  for (auto* element : list) {
-    if (!isUnwanted(element)) kept.push_back(element);
-  }
-  return MDTuple::get(context, kept);
-}
-
-void callAssembly(IRBuilder<>& builder, const Twine& text, ArrayRef<Value*> address = {}) {
-  auto* type = address.empty()
-                   ? FunctionType::get(builder.getVoidTy(), false)
-                   : FunctionType::get(builder.getVoidTy(), address[0]->getType(), false);
-  builder.CreateCall(InlineAsm::get(type, text.str(), address.empty() ? "" : "l", true), address)
-      ->setDoesNotThrow();
-}
 
 /// The mark also keeps the variable in memory. Those of fixed size are marked before the first
 /// line.
@@ -79,12 +49,31 @@ void markVariables(Function& function) {
   function.setMetadata(kVariablesKind, MDTuple::get(context, variables));
 }
 
-/// The standard library alone would add thousands of using-declarations.
+/// Leaves those of the user's files and of the command line.
+DIMacroNodeArray usersMacros(LLVMContext& context, DIMacroNodeArray macros,
+                             const Folders& libraries) {
+  SmallVector<Metadata*> kept;
+  for (DIMacroNode* node : macros) {
+    const auto* file = dyn_cast<DIMacroFile>(node);
+    if (file == nullptr) {
+      const auto* macro = cast<DIMacro>(node);
+      if (macro->getLine() != 0 || !macro->getName().starts_with("_")) kept.push_back(node);
+    } else if (!isIn(libraries, file->getFile())) {
+      kept.push_back(DIMacroFile::get(context, file->getMacinfoType(), file->getLine(),
+                                      file->getFile(),
+                                      usersMacros(context, file->getElements(), libraries)));
+    }
+  }
+  return kept.empty() ? nullptr : MDTuple::get(context, kept);  // LLVM cannot emit an empty list.
+}
+
+/// The standard library alone would add thousands of using-declarations and macros.
 void forgetLibraries(Module& module, const Folders& libraries) {
   LLVMContext& context = module.getContext();
   const auto isLibrary = [&](const auto* node) { return isIn(libraries, node->getFile()); };
   for (DICompileUnit* unit : module.debug_compile_units()) {
     unit->replaceImportedEntities(without(context, unit->getImportedEntities(), isLibrary));
+    unit->replaceMacros(usersMacros(context, unit->getMacros(), libraries));
     unit->replaceRetainedTypes(MDTuple::get(context, {}));
     unit->replaceGlobalVariables(without(context, unit->getGlobalVariables(), [&](auto* entry) {
       return isLibrary(entry->getVariable());
@@ -103,6 +92,10 @@ void forgetLibraries(Module& module, const Folders& libraries) {
 MDTuple* describeFunction(Function& function, DIBuilder& lines) {
   LLVMContext& context = function.getContext();
   DISubprogram* full = function.getSubprogram();
+  // gdb would show the name mangled.
+  if (const StringRef name = withoutUnitSuffix(full->getLinkageName());
+      name != full->getLinkageName())
+    full->replaceLinkageName(MDString::get(context, name));
   DISubprogram* plain =
       lines.createFunction(full->getFile(), function.getName(), "", full->getFile(),
                            full->getLine(), lines.createSubroutineType({}), full->getScopeLine(),
@@ -141,62 +134,6 @@ std::string bitcodeOfMetadata(const Module& module) {
   raw_string_ostream stream(bytes);
   WriteBitcodeToFile(*outline, stream);
   return bytes;
-}
-
-/// The host's module holds the device's PTX as a constant.
-std::unique_ptr<Module> outlineIn(const Module& host) {
-  for (const GlobalVariable& constant : host.globals()) {
-    const auto* data = dyn_cast_or_null<ConstantDataArray>(
-        constant.hasInitializer() ? constant.getInitializer() : nullptr);
-    if (data == nullptr || !constant.getSection().contains("fatbin")) continue;
-    const std::string_view image = data->getRawDataValues();
-    const std::vector<Unit> units = unitsIn(image, "");
-    const ptx::Module code = ptx::parse(units.empty() ? image : units[0].code.ptx);
-    const auto found = code.variableIndex.find(abi::kOutlineVariable);
-    if (found == code.variableIndex.end()) continue;
-    const ptx::Variable& variable = code.variables[found->second];
-    std::string bytes(variable.initialBytes.begin(), variable.initialBytes.end());
-    bytes.resize(variable.bytes);
-    return cantFail(parseBitcodeFile(MemoryBufferRef(bytes, ""), host.getContext()));
-  }
-  return nullptr;
-}
-
-Function* createStandIn(Module& module, const MDNode& entry) {
-  IRBuilder<> builder(module.getContext());
-  auto* function = Function::Create(
-      FunctionType::get(builder.getVoidTy(), false), Function::InternalLinkage,
-      cast<MDString>(entry.getOperand(abi::kFunctionName))->getString() + ".stand_in", module);
-  auto* description = cast<DISubprogram>(entry.getOperand(abi::kSubprogram));
-  description->replaceType(
-      MDNode::replaceWithUniqued(description->getType()->cloneWithCC(dwarf::DW_CC_nocall)));
-  function->setSubprogram(description);
-  builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", function));
-  for (const MDOperand& place : cast<MDTuple>(entry.getOperand(abi::kPlaces))->operands()) {
-    // Without its inner scopes, a line has one address.
-    const auto* exact = cast<DILocation>(place);
-    builder.SetCurrentDebugLocation(DILocation::get(
-        module.getContext(), exact->getLine(), 0,
-        DILexicalBlockFile::get(module.getContext(), description, exact->getFile(), 0)));
-    callAssembly(builder, "nop");
-  }
-  builder.CreateRetVoid();
-  return function;
-}
-
-void hideHostCopies(Module& module, const Module& outline) {
-  SmallPtrSet<Metadata*, 8> hidden;
-  for (const MDNode* entry : outline.getNamedMetadata(abi::kOutlineGlobals)->operands()) {
-    const StringRef name = cast<MDString>(entry->getOperand(abi::kGlobalName))->getString();
-    if (GlobalVariable* copy = module.getNamedGlobal(name)) {
-      hidden.insert(copy->getMetadata(LLVMContext::MD_dbg));
-      copy->eraseMetadata(LLVMContext::MD_dbg);
-    }
-  }
-  for (DICompileUnit* unit : module.debug_compile_units()) {
-    unit->replaceGlobalVariables(without(module.getContext(), unit->getGlobalVariables(),
-                                         [&](auto* entry) { return hidden.contains(entry); }));
-  }
 }
 
 }  // namespace
@@ -262,33 +199,6 @@ void packOutline(Module& module) {
       module, new GlobalVariable(module, outline->getType(), true, GlobalValue::InternalLinkage,
                                  outline, abi::kOutlineVariable, nullptr,
                                  GlobalValue::NotThreadLocal, kGlobalSpace));
-}
-
-void addStandIns(Module& module, const Folders& toolkitHeaders) {
-  for (Function& function : module) {
-    const DISubprogram* description = function.getSubprogram();
-    if (description != nullptr && (function.getName().contains("__device_stub__") ||
-                                   isIn(toolkitHeaders, description->getFile()))) {
-      stripDebugInfo(function);
-    }
-  }
-  std::unique_ptr<Module> outline;
-  try {
-    outline = outlineIn(module);
-  } catch (const UserError&) {
-    return;  // The driver has warned that the CPU device cannot load this code.
-  }
-  if (!outline) return;
-  hideHostCopies(module, *outline);
-
-  DICompileUnit* unit = *outline->debug_compile_units_begin();
-  unit->replaceGlobalVariables(MDTuple::get(module.getContext(), {}));
-  module.getOrInsertNamedMetadata("llvm.dbg.cu")->addOperand(unit);
-  SmallVector<GlobalValue*> standIns;
-  for (const MDNode* entry : outline->getNamedMetadata(abi::kOutlineFunctions)->operands()) {
-    standIns.push_back(createStandIn(module, *entry));
-  }
-  appendToUsed(module, standIns);
 }
 
 }  // namespace lockstep::compiler

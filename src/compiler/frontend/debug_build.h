@@ -19,9 +19,8 @@ void markDebuggedCode(llvm::Module& module, const Folders& libraries);
 /// Last: moves the debug information into the outline.
 void packOutline(llvm::Module& module);
 
-/// For the host's module. gdb sets a breakpoint on the next line that has code, and kernels have
-/// none until they are launched. So each device function gets a stand-in that never runs, with the
-/// same name and lines. Launch stubs and the host's copies of device variables are hidden.
+/// stand_ins.cpp. Tells gdb of the device's functions, in the host's module. Launch stubs and the
+/// host's copies of device variables are hidden.
 void addStandIns(llvm::Module& module, const Folders& toolkitHeaders);
 
 }  // namespace lockstep::compiler

@@ -15,6 +15,10 @@ class Debugger : public Observer {
 
   /// Runs the block's threads until none is ready.
   virtual void runReadyThreads(GeneralBlock& block, const abi::BlockContext& context) = 0;
+
+  /// A debugger follows device pointers, so device memory is mapped at its device address too.
+  /// These pages are such a view, and closed.
+  virtual void mappedForDebugger(Range pages) = 0;
 };
 
 /// Null unless the observer is one.

@@ -33,14 +33,6 @@ bool avoidHugePages(Range range) {
   return true;
 }
 
-/// A debugger follows device pointers, although the program may not. It can read closed pages, and
-/// write those that only a protection key closes, if the processor has such keys.
-void openToDebugger(Range range) {
-  static const int key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
-  if (key < 0) return;
-  pkey_mprotect(reinterpret_cast<void*>(range.begin), range.bytes, PROT_READ | PROT_WRITE, key);
-}
-
 }  // namespace
 
 Heap::Block Heap::allocate(uint64_t bytes, bool zeroed) {
@@ -110,7 +102,7 @@ Range Heap::mapSpan(uint64_t bytes) {
     unmapSpan(*span);
     throw std::bad_alloc();
   }
-  if (isDebugged) openToDebugger(*span);
+  if (isDebugged) debugger()->mappedForDebugger(*span);
   applyToViews([](Range view) { return preferHugePages(view), true; }, *span);
   return *span;
 }

@@ -111,27 +111,33 @@ class Describer {
                                FIELD(Session, blockIndex, index), FIELD(Session, blockSize, index),
                                FIELD(Session, gridSize, index), FIELD(Session, codeBegin, address),
                                FIELD(Session, codeBytes, address), FIELD(Session, choice, focus),
-                               FIELD(Session, focus, focus), FIELD(Session, openPlaces, places)});
+                               FIELD(Session, focus, focus), FIELD(Session, openPlaces, places),
+                               FIELD(Session, hasWatchpoints, word)});
 #undef FIELD
   }
 
-  /// `extern __shared__ float row[]` gets as many elements as the launch has room for.
+  /// `extern __shared__ float rows[][16]` gets as many rows as the launch has room for.
   DIType* withLaunchLength(DIType* type) {
     const auto* array = dyn_cast_or_null<DICompositeType>(type);
-    if (array == nullptr || array->getElements().size() != 1 || array->getSizeInBits() != 0)
+    if (array == nullptr || array->getTag() != dwarf::DW_TAG_array_type ||
+        array->getSizeInBits() != 0)
       return type;
     const DIType* element = array->getBaseType();
     while (element->getSizeInBits() == 0 && isa<DIDerivedType>(element)) {
       element = cast<DIDerivedType>(element)->getBaseType();
     }
+    auto dimensions = to_vector_of<Metadata*>(array->getElements());
+    uint64_t rowBytes = element->getSizeInBits() / 8;
+    for (Metadata* inner : drop_begin(dimensions))
+      rowBytes *= cast<ConstantInt*>(cast<DISubrange>(inner)->getCount())->getZExtValue();
     DIExpression* count = builder_.createExpression(
         {dwarf::DW_OP_constu, reinterpret_cast<uint64_t>(&session.context), DW_OP_deref,
          DW_OP_plus_uconst, offsetof(abi::BlockContext, dynamicSharedBytes), DW_OP_deref,
          dwarf::DW_OP_constu, UINT32_MAX, dwarf::DW_OP_and, dwarf::DW_OP_constu,
-         std::max<uint64_t>(element->getSizeInBits() / 8, 1), dwarf::DW_OP_div});
-    return builder_.createArrayType(
-        0, 0, array->getBaseType(),
-        builder_.getOrCreateArray(builder_.getOrCreateSubrange(count, nullptr, nullptr, nullptr)));
+         std::max<uint64_t>(rowBytes, 1), dwarf::DW_OP_div});
+    dimensions.front() = builder_.getOrCreateSubrange(count, nullptr, nullptr, nullptr);
+    return builder_.createArrayType(0, 0, array->getBaseType(),
+                                    builder_.getOrCreateArray(dimensions));
   }
 
   DIGlobalVariable* defined(DIGlobalVariable* variable) {

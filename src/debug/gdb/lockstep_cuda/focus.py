@@ -4,10 +4,19 @@ The user's *choice* may leave the block or the thread open. The first thread of 
 meets a breakpoint takes the *focus*, and keeps it until the launch ends.
 """
 
+from pathlib import Path
+
 import gdb
 
 from lockstep_cuda.language import tr
 from lockstep_cuda.session import Index, Session, frames, stopped_kernel
+
+WATCHPOINTS = (
+    gdb.BP_WATCHPOINT,
+    gdb.BP_HARDWARE_WATCHPOINT,
+    gdb.BP_READ_WATCHPOINT,
+    gdb.BP_ACCESS_WATCHPOINT,
+)
 
 
 class Tracker:
@@ -20,8 +29,10 @@ class Tracker:
         gdb.events.new_objfile.connect(self._loaded)
         gdb.events.stop.connect(self._stopped)
         gdb.events.exited.connect(self._exited)
+        gdb.events.breakpoint_created.connect(warn_if_blind)
         gdb.events.breakpoint_created.connect(self._breakpoint_changed)
         gdb.events.breakpoint_modified.connect(self._breakpoint_changed)
+        gdb.events.breakpoint_deleted.connect(lambda gone: publish_breakpoints(without=gone))
 
     def choose(self, block: Index | None, thread: Index | None) -> None:
         self.block, self.thread = block or self.block, thread or self.thread
@@ -40,6 +51,7 @@ class Tracker:
     def _loaded(self, event: gdb.NewObjFileEvent) -> None:
         if not event.new_objfile.is_file:
             self.choose(None, None)
+            publish_breakpoints()
 
     def _exited(self, _: gdb.ExitedEvent) -> None:
         self._announced = ""
@@ -48,18 +60,10 @@ class Tracker:
         # A hit that is ignored, or that only prints, takes the focus too.
         is_hit = changed.hit_count > self._hits.get(changed.number, 0)
         self._hits[changed.number] = changed.hit_count
-        if (session := Session.find()) is None:
-            return
-        if is_hit and session.runs_block and session.holds(gdb.newest_frame().pc()):
+        session = Session.find()
+        if is_hit and session and session.runs_block and session.holds(gdb.newest_frame().pc()):
             self.take_focus(session)
-        # A condition such as `i == 37` is a way to look for a thread.
-        searching = [
-            point
-            for point in gdb.breakpoints()
-            if point.enabled and point.condition and point.hit_count == 0
-        ]
-        places = [place.address for point in searching for place in point.locations]
-        session.open_places(sorted(places, reverse=True))
+        publish_breakpoints()
 
     def _stopped(self, event: gdb.StopEvent) -> None:
         signal = event.stop_signal if isinstance(event, gdb.SignalEvent) else None
@@ -73,6 +77,24 @@ class Tracker:
         elif stopped_kernel():
             self.take_focus(session)
             self.announce(session)
+
+
+def publish_breakpoints(without: gdb.Breakpoint | None = None) -> None:
+    """Tells the program of those that may stop threads outside the focus."""
+    if (session := Session.find()) is None:
+        return
+    points = [point for point in gdb.breakpoints() if point.enabled and point is not without]
+    session.note_watchpoints(any(point.type in WATCHPOINTS for point in points))
+    # A condition such as `i == 37` is a way to look for a thread.
+    searching = [point for point in points if point.condition and point.hit_count == 0]
+    places = [place.address for point in searching for place in point.locations]
+    session.open_places(sorted(places, reverse=True))
+
+
+def warn_if_blind(point: gdb.Breakpoint) -> None:
+    """See device_view.h."""
+    if point.type in WATCHPOINTS and "ospke" not in Path("/proc/cpuinfo").read_text().split():
+        print(tr("This processor has no protection keys, so watchpoints miss device memory."))
 
 
 def describe(session: Session) -> str:

@@ -115,6 +115,9 @@ class Session:
         count = places.type.range()[1] + 1
         _write(places, f"{count}Q", *(addresses + [0] * count)[:count])
 
+    def note_watchpoints(self, are_set: bool) -> None:
+        _write(self._field("hasWatchpoints"), "I", are_set)
+
     def interrupt(self) -> None:
         """Makes a thread of the running block stop as soon as the program goes on."""
         _write(self._field("inStep"), "I", 1)

@@ -9,7 +9,8 @@ namespace lockstep::abi {
 constexpr std::string_view kCheckedBuildMacro = "__LOCKSTEP_CHECK__";
 
 // Device code stays valid PTX. It marks a value by moving it through a register whose name is one
-// of these, a number of bytes, an underscore and the name of a variable.
+// of these, a number of bytes, an underscore and the name of a variable. In that, a byte beyond
+// ASCII is a $ and two hexadecimal digits.
 constexpr std::string_view kLocalArrayMark = "__local_array_";  ///< The address of one.
 constexpr std::string_view kUnwrittenMark = "__unwritten_";     ///< A variable's first value.
 constexpr std::string_view kAlignedMark = "__aligned_";         ///< An address that must be.
@@ -17,17 +18,6 @@ constexpr std::string_view kUsedMark = "__used_";               ///< A value tha
 /// An index into a row or into a struct's member. The number counts elements, and a row has no
 /// name.
 constexpr std::string_view kIndexMark = "__index_";
-
-/// Whether a source file is part of the toolkit or of the system, and so not the user's.
-inline bool isLibraryFile(std::string_view path) {
-  for (const std::string_view part :
-       {"/include/lockstep/", "/include/cuda_", "/include/cooperative_groups", "/include/mma.h",
-        "/include/cuComplex.h", "/include/vector_", "/include/c++/", "/cccl/", "/lib/clang/",
-        "/usr/include/"}) {
-    if (path.find(part) != std::string_view::npos) return true;
-  }
-  return false;
-}
 
 enum class HostAccess : uint32_t {
   Read,

@@ -5,7 +5,7 @@
 #include <link.h>
 #include <llvm/DebugInfo/Symbolize/Symbolize.h>
 
-#include "abi/checked_build.h"
+#include "support/library_files.h"
 
 namespace lockstep::check {
 namespace {
@@ -39,7 +39,7 @@ void addPlaces(Trail& trail, const void* instruction) {
   for (uint32_t i = 0; frames && i < frames->getNumberOfFrames(); ++i) {
     const llvm::DILineInfo& frame = frames->getFrame(i);
     // The stub that makes a launch has the line of the kernel's definition.
-    if (frame.Line == 0 || abi::isLibraryFile(frame.FileName) ||
+    if (frame.Line == 0 || isLibraryFile(frame.FileName) ||
         llvm::StringRef(frame.FunctionName).contains("__device_stub__")) {
       continue;
     }

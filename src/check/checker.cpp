@@ -1,17 +1,19 @@
-// The checker as the CPU device sees it: it follows the commands, the launches and the allocations.
+// The checker as the CPU device sees it. It decides when each command runs and is checked, and
+// passes the device's other events on to the parts that follow them.
 #include <thread>
 
+#include "check/allocations.h"
 #include "check/command_order.h"
 #include "check/ending.h"
+#include "check/grids.h"
+#include "check/hooks/instrumentation.h"
 #include "check/host_events.h"
 #include "check/kernel_events.h"
 #include "check/progress.h"
 #include "check/transfers.h"
-#include "check/uses.h"
-#include "cpu/kernel/grid.h"
 #include "cpu/memory/copy_plan.h"
 #include "cpu/observer.h"
-#include "support/language.h"
+#include "cpu/system.h"
 
 namespace lockstep::check {
 namespace {
@@ -19,9 +21,6 @@ namespace {
 using namespace std::chrono_literals;
 using cpu::Allocation;
 
-constexpr uint64_t kLeastGap = 128 * cpu::kMiB;
-/// Each takes several of the process's 65,530 mappings.
-constexpr uint64_t kMaxIsolatedAllocations = 8192;
 constexpr size_t kMaxRetiredHandles = 4096;
 constexpr auto kPatienceAtExit = 2s;
 
@@ -40,17 +39,6 @@ bool touchesMemory(const cpu::Command& command) {
                std::same_as<Work, cpu::Branch> || std::same_as<Work, abi::LibraryCall>;
       },
       command);
-}
-
-Region::Kind kindOf(Allocation::Kind kind) {
-  switch (kind) {
-    case Allocation::Kind::Device: break;
-    case Allocation::Kind::Managed: return Region::Kind::Managed;
-    case Allocation::Kind::Pinned: return Region::Kind::Pinned;
-    case Allocation::Kind::Registered: return Region::Kind::Registered;
-    case Allocation::Kind::Mapped: return Region::Kind::Mapped;
-  }
-  return Region::Kind::Device;
 }
 
 class Checker final : public cpu::Observer {
@@ -104,8 +92,8 @@ class Checker final : public cpu::Observer {
     // Work runs at once, so that a fault is found in the same place each time. But a kernel may be
     // waiting for something that the host has yet to do.
     const auto* launch = std::get_if<cpu::Launch>(&command);
-    const bool isAlone = stream.context->streams.empty() && !hasHostVisibleMemory_;
-    const bool mayWait = launch != nullptr ? kernelOf(launch->function).mayWait
+    const bool isAlone = stream.context->streams.empty() && !allocations_.hasHostVisibleMemory();
+    const bool mayWait = launch != nullptr ? grids_.kernelOf(launch->function).mayWait
                                            : std::holds_alternative<cpu::Branch>(command);
     mine.runsNow = state_.system.isIdle(stream) && (isAlone || !mayWait);
     const auto check = checkAtItsTurn(command);
@@ -163,152 +151,57 @@ class Checker final : public cpu::Observer {
 
   void launched(const cpu::Grid& grid) override {
     const std::lock_guard lock(state_.mutex);
-    const cpu::Launch& request = grid.launch();
-    Kernel& kernel = kernelOf(request.function);
-    Launch launch = {static_cast<uint32_t>(state_.launches.size() + 1), &kernel, request.grid,
-                     request.block};
-    if (const auto isTail = std::exchange(childIsTail, std::nullopt)) {
-      // A kernel's child is part of the same step of the stream.
-      const Launch& parent = *state_.running->launch;
-      launch.producer = parent.producer;
-      launch.stamp = parent.stamp;
-      launch.past = parent.past;
-      launch.parent = parent.number;
-      if (!*isTail) launch.launchedAt = state_.clock.tick();
-    } else {
-      const Issue& issue = atHand().issue;
-      launch.producer = &producerOf(kernel, issue.site);
-      launch.stamp = issue.stamp;
-      launch.past = issue.past;
-    }
-    if (request.function->prints) printer_ = launch.producer;
-    launch.producer->isExcused |= request.function->prints || kernel.isLibrary;
-    launchOf_[&grid] = &state_.launches.emplace_back(std::move(launch));
+    grids_.launched(grid, atHand().issue);
   }
 
   void blockBegins(const abi::BlockContext& context, const abi::Kernel& code) override {
     const std::lock_guard lock(state_.mutex);
-    Block& block = state_.blocks[&context];
-    block.begin(context, *launchOf_.at(&cpu::gridOf(context)), code);
-    state_.switchTo(block);
-    block.beganAt = block.resumedAt;
+    grids_.blockBegins(context, code);
   }
 
   void blockEnds(const abi::BlockContext& context) override {
     const std::lock_guard lock(state_.mutex);
-    Launch& launch = *state_.blocks[&context].launch;
-    if (++launch.blocksEnded == launch.grid.volume()) launchOf_.erase(&cpu::gridOf(context));
-    progress_.update(state_, launch);
+    progress_.update(state_, grids_.blockEnds(context));
   }
 
   bool trapped(const abi::BlockContext& context, const cpu::Trap& trap) override {
     const std::lock_guard lock(state_.mutex);
-    state_.wasStopped = true;
     progress_.erase();
-    if (trap.what == nullptr || !std::string_view(trap.what).starts_with("is deadlocked"))
-      return false;
-    return reportDeadlock(state_.blocks[&context],
-                          tr("its threads wait at barriers or warp-wide operations that not all "
-                             "of the expected threads can reach"));
+    return grids_.trapped(context, trap);
   }
 
   bool deadlocked(const cpu::Grid& grid, const std::string& cause) override {
     const std::lock_guard lock(state_.mutex);
-    state_.wasStopped = true;
-    const Block* first = nullptr;
-    for (const auto& [context, block] : state_.blocks) {
-      if (block.launch == launchOf_.at(&grid) && (first == nullptr || block.number < first->number))
-        first = &block;
-    }
-    return first != nullptr && reportDeadlock(*first, cause);
+    return grids_.deadlocked(grid, cause);
   }
 
   void allocated(const Allocation& allocation) override {
     const std::lock_guard lock(state_.mutex);
-    const cpu::Memory& memory = state_.system.memory;
-    const uint64_t address = allocation.range.begin;
-    const bool isFresh = !allocation.internal && !allocation.imported &&
-                         allocation.kind != Allocation::Kind::Registered &&
-                         allocation.kind != Allocation::Kind::Mapped;
-    Region region = {.kind = allocation.internal   ? Region::Kind::Internal
-                             : allocation.imported ? Region::Kind::Mapped
-                                                   : kindOf(allocation.kind),
-                     .range = allocation.range,
-                     .storage = allocation.isHostVisible() ? reinterpret_cast<std::byte*>(address)
-                                                           : memory.storageOf(address),
-                     .context = allocation.context,
-                     .isHostVisible = allocation.isHostVisible(),
-                     .isOwned = isFresh && !allocation.heldByGraph};
-    if (!allocation.internal) region.site = region.madeAt = state_.stacks.here();
-    try {
-      region.createShadow(!isFresh);
-    } catch (const std::bad_alloc&) {
-      giveUp(state_,
-             tr("the checker has no memory for the shadow of an allocation of {0}, which is "
-                "7 times as large; check a smaller input",
-                bytesText(allocation.range.bytes)));
-    }
-    state_.regions.add(std::move(region));
-    hasHostVisibleMemory_ |= allocation.isHostVisible();
-    state_.deviceRange = memory.space().deviceRange();
-    const bool watchesAll = allocation.kind == Allocation::Kind::Registered ||
-                            state_.hostChecks.watchedBytes == UINT64_MAX;
-    state_.hostChecks.watchedBegin = watchesAll ? 0 : state_.deviceRange.begin;
-    state_.hostChecks.watchedBytes = watchesAll ? UINT64_MAX : state_.deviceRange.bytes;
+    allocations_.allocated(allocation);
   }
 
   void freed(const Allocation& allocation) override {
     const std::lock_guard lock(state_.mutex);
-    Region* region = state_.regions.at(allocation.range.begin);
-    if (region == nullptr) return;
-    if (region->kind == Region::Kind::Heap) state_.heapBytes -= region->range.bytes;
-    if (region->freedAt == nullptr && !allocation.internal) region->freedAt = state_.stacks.here();
-    region->retire();
-    ++state_.generation;
+    allocations_.freed(allocation);
   }
 
   void exported(const Allocation& allocation) override {
     const std::lock_guard lock(state_.mutex);
-    Region& region = *state_.regions.at(allocation.range.begin);
-    region.markWritten(region.range);
-    region.noteRead();
-    region.isExported = true;
+    allocations_.exported(allocation);
   }
 
   void freeRequested(uint64_t address, Allocation::Kind kind) override {
-    const Allocation* allocation = state_.system.memory.find(address);
-    // A pointer from another process's pool is given back with cudaFree.
-    if (kind == Allocation::Kind::Registered || (allocation != nullptr && allocation->imported))
-      return;
     const std::lock_guard lock(state_.mutex);
-    Region* region = state_.regions.at(address);
-    const CallStack* site = state_.stacks.here();
-    auto finding = describeBadFree(region, address, kindOf(kind),
-                                   kind == Allocation::Kind::Pinned ? "cudaFreeHost" : "cudaFree");
-    if (!finding) {
-      region->freedAt = site;
-      return;
-    }
-    noteRefusal(reportAt(state_, site, Kind::InvalidFree, [&] { return *finding; }));
+    allocations_.freeRequested(address, kind);
   }
+
+  uint64_t gapAfter(uint64_t bytes) override { return allocations_.gapAfter(bytes); }
+  bool retiresAddresses() const override { return allocations_.retiresAddresses(); }
 
   void resetting(const cpu::Context& context) override {
     const std::lock_guard lock(state_.mutex);
     state_.streams.hostAwaits(context);
     reportLeaks(state_, &context);
-  }
-
-  uint64_t gapAfter(uint64_t bytes) override {
-    if (!retiresAddresses()) return 0;
-    const uint64_t gap = std::max(bytes, kLeastGap);
-    ++isolatedAllocations_;
-    isolatedBytes_ += bytes + gap;
-    return gap;
-  }
-
-  bool retiresAddresses() const override {
-    return isolatedAllocations_ < kMaxIsolatedAllocations &&
-           isolatedBytes_ < state_.system.memory.space().deviceRange().bytes / 2;
   }
 
   void hostFaulted(uint64_t address) override {
@@ -324,17 +217,7 @@ class Checker final : public cpu::Observer {
     while (countQueued(0) > 0 && cpu::Clock::now() < deadline) std::this_thread::sleep_for(1ms);
     const std::lock_guard deviceLock(state_.system.scheduler.mutex());
     const std::lock_guard lock(state_.mutex);
-    for (const cpu::Device& device : state_.system.devices) {
-      if (device.primary->printed.empty() || printer_ == nullptr || state_.wasStopped) continue;
-      device.primary->expectsOutput = false;
-      reportAt(state_, printer_->site, Kind::LostResult, [&] {
-        return Finding{{{},
-                        tr("the program ends without waiting for kernel {0}, so what that prints "
-                           "is lost",
-                           printer_->kernel)},
-                       tr("call cudaDeviceSynchronize() before the program ends")};
-      });
-    }
+    grids_.reportLostOutput();
     progress_.erase();
     conclude(state_);
   }
@@ -378,46 +261,13 @@ class Checker final : public cpu::Observer {
     return std::nullopt;
   }
 
-  Kernel& kernelOf(const std::shared_ptr<cpu::Function>& function) {
-    const auto [entry, isNew] = kernels_.try_emplace(function.get(), function);
-    Kernel& kernel = entry->second;
-    if (!isNew) return kernel;
-    const cpu::Module& module = *function->module;
-    for (size_t i = 0; i < module.variables.size(); ++i) {
-      Region* region = state_.regions.at(module.variables[i]);
-      if (region != nullptr && region->variable.empty())
-        region->variable = variableName(module.source.variables[i].name);
-    }
-    return kernel;
-  }
-
-  Producer& producerOf(const Kernel& kernel, const CallStack* site) {
-    Producer*& producer = producerOf_[{&kernel, site}];
-    if (producer == nullptr) producer = &state_.producers.emplace_back(Producer{site, kernel.name});
-    return *producer;
-  }
-
-  bool reportDeadlock(const Block& block, const std::string& cause) {
-    if (block.waitingSite == kNoSite) return false;
-    reportAt(block, block.waitingSite, Kind::Barrier, [&] {
-      return Finding{
-          {{}, tr("kernel {0} is deadlocked: {1}", block.kernel().name, cause)},
-          tr("threads wait here for others, which wait elsewhere, have ended or cannot start")};
-    });
-    return state_.findings.options().wants(Kind::Barrier);
-  }
-
   State state_;
   CommandOrder order_{state_};
+  Grids grids_{state_};
+  Allocations allocations_{state_};
   Progress progress_{state_.findings.options()};
-  std::map<const cpu::Function*, Kernel> kernels_;
-  std::map<std::pair<const Kernel*, const CallStack*>, Producer*> producerOf_;
-  std::map<const cpu::Grid*, Launch*> launchOf_;
   std::map<std::thread::id, AtHand> atHand_;
   std::deque<std::weak_ptr<const void>> retiredHandles_;
-  const Producer* printer_ = nullptr;
-  uint64_t isolatedAllocations_ = 0, isolatedBytes_ = 0;
-  bool hasHostVisibleMemory_ = false;
 };
 
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization): it needs only one node of a map.

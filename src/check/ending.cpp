@@ -22,12 +22,27 @@ constexpr unsigned kSecondsToReport = 20;
 
 pid_t checkedProcess = 0;
 
-void onSignal(int signal) {
+void reportCrash(State& state) {
+  reportAt(state, state.stacks.interrupted(), Kind::OutOfBounds, [&] {
+    return Finding{
+        {{}, tr("host code crashes: it accesses an invalid address")},
+        tr("is a pointer unset, or an index too large? cudaMalloc needs the address of a "
+           "pointer, as in cudaMalloc(&p, bytes)")};
+  });
+}
+
+void onSignal(int signal, siginfo_t* cause, void*) {
   std::signal(signal, SIG_DFL);
   std::signal(SIGALRM, SIG_DFL);
   alarm(kSecondsToReport);
   const std::lock_guard lock(state().mutex);
   state().wasStopped = true;
+  const bool isFromProcessor = cause->si_code > 0;
+  if (signal == SIGSEGV && isFromProcessor) {
+    reportCrash(state());
+  } else if (checkedProcess == getpid()) {
+    report(tr("signal {0} ends the program, so the rest of it is not checked", signal));
+  }
   conclude(state());
   raise(signal);
 }
@@ -74,10 +89,13 @@ void reportLeaks(State& state, const cpu::Context* onlyOf) {
 
 void watchForCrashes() {
   checkedProcess = getpid();
+  struct sigaction ours = {};
+  ours.sa_sigaction = onSignal;
+  ours.sa_flags = SA_SIGINFO;
   for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGINT, SIGTERM}) {
     struct sigaction previous = {};
     sigaction(signal, nullptr, &previous);
-    if (previous.sa_handler == SIG_DFL) std::signal(signal, onSignal);
+    if (previous.sa_handler == SIG_DFL) sigaction(signal, &ours, nullptr);
   }
 }
 

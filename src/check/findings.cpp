@@ -35,10 +35,10 @@ std::string shortPath(const std::string& path) {
   return !error && normal.starts_with(here) ? normal.substr(here.size()) : normal;
 }
 
-std::string sourceText(const std::string& file, unsigned line) {
+std::string sourceText(const std::string& file, unsigned line, const std::string& encoding) {
   std::ostringstream bytes;
   bytes << std::ifstream(file).rdbuf();
-  std::istringstream source(plainText(bytes.str()));
+  std::istringstream source(plainText(bytes.str(), encoding));
   std::string text;
   for (; line > 0; --line) {
     if (!std::getline(source, text)) return "";
@@ -53,9 +53,9 @@ bool Findings::isSuppressed(Kind kind, const Place& place) const {
            (place.file == entry.file || place.file.ends_with("/" + entry.file)) &&
            (entry.line == 0 || entry.line == place.line);
   };
-  const std::string above = sourceText(place.file, place.line - 1);
+  const std::string above = sourceText(place.file, place.line - 1, options_.encoding);
   return std::ranges::any_of(options_.suppressions, matches) ||
-         namesKind(sourceText(place.file, place.line), kind) ||
+         namesKind(sourceText(place.file, place.line, options_.encoding), kind) ||
          (trim(above).starts_with("//") && namesKind(above, kind));
 }
 

@@ -38,7 +38,7 @@ Place placeOf(const Note& note);
 std::string shortPath(const std::string& path);
 
 /// A line of a source file, if that can still be read.
-std::string sourceText(const std::string& file, unsigned line);
+std::string sourceText(const std::string& file, unsigned line, const std::string& encoding);
 
 class Findings {
  public:

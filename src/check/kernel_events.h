@@ -1,5 +1,4 @@
-// The functions that kernels call, and the steps of checking an access. See instrumentation.cpp for
-// the other side.
+// The functions that kernels call, and the steps of checking an access. hooks/ is the other side.
 #pragma once
 
 #include "check/state.h"

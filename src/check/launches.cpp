@@ -5,6 +5,7 @@
 #include "abi/checked_build.h"
 #include "cpu/kernel/diagnosis.h"
 #include "ptx/instructions.h"
+#include "support/demangle.h"
 #include "support/language.h"
 
 namespace lockstep::check {
@@ -18,20 +19,12 @@ bool polls(const ptx::Mnemonic& mnemonic) {
             mnemonic.has("cv"))));
 }
 
-std::string withoutSignature(std::string_view name) {
-  if (name.starts_with("void ")) name.remove_prefix(std::strlen("void "));
-  for (int depth = 0; name.ends_with(')') || depth > 0; name.remove_suffix(1)) {
-    depth += name.back() == ')' ? 1 : name.back() == '(' ? -1 : 0;
-  }
-  return std::string(name);
-}
-
 }  // namespace
 
 Kernel::Kernel(std::shared_ptr<cpu::Function> source)
     : function(std::move(source)),
       sites(function->module->source, function->layout),
-      name(withoutSignature(function->displayName())),
+      name(kernelName(function->source->name)),
       isLibrary(name.starts_with("cub::") || name.starts_with("thrust::")),
       windows(sites.all().size()) {
   for (const Site& site : sites.all()) {

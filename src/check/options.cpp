@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "support/encodings.h"
 #include "support/environment.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -48,7 +49,8 @@ Suppression parseSuppression(std::string_view text, const std::string& source) {
 
 Options Options::fromEnvironment() {
   const auto text = [](const char* name) { return environmentText(name).value_or(""); };
-  Options options = {text(kJsonVariable), text(kSarifVariable), text(kLogVariable)};
+  Options options = {text(kJsonVariable), text(kSarifVariable), text(kLogVariable),
+                     text(kEncodingVariable)};
   options.isStrict = environmentNumber(kStrictVariable, 0, 1) == 1;
   options.errorStatus = static_cast<int>(environmentNumber(kStatusVariable, 0, 255).value_or(1));
   options.memoryMebibytes = environmentNumber(kMemoryVariable, 1, INT32_MAX).value_or(0);
@@ -56,7 +58,7 @@ Options Options::fromEnvironment() {
   if (options.kinds.none()) options.kinds.set();
   options.kinds &= ~parseKinds(text(kIgnoreVariable));
   if (const auto file = environmentText(kSuppressionsVariable)) {
-    for (const std::string& line : split(readFile(*file), '\n')) {
+    for (const std::string& line : split(plainText(readFile(*file), options.encoding), '\n')) {
       const std::string_view entry = trim(std::string_view(line).substr(0, line.find('#')));
       if (!entry.empty()) options.suppressions.push_back(parseSuppression(entry, *file));
     }

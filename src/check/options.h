@@ -50,6 +50,7 @@ constexpr const char* kOnlyVariable = "LOCKSTEP_CHECK_ONLY";
 constexpr const char* kIgnoreVariable = "LOCKSTEP_CHECK_IGNORE";
 constexpr const char* kSuppressionsVariable = "LOCKSTEP_CHECK_SUPPRESSIONS";
 constexpr const char* kStatusVariable = "LOCKSTEP_CHECK_STATUS";
+constexpr const char* kEncodingVariable = "LOCKSTEP_CHECK_ENCODING";
 constexpr const char* kMemoryVariable = "LOCKSTEP_CHECK_MEMORY";
 
 struct Suppression {
@@ -60,6 +61,7 @@ struct Suppression {
 
 struct Options {
   std::string json, sarif, log;
+  std::string encoding;  ///< Of the sources, as --source-encoding has named it.
   bool isStrict = false;
   Kinds kinds;
   std::vector<Suppression> suppressions;

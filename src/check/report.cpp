@@ -22,7 +22,10 @@ constexpr const char *kBold = "1", *kRed = "1;31", *kGreen = "1;32", *kMagenta =
 
 class Text {
  public:
-  explicit Text(bool isColoured) : isColoured_(isColoured) {}
+  explicit Text(const Options& options)
+      : encoding_(options.encoding),
+        isColoured_(options.log.empty() && isatty(STDERR_FILENO) != 0 &&
+                    !environmentText("NO_COLOR")) {}
 
   std::string paint(const char* colour, const std::string& words) const {
     return isColoured_ ? std::string("\033[") + colour + "m" + words + "\033[0m" : words;
@@ -33,7 +36,7 @@ class Text {
     const std::string number = std::to_string(line);
     std::string text = paint(kBold, line == 0 ? "lockstep:" : file + ":" + number + ":") + " " +
                        label + " " + note.message + "\n";
-    std::string source = sourceText(file, line);
+    std::string source = sourceText(file, line, encoding_);
     if (source.empty()) return text;
     // The source must not be able to steer the terminal.
     std::ranges::replace_if(source, [](unsigned char c) { return c < ' ' || c == 127; }, ' ');
@@ -44,6 +47,7 @@ class Text {
   }
 
  private:
+  std::string encoding_;
   bool isColoured_;
 };
 
@@ -130,8 +134,7 @@ void Findings::save() const {
 }
 
 void Findings::show(std::string_view lastWords) const {
-  const Text style(options_.log.empty() && isatty(STDERR_FILENO) != 0 &&
-                   !environmentText("NO_COLOR"));
+  const Text style(options_);
   std::string text;
   uint64_t errors = 0;
   for (const Finding* finding : found_) {

@@ -2,11 +2,22 @@
 
 #include <charconv>
 
-#include "abi/checked_build.h"
 #include "ptx/instructions.h"
 #include "support/demangle.h"
+#include "support/library_files.h"
 
 namespace lockstep::check {
+namespace {
+
+std::string unescaped(std::string name) {
+  for (size_t at = 0; (at = name.find('$', at)) != std::string::npos; ++at) {
+    const long byte = std::strtol(name.substr(at + 1, 2).c_str(), nullptr, 16);
+    name.replace(at, 3, 1, static_cast<char>(byte));
+  }
+  return name;
+}
+
+}  // namespace
 
 std::optional<Mark> Site::mark(std::string_view kind) const {
   if (instruction->mnemonic->opcode != ptx::Opcode::Mov) return std::nullopt;
@@ -17,7 +28,7 @@ std::optional<Mark> Site::mark(std::string_view kind) const {
   uint32_t bytes = 0;
   const char* end = std::from_chars(name.begin() + kind.size(), name.end(), bytes).ptr;
   if (bytes == 0 || end == name.end()) return std::nullopt;
-  return Mark{bytes, {end + 1, name.end()}};
+  return Mark{bytes, unescaped({end + 1, name.end()})};
 }
 
 Sites::Sites(const ptx::Module& module, const ptx::KernelLayout& layout) : module_(module) {
@@ -40,7 +51,7 @@ Trail Sites::trailOf(uint32_t number) const {
     if (file == module_.files.end() || lines[index].line == 0) continue;
     trail.push_back({shortPath(file->second), lines[index].line, lines[index].column});
   }
-  const auto isLibrary = [](const Place& place) { return abi::isLibraryFile(place.file); };
+  const auto isLibrary = [](const Place& place) { return isLibraryFile(place.file); };
   if (!std::ranges::all_of(trail, isLibrary)) std::erase_if(trail, isLibrary);
   return trail;
 }

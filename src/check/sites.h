@@ -6,10 +6,6 @@
 #include "check/findings.h"
 #include "ptx/layout.h"
 
-namespace lockstep::lower {
-class Hooks;
-}
-
 namespace lockstep::check {
 
 /// See abi/checked_build.h.
@@ -54,9 +50,5 @@ constexpr uint32_t kLocalOrigin = 1U << 30;   ///< The site that marks it.
 
 // A register's shadow has a bit for each unwritten byte, and above them the site that it came from.
 constexpr uint32_t kShadowBits = 8, kShadowBytes = (1U << kShadowBits) - 1;
-
-/// The hooks that make a kernel call the functions of the files kernel_*.cpp.
-std::shared_ptr<lower::Hooks> createHooks(const ptx::Module& module,
-                                          const ptx::KernelLayout& layout);
 
 }  // namespace lockstep::check

@@ -40,6 +40,8 @@ int check(const Strings& arguments) {
   if (const auto file = takeValue(flags, "--suppressions")) {
     setenv(kSuppressionsVariable, fs::absolute(*file).c_str(), true);
   }
+  if (const std::string encoding = sourceEncoding(flags); !encoding.empty())
+    setenv(kEncodingVariable, encoding.c_str(), true);
   Options::fromEnvironment();  // A mistake shows before the build.
 
   if (flags.empty() || !isExecutable(flags.front())) flags.insert(flags.begin(), "--check");

@@ -5,6 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/own_flags.h"
+#include "cli/program.h"
 #include "compiler/file_kinds.h"
 #include "compiler/toolkit.h"
 #include "profile/advice.h"
@@ -76,6 +77,7 @@ int profile(const Strings& arguments) {
       outputs.emplace_back(&output, *file);
     }
   }
+  result.encoding = sourceEncoding(words);
   if (words.empty()) throw UserError(tr("there is no program to profile; name a .cu file"));
   result.program = titleOf(words);
 

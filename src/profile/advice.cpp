@@ -7,6 +7,7 @@
 
 #include "profile/model/gpu.h"
 #include "profile/show/words.h"
+#include "support/demangle.h"
 #include "support/language.h"
 
 namespace lockstep::profile {
@@ -243,7 +244,10 @@ void nameKernels(std::vector<Kernel>& kernels) {
   std::map<std::string, int> uses;
   for (Kernel& kernel : kernels) ++uses[kernel.name = kernelName(kernel.symbol)];
   for (Kernel& kernel : kernels) {
-    if (uses[kernel.name] > 1) kernel.name = kernelName(kernel.symbol, true);
+    if (uses[kernel.name] == 1) continue;
+    // Overloads keep their parameters.
+    const std::string whole = demangled(kernel.symbol);
+    kernel.name = whole.substr(whole.find(kernel.name));
   }
 }
 

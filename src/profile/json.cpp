@@ -1,9 +1,12 @@
 #include "profile/json.h"
 
+#include <unistd.h>
+
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "profile/model/gpu.h"
+#include "support/environment.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/language.h"
@@ -213,6 +216,15 @@ Report readReport(const std::filesystem::path& file) {
     return parseReport(text);
   } catch (const std::exception& error) {
     throw UserError(tr("cannot read the profile '{0}': {1}", file, error.what()));
+  }
+}
+
+void submit(const Report& part, std::string_view recorder) {
+  try {
+    const std::filesystem::path folder = environmentText(kFolderVariable).value_or(".");
+    writeFile(folder / (std::to_string(getpid()) + "-" + std::string(recorder)), toJson(part));
+  } catch (const std::exception& error) {
+    report(error.what());
   }
 }
 

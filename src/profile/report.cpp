@@ -1,15 +1,7 @@
 #include "profile/report.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <tuple>
-
-#include "profile/json.h"
-#include "support/demangle.h"
-#include "support/environment.h"
-#include "support/error.h"
-#include "support/files.h"
 
 namespace lockstep::profile {
 namespace {
@@ -29,16 +21,6 @@ void combine(std::vector<Entry>& entries, Key keyOf, Fold fold) {
 template <class Entry>
 void extend(std::vector<Entry>& list, const std::vector<Entry>& more) {
   list.insert(list.end(), more.begin(), more.end());
-}
-
-/// The index of the last `wanted` before `end` that is outside all brackets.
-size_t findOutermost(std::string_view text, size_t end, char wanted) {
-  int depth = 0;
-  for (size_t i = end; i-- > 0;) {
-    depth += (text[i] == ')' || text[i] == '>') - (text[i] == '(' || text[i] == '<');
-    if (depth == 0 && text[i] == wanted) return i;
-  }
-  return std::string_view::npos;
 }
 
 }  // namespace
@@ -135,34 +117,6 @@ void merge(Report& whole, const Report& part) {
   }
   extend(timeline.calls, part.timeline.calls);
   if (timeline.measuredOn.empty()) timeline.measuredOn = part.timeline.measuredOn;
-}
-
-std::string kernelName(const std::string& symbol, bool withParameters) {
-  const std::string name = demangled(symbol);
-  if (name == symbol) return symbol;
-  std::string_view text = name;
-  if (text.starts_with("void ")) text.remove_prefix(5);
-  return std::string(withParameters ? text : text.substr(0, findOutermost(text, text.size(), '(')));
-}
-
-bool isUsersFile(const std::string& path) {
-  namespace fs = std::filesystem;
-  std::error_code ignored;
-  const std::string file = fs::weakly_canonical(path, ignored);
-  const fs::path toolkit = environmentText("LOCKSTEP_HOME").value_or("/");
-  const fs::path folders[] = {toolkit / "include", toolkit / "cccl", "/usr/include", "/usr/lib"};
-  return std::ranges::none_of(folders, [&](const fs::path& folder) {
-    return file.starts_with(fs::weakly_canonical(folder, ignored).string() + "/");
-  });
-}
-
-void submit(const Report& part, std::string_view recorder) {
-  try {
-    const std::filesystem::path folder = environmentText(kFolderVariable).value_or(".");
-    writeFile(folder / (std::to_string(getpid()) + "-" + std::string(recorder)), toJson(part));
-  } catch (const std::exception& error) {
-    report(error.what());
-  }
 }
 
 }  // namespace lockstep::profile

@@ -6,13 +6,9 @@
 #include <cstdint>
 #include <map>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace lockstep::profile {
-
-/// Names the folder in which each profiled process leaves its part of the report.
-constexpr const char* kFolderVariable = "LOCKSTEP_PROFILE";
 
 enum class Counter : uint8_t {
 #define COUNTER(name, key, title) name,
@@ -173,6 +169,8 @@ struct Report {
   std::vector<Kernel> kernels;
   Timeline timeline;
   std::vector<Advice> advice;
+  /// Of the sources, as --source-encoding has named it. It is not stored.
+  std::string encoding;
   /// The keys that an earlier release did not write. Their counts are unknown, rather than 0.
   std::vector<std::string> missingKeys;
 };
@@ -183,14 +181,5 @@ void merge(Report& whole, const Report& part);
 
 /// Combines the entries of each list that describe the same thing, and sums the lines.
 void consolidate(Kernel& kernel);
-
-/// A kernel's symbol as the user wrote it.
-std::string kernelName(const std::string& symbol, bool withParameters = false);
-
-/// False for the headers of the toolkit and of the system.
-bool isUsersFile(const std::string& path);
-
-/// Leaves `part` where `lockstep profile` collects it. A failure is reported, not thrown.
-void submit(const Report& part, std::string_view recorder);
 
 }  // namespace lockstep::profile

@@ -34,6 +34,10 @@ CASE(copy_too_long) {
   int host[8];
   cudaMemcpy(host, zeros(4), sizeof host, cudaMemcpyDeviceToHost);  // out-of-bounds
 }
+CASE(malloc_without_ampersand) {
+  int* data = reinterpret_cast<int*>(64);
+  cudaMalloc(reinterpret_cast<void**>(data), 4);  // out-of-bounds
+}
 KERNEL(vector_store, 1, 1) {
   *reinterpret_cast<int4*>(data + 1) = make_int4(1, 2, 3, 4);  // misaligned
 }

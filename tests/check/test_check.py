@@ -96,6 +96,7 @@ def test_many_threads_with_one_bug_give_one_finding(faulty, tmp_path):
 def test_the_report_survives_any_ending(faulty, tmp_path, ending):
     done, findings = check(tmp_path, faulty, "different_values", ending)
     assert (done.returncode, [finding["kind"] for finding in findings]) == (1, ["race"])
+    assert ("signal 6 ends the program" in done.stderr) == (ending == "then_abort")
 
 
 def test_warnings_fail_only_when_strict(faulty, tmp_path):

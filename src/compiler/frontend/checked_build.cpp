@@ -10,6 +10,7 @@
 #include <llvm/IR/Module.h>
 
 #include "abi/checked_build.h"
+#include "support/library_files.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -22,7 +23,10 @@ constexpr uint64_t kMaxBytesInRegisters = 128;
 CallInst* mark(IRBuilder<>& builder, StringRef kind, uint64_t bytes, StringRef variable,
                Value* value) {
   std::string name = (kind + Twine(bytes) + "_").str();
-  copy_if(variable, std::back_inserter(name), [](char c) { return isAlnum(c) || c == '_'; });
+  for (const char c : variable) {
+    if (isAlnum(c) || c == '_') name += c;
+    if (!isASCII(c)) name += "$$" + toHex(StringRef(&c, 1));  // Inline assembly doubles a $.
+  }
   const bool isPure = kind == StringRef(abi::kUnwrittenMark);
   CallInst* call = builder.CreateCall(
       InlineAsm::get(
@@ -164,7 +168,7 @@ void markPrinted(StoreInst& store) {
 }  // namespace
 
 bool isLibraryCode(const DIScope* scope) {
-  return scope == nullptr || abi::isLibraryFile("/" + scope->getFilename().str());
+  return scope == nullptr || isLibraryFile("/" + scope->getFilename().str());
 }
 
 void markDeviceCode(Module& module) {

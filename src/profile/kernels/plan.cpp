@@ -6,6 +6,7 @@
 #include "profile/model/merging.h"
 #include "profile/model/operands.h"
 #include "ptx/matrix_shape.h"
+#include "support/library_files.h"
 
 namespace lockstep::profile {
 namespace {
@@ -19,7 +20,7 @@ using ptx::Opcode;
 class Locator {
  public:
   explicit Locator(const ptx::Module& module) : module_(module) {
-    for (const auto& [number, path] : module.files) isUsers_[number] = isUsersFile(path);
+    for (const auto& [number, path] : module.files) isUsers_[number] = !isLibraryFile(path);
   }
 
   void enter(const ptx::Function& function) {

@@ -5,6 +5,7 @@
 
 #include "cpu/kernel/grid.h"
 #include "cpu/observer.h"
+#include "profile/json.h"
 #include "profile/kernels/hooks.h"
 #include "profile/kernels/reuse_sample.h"
 #include "profile/kernels/tally.h"

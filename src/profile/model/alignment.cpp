@@ -3,7 +3,7 @@
 #include <bit>
 #include <deque>
 
-#include "profile/model/operands.h"
+#include "ptx/register_uses.h"
 
 namespace lockstep::profile {
 namespace {
@@ -35,7 +35,7 @@ LowBits product(LowBits a, LowBits b) {
 
 bool isIntegerArithmetic(const ptx::Instruction& instruction) {
   const ptx::Mnemonic& mnemonic = *instruction.mnemonic;
-  return writesFirstOperand(instruction) && instruction.operands.size() >= 2 &&
+  return hasResult(instruction) && instruction.operands.size() >= 2 &&
          instruction.operands[0].kind == Operand::Kind::Register &&
          std::ranges::none_of(mnemonic.types, ptx::isFloat) &&
          std::ranges::none_of(mnemonic.types, ptx::isPacked) && !mnemonic.has("hi") &&

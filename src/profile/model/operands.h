@@ -1,38 +1,19 @@
-// What the models need to know of PTX: the registers that are written, and where blocks begin.
+// What the models need to know of PTX: the registers that are read, and where blocks begin.
 #pragma once
 
-#include "ptx/instructions.h"
-#include "ptx/module.h"
+#include "ptx/register_uses.h"
 
 namespace lockstep::profile {
 
-inline bool writesFirstOperand(const ptx::Instruction& instruction) {
-  const ptx::Form* form = instruction.mnemonic->form;
-  return form != nullptr && !form->operands.empty() && !instruction.operands.empty() &&
-         form->operands[0].isResult && instruction.operands[0].kind != ptx::Operand::Kind::Address;
-}
-
 inline bool isConditionalBranch(const ptx::Instruction& instruction) {
   return instruction.mnemonic->opcode == ptx::Opcode::Bra && instruction.guard;
-}
-
-/// Calls `visit` with the index of each register within an operand.
-void forEachRegister(const ptx::Operand& operand, const auto& visit) {
-  if (operand.kind == ptx::Operand::Kind::Register) visit(operand.index);
-  for (const ptx::Operand& element : operand.elements) forEachRegister(element, visit);
-}
-
-void forEachResult(const ptx::Instruction& instruction, const auto& visit) {
-  if (writesFirstOperand(instruction)) forEachRegister(instruction.operands[0], visit);
 }
 
 /// For each register, whether some instruction reads it.
 inline std::vector<bool> findReadRegisters(const ptx::Function& function) {
   std::vector<bool> isRead(function.registers.size());
   ptx::forEachInstruction(function, [&](const ptx::Instruction& instruction) {
-    for (size_t i = writesFirstOperand(instruction); i < instruction.operands.size(); ++i) {
-      forEachRegister(instruction.operands[i], [&](uint32_t index) { isRead[index] = true; });
-    }
+    forEachSource(instruction, [&](uint32_t index) { isRead[index] = true; });
   });
   return isRead;
 }

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "profile/model/operands.h"
+#include "ptx/register_uses.h"
 #include "ptx/special_registers.h"
 #include "support/bits.h"
 

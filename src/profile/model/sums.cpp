@@ -1,6 +1,6 @@
 #include "profile/model/sums.h"
 
-#include "profile/model/operands.h"
+#include "ptx/register_uses.h"
 
 namespace lockstep::profile {
 namespace {

@@ -41,7 +41,7 @@ Texts readSources(const Report& report) {
       return;
     }
     try {
-      sources[place.file] = plainText(readFile(place.file));
+      sources[place.file] = plainText(readFile(place.file), report.encoding);
     } catch (const UserError&) {
       sources[place.file] = "";
     }

@@ -39,9 +39,9 @@ std::string titleOf(const Call& call) {
 
 std::string printable(std::string_view text, size_t width) {
   std::string shown(text);
-  if (text.size() > width) {
-    size_t end = width - 3;
-    while (end > 0 && (text[end] & 0xC0) == 0x80) --end;
+  if (columnsOf(text) > width) {
+    size_t end = 0;
+    while (end < text.size() && columnsOf(text.substr(0, end + 1)) + 3 <= width) ++end;
     shown.replace(end, std::string::npos, "...");
   }
   std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');

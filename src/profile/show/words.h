@@ -17,7 +17,7 @@ std::string toText(const Place& place);
 /// A report's names are English, so that reports compare. This gives the user's words.
 std::string titleOf(const Call& call);
 
-/// At most `width` bytes of whole characters, and none that a terminal would obey.
+/// At most `width` columns of whole characters, and none that a terminal would obey.
 std::string printable(std::string_view text, size_t width);
 
 /// The first `textColumns` are aligned left, and the rest right.

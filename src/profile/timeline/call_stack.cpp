@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "support/files.h"
+#include "support/library_files.h"
 #include "support/process.h"
 
 namespace lockstep::profile {
@@ -35,7 +36,7 @@ std::vector<std::vector<Place>> parsePlaces(const std::string& output) {
     }
     const auto line = static_cast<uint32_t>(std::strtoul(&place[colon + 1], nullptr, 10));
     place.resize(colon);
-    if (line != 0 && isUsersFile(place)) places.back().push_back({place, line});
+    if (line != 0 && !isLibraryFile(place)) places.back().push_back({place, line});
   }
   return places;
 }

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "support/demangle.h"
+
 namespace lockstep::profile {
 namespace {
 

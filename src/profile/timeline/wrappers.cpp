@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "abi/library_call.h"
+#include "profile/json.h"
 #include "profile/timeline/timeline_recorder.h"
 #include "support/catalogue.h"
 #include "support/error.h"

@@ -1,0 +1,109 @@
+#include "check/grids.h"
+
+#include "check/kernel_events.h"
+#include "check/uses.h"
+#include "cpu/kernel/grid.h"
+#include "cpu/kernel/trap.h"
+#include "support/language.h"
+
+namespace lockstep::check {
+
+void Grids::launched(const cpu::Grid& grid, const Issue& issue) {
+  const cpu::Launch& request = grid.launch();
+  Kernel& kernel = kernelOf(request.function);
+  Launch launch = {static_cast<uint32_t>(state_.launches.size() + 1), &kernel, request.grid,
+                   request.block};
+  if (const auto isTail = std::exchange(childIsTail, std::nullopt)) {
+    // A kernel's child is part of the same step of the stream.
+    const Launch& parent = *state_.running->launch;
+    launch.producer = parent.producer;
+    launch.stamp = parent.stamp;
+    launch.past = parent.past;
+    launch.parent = parent.number;
+    if (!*isTail) launch.launchedAt = state_.clock.tick();
+  } else {
+    launch.producer = &producerOf(kernel, issue.site);
+    launch.stamp = issue.stamp;
+    launch.past = issue.past;
+  }
+  if (request.function->prints) printer_ = launch.producer;
+  launch.producer->isExcused |= request.function->prints || kernel.isLibrary;
+  launchOf_[&grid] = &state_.launches.emplace_back(std::move(launch));
+}
+
+void Grids::blockBegins(const abi::BlockContext& context, const abi::Kernel& code) {
+  Block& block = state_.blocks[&context];
+  block.begin(context, *launchOf_.at(&cpu::gridOf(context)), code);
+  state_.switchTo(block);
+  block.beganAt = block.resumedAt;
+}
+
+const Launch& Grids::blockEnds(const abi::BlockContext& context) {
+  Launch& launch = *state_.blocks[&context].launch;
+  if (++launch.blocksEnded == launch.grid.volume()) launchOf_.erase(&cpu::gridOf(context));
+  return launch;
+}
+
+bool Grids::trapped(const abi::BlockContext& context, const cpu::Trap& trap) {
+  state_.wasStopped = true;
+  if (trap.what == nullptr || !std::string_view(trap.what).starts_with("is deadlocked"))
+    return false;
+  return reportDeadlock(state_.blocks[&context],
+                        tr("its threads wait at barriers or warp-wide operations that not all "
+                           "of the expected threads can reach"));
+}
+
+bool Grids::deadlocked(const cpu::Grid& grid, const std::string& cause) {
+  state_.wasStopped = true;
+  const Block* first = nullptr;
+  for (const auto& [context, block] : state_.blocks) {
+    if (block.launch == launchOf_.at(&grid) && (first == nullptr || block.number < first->number))
+      first = &block;
+  }
+  return first != nullptr && reportDeadlock(*first, cause);
+}
+
+void Grids::reportLostOutput() {
+  for (const cpu::Device& device : state_.system.devices) {
+    if (device.primary->printed.empty() || printer_ == nullptr || state_.wasStopped) continue;
+    device.primary->expectsOutput = false;
+    reportAt(state_, printer_->site, Kind::LostResult, [&] {
+      return Finding{{{},
+                      tr("the program ends without waiting for kernel {0}, so what that prints "
+                         "is lost",
+                         printer_->kernel)},
+                     tr("call cudaDeviceSynchronize() before the program ends")};
+    });
+  }
+}
+
+Kernel& Grids::kernelOf(const std::shared_ptr<cpu::Function>& function) {
+  const auto [entry, isNew] = kernels_.try_emplace(function.get(), function);
+  Kernel& kernel = entry->second;
+  if (!isNew) return kernel;
+  const cpu::Module& module = *function->module;
+  for (size_t i = 0; i < module.variables.size(); ++i) {
+    Region* region = state_.regions.at(module.variables[i]);
+    if (region != nullptr && region->variable.empty())
+      region->variable = variableName(module.source.variables[i].name);
+  }
+  return kernel;
+}
+
+Producer& Grids::producerOf(const Kernel& kernel, const CallStack* site) {
+  Producer*& producer = producerOf_[{&kernel, site}];
+  if (producer == nullptr) producer = &state_.producers.emplace_back(Producer{site, kernel.name});
+  return *producer;
+}
+
+bool Grids::reportDeadlock(const Block& block, const std::string& cause) {
+  if (block.waitingSite == kNoSite) return false;
+  reportAt(block, block.waitingSite, Kind::Barrier, [&] {
+    return Finding{
+        {{}, tr("kernel {0} is deadlocked: {1}", block.kernel().name, cause)},
+        tr("threads wait here for others, which wait elsewhere, have ended or cannot start")};
+  });
+  return state_.findings.options().wants(Kind::Barrier);
+}
+
+}  // namespace lockstep::check

@@ -95,7 +95,7 @@ def library_calls(name: str, prefix: str) -> Groups:
         elif words[-1] == "onlyOnGpus":
             group = "Only on a GPU"
         typed = re.fullmatch(
-            r"([SDCZ])((?!et|hutdown|wapEx|calEx|opyEx|reate|estroy|otc?Ex)[a-z]\w+)", call
+            r"([SDCZ])((?!et|evice|hutdown|wapEx|calEx|opyEx|reate|estroy|otc?Ex)[a-z]\w+)", call
         )
         letter, stem = (
             (typed[1], "*" + typed[2]) if typed else ("", re.sub("_(internal|v2)$", "", call))

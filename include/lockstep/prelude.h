@@ -16,6 +16,7 @@
 #include <new>
 #include <type_traits>
 
+#include "lockstep/cccl_settings.h"
 #include "lockstep/repairs.h"
 
 #endif

@@ -70,6 +70,7 @@ void testHeadersOptionsAndNames() {
     #endif
     namespace space { __constant__ int factor = 2; }
     static __constant__ int offset;
+    template <class Unused> extern Unused onTheHost;
     struct Pair { int first, second; };
     template <class Number>
     __global__ void sum(Number* out) {

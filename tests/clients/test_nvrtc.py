@@ -1,9 +1,10 @@
 """Programs that compile their kernels while they run."""
 
+import shutil
 from pathlib import Path
 
 import pytest
-from harness import execute, lockstep, output_of, write
+from harness import BUILD, execute, lockstep, output_of, write
 
 
 @pytest.fixture(scope="module")
@@ -29,3 +30,23 @@ def test_on_a_gpu_the_calls_go_to_nvidias_library(program, tmp_path):
         )
     done = execute(program, env={"LD_LIBRARY_PATH": str(tmp_path), "LOCKSTEP_DEVICE": "gpu"})
     assert done.stdout == "NVRTC_ERROR_OUT_OF_MEMORY\n"
+
+
+@pytest.mark.skipif(not (BUILD / "cccl").exists(), reason="scripts/install-cccl has not run")
+def test_libcudacxx_compiles_from_the_toolkit_and_from_a_copy(tmp_path):
+    source = r"""
+        #include <nvrtc.h>
+        #include <stdio.h>
+        int main(int count, char** words) {
+          const char* text = "#include <cuda/std/limits>\n"
+                             "static_assert(cuda::std::numeric_limits<short>::max() == 32767);";
+          nvrtcProgram program;
+          nvrtcCreateProgram(&program, text, "limits.cu", 0, 0, 0);
+          puts(nvrtcGetErrorString(nvrtcCompileProgram(program, count - 1, words + 1)));
+        }"""
+    program = tmp_path / "program"
+    output_of(lockstep("cc", write(tmp_path, source, "program.cpp"), "-lnvrtc", "-o", program))
+    for folder in ("cuda", "nv"):
+        shutil.copytree(BUILD / "cccl" / folder, tmp_path / "copy" / folder)
+    for options in ([], [f"-I{tmp_path}/copy"]):
+        assert output_of(execute(program, *options)) == "NVRTC_SUCCESS\n"

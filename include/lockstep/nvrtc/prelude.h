@@ -93,6 +93,7 @@ class initializer_list {
 
 }  // namespace std
 
+#include "lockstep/cccl_settings.h"
 #include "lockstep/repairs.h"
 
 #ifdef __LOCKSTEP_DEFAULT_DEVICE__

@@ -37,7 +37,7 @@ class Visitor : public DynamicRecursiveASTVisitor {
         !variable->getType().isConstant(context) && !variable->isConstexpr()) {
       if (deviceIsDefault_) {
         variable->addAttr(CUDADeviceAttr::Create(context));
-      } else {
+      } else if (!variable->isTemplated()) {  // clang refuses a kernel's use of those
         refuse(*variable, tr("NVRTC has no host to keep this variable on; mark it __device__, or "
                              "pass -default-device"));
       }

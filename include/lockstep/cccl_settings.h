@@ -1,0 +1,13 @@
+// What Thrust, CUB and libcu++ must do without. The preludes include this too, since a copy of
+// those libraries that a program names with -I comes before our cuda/std/__cccl/compiler.h.
+#pragma once
+
+// They would otherwise expect the E8M0, 6-bit and 4-bit formats along with cuda_fp8.h.
+#ifndef CCCL_DISABLE_NVFP8_SUPPORT
+#define CCCL_DISABLE_NVFP8_SUPPORT
+#endif
+
+// CUB's ranges for profilers need NVTX's internals.
+#ifndef CCCL_DISABLE_NVTX
+#define CCCL_DISABLE_NVTX
+#endif

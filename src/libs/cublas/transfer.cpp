@@ -9,7 +9,7 @@ CUresult perform(const Transfer& transfer) {
   const auto source = reinterpret_cast<CUdeviceptr>(from),
              target = reinterpret_cast<CUdeviceptr>(to);
   const bool toDevice = direction == Direction::Set;
-  if (columns == 1 || (ldFrom == rows && ldTo == rows)) {
+  if (ldFrom == rows && ldTo == rows) {
     const size_t bytes = static_cast<size_t>(rows) * columns * size;
     if (toDevice)
       return stream ? driver.cuMemcpyHtoDAsync(target, from, bytes, *stream)

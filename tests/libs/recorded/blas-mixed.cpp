@@ -173,6 +173,7 @@ void helpers() {
     }
     printf("\n");
   }
+  SHOW(cublasSetMatrix(4, 1, 4, host, 1, device, 1));
   SHOW(cublasSetVector(4, 4, host, 1, host + 8, 1));
   SHOW(cublasGetVector(4, 4, host, 1, host + 8, 1));
   SHOW(cublasSetVector(4, 4, device, 1, device + 8, 1));

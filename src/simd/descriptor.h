@@ -1,7 +1,7 @@
 // What the device reads from a compiled kernel besides its code.
 #pragma once
 
-#include "simd/schedule.h"
+#include "simd/schedule/schedules.h"
 
 namespace lockstep::simd {
 

@@ -1,10 +1,11 @@
-#include "simd/schedule.h"
-
-#include <llvm/Transforms/Utils/Cloning.h>
-
+// One function runs a whole block. Each region is a loop over the block's chunks, and leaves the
+// number of the next region in the block's scalars.
+#include "simd/llvm_passes.h"
 #include "simd/regions/lane_choice.h"
 #include "simd/regions/order_chains.h"
 #include "simd/regions/thread_numbering.h"
+#include "simd/schedule/scaffold.h"
+#include "simd/schedule/schedules.h"
 #include "simd/thread/passes.h"
 #include "simd/vector/vectorise.h"
 #include "support/language.h"
@@ -12,17 +13,9 @@
 namespace lockstep::simd {
 namespace {
 
-/// Makes threads for which `isOn` is false leave `region` at once.
-void guardRegion(Function& region, function_ref<Value*(IRBuilder<>&)> isOn) {
-  LLVMContext& context = region.getContext();
-  BasicBlock* body = &region.getEntryBlock();
-  IRBuilder<> builder(BasicBlock::Create(context, "guard", &region, body));
-  BasicBlock* off = BasicBlock::Create(context, "off", &region);
-  ReturnInst::Create(context, off);
-  builder.CreateCondBr(isOn(builder), body, off);
-}
-
+/// Switches off the lanes of chunks that hang over the block.
 void guardEdges(Function& region, const LaneLayout& layout) {
+  const BasicBlock* unguarded = &region.getEntryBlock();
   for (const unsigned axis : {0, 1}) {
     if (layout.block[axis] % layout.step(axis) == 0) continue;
     guardRegion(region, [&](IRBuilder<>& builder) {
@@ -30,8 +23,8 @@ void guardEdges(Function& region, const LaneLayout& layout) {
           createMarker(builder, Marker::ThreadIndex, {builder.getInt32(axis)}),
           builder.getInt32(layout.block[axis]));
     });
-    canonicalise(region);
   }
+  if (&region.getEntryBlock() != unguarded) canonicalise(region);
 }
 
 /// Whether one thread can do the region's work for all: it only moves the block's scalars on.
@@ -45,34 +38,18 @@ bool isBookkeeping(Function& region) {
   });
 }
 
-Function* createEntryPoint(Module& module, const Twine& name, ArrayRef<Type*> parameters) {
-  return Function::Create(
-      FunctionType::get(Type::getVoidTy(module.getContext()), parameters, false),
-      Function::InternalLinkage, name, module);
-}
-
-/// Emits `body` for 0, `step`, 2 * `step` and so on below `end`.
-void countUp(IRBuilder<>& builder, unsigned step, unsigned end, function_ref<void(Value*)> body) {
-  if (step >= end) return body(builder.getInt32(0));
-  BasicBlock* before = builder.GetInsertBlock();
-  auto* top = BasicBlock::Create(builder.getContext(), "chunk", before->getParent());
-  builder.CreateBr(top);
-  builder.SetInsertPoint(top);
-  PHINode* index = builder.CreatePHI(builder.getInt32Ty(), 2);
-  body(index);
-  Value* next = builder.CreateAdd(index, builder.getInt32(step), "", true, true);
-  index->addIncoming(builder.getInt32(0), before);
-  index->addIncoming(next, builder.GetInsertBlock());
-  auto* after = BasicBlock::Create(builder.getContext(), "", before->getParent());
-  builder.CreateCondBr(builder.CreateICmpULT(next, builder.getInt32(end)), top, after);
-  builder.SetInsertPoint(after);
-}
-
-void absorb(CallInst* call) {
-  Function* callee = call->getCalledFunction();
-  InlineFunctionInfo info;
-  InlineFunction(*call, info, false, nullptr, /*InsertLifetime=*/false);
-  callee->eraseFromParent();
+/// The line by which --explain names the region: that of its first access, if it has one.
+std::string firstPlaceOf(Function& region) {
+  for (Instruction& instruction : instructions(region)) {
+    const auto access = Access::of(instruction);
+    if (access && access->space < kFrame && access->space != Space::Parameter)
+      return placeOf(instruction);
+  }
+  const auto hasLine = [](Instruction& instruction) {
+    return instruction.getDebugLoc() && instruction.getDebugLoc().getLine() != 0;
+  };
+  const auto first = find_if(instructions(region), hasLine);
+  return placeOf(first == inst_end(region) ? region.back().back() : *first);
 }
 
 class VectorSchedule {
@@ -126,8 +103,11 @@ class VectorSchedule {
 
   LaneLayout layOut(Function& region, bool isFirst) {
     const abi::Dim3 block = compilation_.variant.block;
-    canonicalise(region);
-    if (isBookkeeping(region)) return {{}, 1, 1};
+    runLlvmPasses(region, "dce");
+    if (isBookkeeping(region)) {
+      canonicalise(region);
+      return {{}, 1, 1};
+    }
 
     const std::string place = firstPlaceOf(region);
     if (regions_.aliveFlags && !isFirst) {
@@ -149,19 +129,6 @@ class VectorSchedule {
                          : layout.transposed ? tr("{0}, along y", lanes)
                                              : lanes);
     return layout;
-  }
-
-  static std::string firstPlaceOf(Function& region) {
-    for (Instruction& instruction : instructions(region)) {
-      const auto access = Access::of(instruction);
-      if (access && access->space < kFrame && access->space != Space::Parameter)
-        return placeOf(instruction);
-    }
-    const auto hasLine = [](Instruction& instruction) {
-      return instruction.getDebugLoc() && instruction.getDebugLoc().getLine() != 0;
-    };
-    const auto first = find_if(instructions(region), hasLine);
-    return placeOf(first == inst_end(region) ? region.back().back() : *first);
   }
 
   void runOnAllChunks(Function& region, bool isFirst) {
@@ -190,47 +157,10 @@ class VectorSchedule {
   SmallVector<CallInst*> calls_;
 };
 
-Function* buildWarpRegion(Function& region, Compilation& compilation) {
-  guardRegion(region, [](IRBuilder<>& builder) {
-    Value* lane =
-        builder.CreateAnd(createMarker(builder, Marker::LinearThread), abi::kWarpSize - 1);
-    Value* ownBit = builder.CreateShl(builder.getInt32(1), lane);
-    return builder.CreateIsNotNull(
-        builder.CreateAnd(createMarker(builder, Marker::ScheduledLanes), ownBit));
-  });
-  numberThreadsInOneDimension(region, compilation.variant.block);
-  canonicalise(region);
-
-  Module& module = *region.getParent();
-  IRBuilder<> builder(module.getContext());
-  Function* run =
-      createEntryPoint(module, module.getName() + "." + region.getName(),
-                       {builder.getPtrTy(), builder.getInt32Ty(), builder.getInt32Ty()});
-  const LaneLayout layout = chooseLayoutWithinWarp(region, compilation);
-  Function* chunk = vectorise(region, layout, compilation);
-  builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "entry", run));
-  Value *none = ConstantPointerNull::get(builder.getPtrTy()), *zero = builder.getInt32(0);
-  CallInst* call = nullptr;
-  countUp(builder, layout.lanes, abi::kWarpSize, [&](Value* lane) {
-    Value* first = builder.CreateAdd(run->getArg(1), lane);
-    call =
-        builder.CreateCall(chunk, {run->getArg(0), none, none, first, zero, zero, run->getArg(2)});
-  });
-  builder.CreateRetVoid();
-  absorb(call);
-  return run;
-}
-
 }  // namespace
 
 Function* buildVectorSchedule(const Regions& regions, Compilation& compilation) {
   return VectorSchedule(regions, compilation).build();
-}
-
-SmallVector<WarpRegion> buildGeneralSchedule(const Regions& regions, Compilation& compilation) {
-  return map_to_vector(regions.list, [&](const Region& region) {
-    return WarpRegion{buildWarpRegion(*region.function, compilation), region.wait};
-  });
 }
 
 }  // namespace lockstep::simd

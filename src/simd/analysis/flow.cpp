@@ -7,7 +7,12 @@
 namespace lockstep::simd {
 
 Flow::Flow(Function& function) : tree_(function), loops_(tree_) {
-  arrange(to_vector(ReversePostOrderTraversal<Function*>(&function)), nullptr);
+  // An endless loop does not lead to the exit, which could otherwise come before it.
+  SmallVector<BasicBlock*> order, exits;
+  for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function))
+    (succ_empty(block) ? exits : order).push_back(block);
+  order.append(exits);
+  arrange(order, nullptr);
 }
 
 void Flow::arrange(ArrayRef<BasicBlock*> order, const Loop* scope) {

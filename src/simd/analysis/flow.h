@@ -1,9 +1,9 @@
 // The order in which lanes that have parted are run until they meet again.
 //
 // Blocks stand in a row: each after its predecessors, and each loop in one piece, followed by a
-// step at which it repeats. Always running the earliest step that has lanes brings them together as
-// soon as the control flow allows. The analyses and the emitted code follow the same row, which is
-// why they agree on where lanes meet.
+// step at which it repeats. The exit comes last. Always running the earliest step that has lanes
+// brings them together as soon as the control flow allows. The analyses and the emitted code follow
+// the same row, which is why they agree on where lanes meet.
 #pragma once
 
 #include <llvm/ADT/SetVector.h>

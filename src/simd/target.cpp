@@ -57,9 +57,11 @@ void registerBackEnds() {
     REGISTER(AArch64)
 #undef REGISTER
     // The instruction schedulers take quadratic time, and out-of-order CPUs hardly need them.
+    // Following variables for a debugger is slow too, even where there are none.
     for (const auto& [name, value] : {std::pair{"enable-misched", "false"},
                                       {"enable-post-misched", "false"},
-                                      {"disable-post-ra", "true"}}) {
+                                      {"disable-post-ra", "true"},
+                                      {"experimental-debug-variable-locations", "false"}}) {
       if (cl::Option* option = cl::getRegisteredOptions().lookup(name))
         option->addOccurrence(0, name, value);
     }

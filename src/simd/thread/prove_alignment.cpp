@@ -21,16 +21,23 @@ std::optional<uint32_t> argumentOffset(Instruction& value) {
   return offset ? std::optional<uint32_t>(offset->getZExtValue()) : std::nullopt;
 }
 
-/// Whether `address` is aligned, provided that the `arguments` it collects are.
-bool isAligned(Value* address, Align align, const DataLayout& layout,
-               SmallVectorImpl<uint32_t>& arguments) {
+/// An address is aligned, and so are these terms of it, provided that these arguments are.
+struct Proof {
+  SmallPtrSet<Value*, 16> terms;
+  SmallVector<uint32_t> arguments;
+};
+
+/// What is `known` from earlier proofs keeps this one short where a pointer moves on step by step.
+std::optional<Proof> prove(Value* address, Align align, const DenseMap<Value*, Align>& known,
+                           const DataLayout& layout) {
   constexpr size_t kMostValues = 200;
   SmallVector<Value*> open = {address};
-  SmallPtrSet<Value*, 16> seen;
+  Proof proof;
   while (!open.empty()) {
     Value* value = open.pop_back_val();
-    if (!seen.insert(value).second || isa<UndefValue>(value)) continue;
-    if (seen.size() > kMostValues) return false;
+    if (isa<UndefValue>(value) || known.lookup(value) >= align || !proof.terms.insert(value).second)
+      continue;
+    if (proof.terms.size() > kMostValues) return std::nullopt;
     auto* instruction = dyn_cast<Instruction>(value);
     if (instruction && (isAddition(value) || instruction->getOpcode() == Instruction::Sub ||
                         isa<PHINode, TruncInst, ZExtInst, SExtInst, FreezeInst>(value))) {
@@ -38,35 +45,36 @@ bool isAligned(Value* address, Align align, const DataLayout& layout,
       continue;
     }
     if (computeKnownBits(value, layout).countMinTrailingZeros() >= Log2(align)) continue;
-    if (instruction == nullptr) return false;
+    if (instruction == nullptr) return std::nullopt;
 
     if (isa<SelectInst>(value)) {
       append_range(open, drop_begin(instruction->operand_values()));
     } else if (const auto offset = argumentOffset(*instruction)) {
-      arguments.push_back(*offset);
+      proof.arguments.push_back(*offset);
     } else if (!is_contained({Marker::VariableAddress, Marker::SharedWindow, Marker::LocalWindow,
                               Marker::ParameterWindow},
                              markerOf(value))) {
-      return false;
+      return std::nullopt;
     }
   }
-  return true;
+  return proof;
 }
 
 }  // namespace
 
 void proveAlignment(Function& kernel, Compilation& compilation) {
   std::map<uint32_t, uint32_t> assumed;
+  DenseMap<Value*, Align> known;
   for (Instruction& instruction : instructions(kernel)) {
     const auto access = Access::of(instruction);
     if (!access || access->align == 1) continue;
-    SmallVector<uint32_t> arguments;
-    if (!isAligned(access->address, access->align, kernel.getDataLayout(), arguments) ||
-        (compilation.variant.unalignedPointers && !arguments.empty())) {
+    const auto proof = prove(access->address, access->align, known, kernel.getDataLayout());
+    if (!proof || (compilation.variant.unalignedPointers && !proof->arguments.empty())) {
       instruction.setMetadata(kUnproved, MDNode::get(kernel.getContext(), {}));
       continue;
     }
-    for (const uint32_t offset : arguments) {
+    for (Value* term : proof->terms) known[term] = access->align;
+    for (const uint32_t offset : proof->arguments) {
       assumed[offset] = std::max<uint32_t>(assumed[offset], access->align.value());
     }
   }

@@ -101,6 +101,36 @@ std::optional<Scattered> scatterNarrow(Chunk& chunk, const Access& access) {
   return Scattered{hostPointer(chunk, access, base), indices, scale};
 }
 
+/// Reports the first of the `misaligned` lanes. No value need survive that call.
+void faultIfAny(Chunk& chunk, const Access& access, Mask misaligned) {
+  LaneBuilder& builder = chunk.builder;
+  BasicBlock *fault = builder.createBlock("fault"), *after = builder.createBlock();
+  builder.CreateCondBr(builder.any(misaligned), fault, after);
+  builder.SetInsertPoint(fault);
+
+  const abi::Dim3 block = chunk.layout.block;
+  const auto first = [&](unsigned axis) { return chunk.output.getArg(kFirstThread + axis); };
+  Value* row = builder.CreateAdd(builder.CreateMul(first(2), builder.getInt32(block.y)), first(1));
+  Value* start = builder.CreateAdd(builder.CreateMul(row, builder.getInt32(block.x)), first(0));
+  Value* distances = builder.constants(start->getType(), [&](unsigned lane) {
+    return chunk.layout.coordinate(lane, 0) + chunk.layout.coordinate(lane, 1) * block.x;
+  });
+  Value* lane =
+      builder.CreateBinaryIntrinsic(Intrinsic::cttz, builder.toBits(misaligned), builder.getTrue());
+  const auto ofLane = [&](Value* vector) {
+    Type* element = vector->getType()->getScalarType();
+    return builder.CreateLoad(element, builder.CreateGEP(element, builder.spill(vector), lane));
+  };
+  callService(
+      builder, (Twine(abi::kServicePrefix) + "fault").str(), builder.getVoidTy(),
+      {chunk.output.getArg(kContext),
+       builder.getInt32(static_cast<uint32_t>(abi::Fault::Misaligned)),
+       builder.CreateAdd(start, ofLane(distances)),
+       builder.CreateZExt(ofLane(chunk.values.vector(access.address)), builder.getInt64Ty())});
+  builder.CreateUnreachable();
+  builder.SetInsertPoint(after);
+}
+
 }  // namespace
 
 // A leader that is on and has an unsigned index of -1 must fault, as it would on a GPU.
@@ -185,24 +215,8 @@ void checkAlignment(Chunk& chunk, const Access& access, Mask mask) {
   }
 
   builder.branch(builder.CreateNot(isSuspect), nullptr, [&] {
-    const abi::Dim3 block = chunk.layout.block;
-    const auto first = [&](unsigned axis) { return chunk.output.getArg(kFirstThread + axis); };
-    Value* row =
-        builder.CreateAdd(builder.CreateMul(first(2), builder.getInt32(block.y)), first(1));
-    Value* thread = builder.CreateAdd(builder.CreateMul(row, builder.getInt32(block.x)), first(0));
-    Value* threads = builder.CreateAdd(
-        builder.splat(thread), builder.constants(thread->getType(), [&](unsigned lane) {
-          return chunk.layout.coordinate(lane, 0) + chunk.layout.coordinate(lane, 1) * block.x;
-        }));
-    Value* addresses = chunk.values.vector(access.address);
-    return builder.forEachLane(
-        misalignedLanes(), {threads, addresses}, nullptr, false, [&](ArrayRef<Value*> lane) {
-          return callService(builder, (Twine(abi::kServicePrefix) + "fault").str(),
-                             builder.getVoidTy(),
-                             {chunk.output.getArg(kContext),
-                              builder.getInt32(static_cast<uint32_t>(abi::Fault::Misaligned)),
-                              lane[0], builder.CreateZExt(lane[1], builder.getInt64Ty())});
-        });
+    faultIfAny(chunk, access, misalignedLanes());
+    return nullptr;
   });
 }
 

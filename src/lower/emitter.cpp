@@ -25,11 +25,6 @@ llvm::SmallVector<llvm::Value*> valuesOf(const Emitter& e, const std::vector<Exp
   return values;
 }
 
-bool hasMembers(Marker marker) {
-  return marker == Marker::WarpSync || marker == Marker::Shuffle || marker == Marker::Ballot ||
-         marker == Marker::Match || marker == Marker::Reduce;
-}
-
 llvm::AllocaInst* allocateAtEntry(llvm::IRBuilderBase& builder, llvm::Type* type,
                                   const std::string& name) {
   return new llvm::AllocaInst(type, 0, name,

@@ -8,8 +8,11 @@
 //                           register 1: rows 8-15, k 0-7    register 3: rows 8-15, k 8-15
 //
 // PTX fixes this layout for mma. It leaves wmma's open, and we use the same.
+#include <span>
+
 #include "lower/convert.h"
 #include "lower/floats.h"
+#include "lower/routine.h"
 #include "lower/thread_ir.h"
 #include "ptx/matrix_shape.h"
 
@@ -33,7 +36,8 @@ struct Fragment {
         depthBlocks((role == Role::Sum ? shape.n : shape.k) / (4 * perPiece)) {}
 
   unsigned pieces() const { return lineBlocks * depthBlocks; }
-  unsigned registers() const { return pieces() * perPiece / perRegister; }
+  unsigned elements() const { return pieces() * perPiece; }
+  unsigned registers() const { return elements() / perRegister; }
 
   /// wmma's half-precision inputs take 8 registers whatever the shape, and repeat to fill them.
   unsigned operandLength(Emitter& e) const {
@@ -47,20 +51,26 @@ struct Fragment {
   }
 
   std::vector<Expr> read(Emitter& e, size_t operand) const {
-    return e.readVector(e.operand(operand), storage, operandLength(e));
+    std::vector<Expr> held = e.readVector(e.operand(operand), storage, operandLength(e));
+    held.erase(held.begin() + registers(), held.end());
+    return held;
   }
 
-  Expr elementAt(const std::vector<Expr>& held, unsigned index) const {
+  Expr elementAt(std::span<const Expr> held, unsigned index) const {
     const unsigned bits = ptx::bitsOf(element);
     return held[index / perRegister].field(index % perRegister * bits, bits);
   }
 
-  void write(Emitter& e, const std::vector<Expr>& elements) const {
+  std::vector<Expr> inRegisters(const std::vector<Expr>& elements) const {
     std::vector<Expr> held;
-    for (unsigned i = 0; i < operandLength(e); ++i) {
-      const auto first = elements.begin() + i % registers() * perRegister;
+    for (auto first = elements.begin(); first != elements.end(); first += perRegister) {
       held.push_back(pack({first, first + perRegister}));
     }
+    return held;
+  }
+
+  void write(Emitter& e, std::vector<Expr> held) const {
+    while (held.size() < operandLength(e)) held.push_back(held[held.size() - registers()]);
     e.writeVector(e.operand(0), held);
   }
 
@@ -74,7 +84,7 @@ Expr peek(Emitter& e, const Expr& value, const Expr& lane) {
   for (unsigned first = 0; first < value.bits(); first += 32) {
     words.push_back(e.marker(Marker::Peek, {value.field(first, 32), lane}));
   }
-  return pack(words);
+  return pack(words).as(value);
 }
 
 /// Raw bits as the number that products are summed in.
@@ -84,82 +94,78 @@ Expr numberOf(const Expr& bits, Type type) {
   return ptx::bitsOf(type) == 8 ? decodeByte(bits, type) : decode(bits, type);
 }
 
-/// The numbers in one register of another lane.
-std::vector<Expr> fetch(Emitter& e, const Fragment& fragment, const Expr& held, const Expr& lane) {
-  const std::vector<Expr> theirs{peek(e, held, lane)};
+std::vector<Expr> numbersIn(const Fragment& fragment, std::span<const Expr> held) {
   std::vector<Expr> numbers;
-  numbers.reserve(fragment.perRegister);
-  for (unsigned i = 0; i < fragment.perRegister; ++i) {
-    numbers.push_back(numberOf(fragment.elementAt(theirs, i), fragment.element));
-  }
+  numbers.reserve(fragment.elements());
+  for (unsigned i = 0; i < fragment.elements(); ++i)
+    numbers.push_back(numberOf(fragment.elementAt(held, i), fragment.element));
   return numbers;
 }
 
-struct Product {
-  Fragment a, b, d;
-  std::vector<Expr> heldA, heldB;
-  std::vector<Slot> sums;
+/// D = A B + C.
+class Product {
+ public:
+  explicit Product(Emitter& e) : Product(e, Shape(e.mnemonic()), e.mnemonic().types.size() == 4) {}
 
-  /// Adds the terms whose k belongs to piece `t` of one block.
-  void accumulate(Emitter& e, unsigned depth, const Expr& t) const {
-    const Expr lane = e.lane();
-    std::vector<std::vector<Expr>> rows;
-    rows.reserve(a.lineBlocks);
-    for (unsigned row = 0; row < a.lineBlocks; ++row) {
-      rows.push_back(fetch(e, a, heldA[a.pieceAt(row, depth)], (lane & 28) + t));
+  void emit() const {
+    std::vector<Expr> inputs = a_.read(e_, 1);
+    std::ranges::move(b_.read(e_, 2), std::back_inserter(inputs));
+    std::ranges::move(c_.read(e_, 3), std::back_inserter(inputs));
+    e_.marker(Marker::WarpSync, {kAllLanes});
+    d_.write(e_, callRoutine(e_, inputs, d_.storage, d_.registers(),
+                             [&](const std::vector<Expr>& held) { return compute(held); }));
+  }
+
+ private:
+  Product(Emitter& e, const Shape& shape, bool namesInputs)
+      : e_(e),
+        a_(Role::A, shape, namesInputs ? e.type(1) : Type::F16),
+        b_(Role::B, shape, namesInputs ? e.type(2) : Type::F16),
+        c_(Role::Sum, shape, e.mnemonic().types.back()),
+        d_(Role::Sum, shape, e.type()) {}
+
+  /// From the registers of A, B and C to those of D.
+  std::vector<Expr> compute(std::span<const Expr> held) const {
+    const std::vector<Expr> a = numbersIn(a_, held),
+                            b = numbersIn(b_, held.subspan(a_.registers())),
+                            c = numbersIn(c_, held.last(c_.registers()));
+    const bool saturates = e_.has("satfinite");
+    std::vector<Expr> sums = saturates ? std::vector(c.size(), e_.constant(Type::S32, 0)) : c;
+    for (unsigned piece = 0; piece < 4; ++piece) {
+      for (unsigned depth = 0; depth < a_.depthBlocks * a_.perPiece; ++depth)
+        addTerms(sums, a, b, piece, depth);
     }
-    for (unsigned column = 0; column < 2 * b.lineBlocks; ++column) {
-      const std::vector<Expr> factors =
-          fetch(e, b, heldB[b.pieceAt(column / 2, depth)], (lane & 3) * 8 + column % 2 * 4 + t);
+    for (size_t i = 0; i < sums.size(); ++i) {
+      if (saturates) sums[i] = clampToRange(sums[i].to(64) + c[i].to(64), 32, true).to(32);
+      if (sums[i].isFloat()) sums[i] = encode(sums[i], d_.element);
+    }
+    return d_.inRegisters(sums);
+  }
+
+  /// Adds the terms of one k: the `depth`-th that the lanes with t = `piece` hold of a line.
+  void addTerms(std::vector<Expr>& sums, const std::vector<Expr>& a, const std::vector<Expr>& b,
+                unsigned piece, unsigned depth) const {
+    const auto ofLine = [&](const Fragment& fragment, unsigned lineBlock) {
+      const unsigned length = fragment.perPiece;
+      return fragment.pieceAt(lineBlock, depth / length) * length + depth % length;
+    };
+    const Expr lane = e_.lane();
+    std::vector<Expr> rows;
+    rows.reserve(a_.lineBlocks);
+    for (unsigned row = 0; row < a_.lineBlocks; ++row)
+      rows.push_back(peek(e_, a[ofLine(a_, row)], (lane & 28) + piece));
+    for (unsigned column = 0; column < 2 * b_.lineBlocks; ++column) {
+      const Expr y = peek(e_, b[ofLine(b_, column / 2)], (lane & 3) * 8 + column % 2 * 4 + piece);
       for (unsigned row = 0; row < rows.size(); ++row) {
-        const Slot& slot = sums[2 * d.pieceAt(row, column / 2) + column % 2];
-        Expr sum = slot.get();
-        for (size_t i = 0; i < factors.size(); ++i) {
-          const Expr &x = rows[row][i], &y = factors[i];
-          sum = sum.isFloat() ? fma(x, y, sum) : sum + x * y;
-        }
-        slot.set(sum);
+        Expr& sum = sums[2 * d_.pieceAt(row, column / 2) + column % 2];
+        sum = sum.isFloat() ? fma(rows[row], y, sum) : sum + rows[row] * y;
       }
     }
   }
+
+  Emitter& e_;
+  Fragment a_, b_, c_, d_;
 };
-
-void multiply(Emitter& e) {
-  const Shape shape(e.mnemonic());
-  const bool namesInputs = e.mnemonic().types.size() == 4;
-  Product product{{Role::A, shape, namesInputs ? e.type(1) : Type::F16},
-                  {Role::B, shape, namesInputs ? e.type(2) : Type::F16},
-                  {Role::Sum, shape, e.type()}};
-  product.heldA = product.a.read(e, 1);
-  product.heldB = product.b.read(e, 2);
-  const Fragment c(Role::Sum, shape, e.mnemonic().types.back());
-  const std::vector<Expr> heldC = c.read(e, 3);
-  const auto addend = [&](unsigned i) { return numberOf(c.elementAt(heldC, i), c.element); };
-  const bool saturates = e.has("satfinite");
-  for (unsigned i = 0; i < 2 * c.pieces(); ++i) {
-    product.sums.emplace_back(saturates ? e.constant(Type::S32, 0) : addend(i));
-  }
-
-  // A loop keeps the code to a quarter of the size.
-  const Slot piece(e.word(0));
-  e.repeat([&] {
-    const Expr t = piece.get();
-    e.marker(Marker::WarpSync, {kAllLanes});
-    for (unsigned depth = 0; depth < product.a.depthBlocks; ++depth)
-      product.accumulate(e, depth, t);
-    piece.set(t + 1);
-    return t + 1 < 4;
-  });
-
-  std::vector<Expr> results;
-  for (unsigned i = 0; i < product.sums.size(); ++i) {
-    const Expr sum = product.sums[i].get();
-    results.push_back(saturates       ? clampToRange(sum.to(64) + addend(i).to(64), 32, true).to(32)
-                      : sum.isFloat() ? encode(sum, e.type())
-                                      : sum);
-  }
-  product.d.write(e, results);
-}
 
 /// wmma.load and wmma.store.
 void transferTile(Emitter& e) {
@@ -171,7 +177,7 @@ void transferTile(Emitter& e) {
   const Expr stride = (e.operandCount() == 3 ? e.source(2) : e.word(length)).asSigned();
   const Address base = e.address(isLoad ? 1 : 0);
   const std::vector<Expr> held = isLoad ? std::vector<Expr>() : tile.read(e, 1);
-  std::vector<Expr> loaded(tile.pieces() * tile.perPiece, 0);
+  std::vector<Expr> loaded(tile.elements(), 0);
 
   e.marker(Marker::WarpSync, {kAllLanes});
   const Expr lane = e.lane().asSigned();
@@ -191,60 +197,57 @@ void transferTile(Emitter& e) {
     }
   }
   e.marker(Marker::WarpSync, {kAllLanes});
-  if (isLoad) tile.write(e, loaded);
+  if (isLoad) tile.write(e, tile.inRegisters(loaded));
+}
+
+/// One block of 8 by 8 halves. The warp must have met.
+Expr transposed(Emitter& e, const Expr& held) {
+  const Expr group = e.lane() >> 2, from = (e.lane() & 3) * 8 + (group >> 1);
+  const auto half = [&](const Expr& lane) { return peek(e, held, lane) >> (group & 1) * 16; };
+  return (half(from) & 0xFFFF) | half(from + 4) << 16;
 }
 
 /// ldmatrix and stmatrix. Lane 8i + r gives the address of row r of matrix i.
 void transferBlocks(Emitter& e) {
-  const bool isLoad = e.opcode() == Opcode::Ldmatrix, transposes = e.has("trans");
+  const bool isLoad = e.opcode() == Opcode::Ldmatrix;
   const unsigned count = e.has("x4") ? 4 : e.has("x2") ? 2 : 1;
   const Address given = e.address(isLoad ? 1 : 0);
   const Expr mine = given.space == ptx::Space::Shared
                         ? given.value
                         : e.fromGeneric(ptx::Space::Shared, given.value.to(64)).to(32);
-  const Expr group = e.lane() >> 2, piece = e.lane() & 3;
+  const auto oriented = [&](const Expr& block) {
+    return e.has("trans") ? transposed(e, block) : block;
+  };
+  std::vector<Expr> held;
+  if (!isLoad) held = e.readVector(e.operand(1), Type::B32, count);
 
-  // Transposed, the two halves of a register lie in different rows.
-  const unsigned parts = transposes ? 2 : 1;
-  std::vector<Access> accesses;
   e.marker(Marker::WarpSync, {kAllLanes});
-  for (unsigned i = 0; i < count * parts; ++i) {
-    const Expr row = peek(e, mine, (transposes ? piece * 2 + i % 2 : group) + i / parts * 8);
-    accesses.push_back({{ptx::Space::Shared, row + (transposes ? group * 2 : piece * 4)},
-                        transposes ? Type::B16 : Type::B32});
-  }
-  if (isLoad) {
-    std::vector<Expr> held;
-    for (unsigned i = 0; i < accesses.size(); i += parts) {
-      const Expr low = e.load(accesses[i])[0];
-      held.push_back(transposes ? pack({low, e.load(accesses[i + 1])[0]}) : low);
-    }
-    e.writeVector(e.operand(0), held);
-  } else {
-    const std::vector<Expr> held = e.readVector(e.operand(1), Type::B32, count);
-    for (unsigned i = 0; i < accesses.size(); ++i) {
-      e.store(accesses[i], {held[i / parts].field(i % parts * 16, 32 / parts)});
+  for (unsigned i = 0; i < count; ++i) {
+    const Expr row = peek(e, mine, (e.lane() >> 2) + 8 * i);
+    const Access access{{ptx::Space::Shared, row + (e.lane() & 3) * 4}, Type::B32};
+    if (isLoad) {
+      held.push_back(oriented(e.load(access)[0]));
+    } else {
+      e.store(access, {oriented(held[i])});
     }
   }
+  if (isLoad) e.writeVector(e.operand(0), held);
   e.marker(Marker::WarpSync, {kAllLanes});
 }
 
-Expr transpose(Emitter& e) {
-  const Expr held = e.source(1), group = e.lane() >> 2, from = (e.lane() & 3) * 8 + (group >> 1);
-  const auto half = [&](const Expr& lane) {
-    return (peek(e, held, lane) >> (group & 1) * 16).to(16);
-  };
+void moveTransposed(Emitter& e) {
+  const Expr held = e.source(1);
   e.marker(Marker::WarpSync, {kAllLanes});
-  return pack({half(from), half(from + 4)});
+  e.setResult(transposed(e, held));
 }
 
 }  // namespace
 
 void lowerMatrix(Emitter& e) {
   switch (e.opcode()) {
-    case Opcode::Mma: return multiply(e);
-    case Opcode::Wmma: return e.has("mma") ? multiply(e) : transferTile(e);
-    case Opcode::Movmatrix: return e.setResult(transpose(e));
+    case Opcode::Mma: return Product(e).emit();
+    case Opcode::Wmma: return e.has("mma") ? Product(e).emit() : transferTile(e);
+    case Opcode::Movmatrix: return moveTransposed(e);
     default: return transferBlocks(e);
   }
 }

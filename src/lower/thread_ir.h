@@ -1,7 +1,7 @@
 // Thread IR: LLVM IR for one CUDA thread. `lower` writes it and `simd` reads it.
 //
 // - Values are scalar integers (i1 to i128), half, float and double. No vectors. Aggregates appear
-//   only as results of cmpxchg and of calls between device functions.
+//   only as results of cmpxchg and of calls of device functions and routines.
 // - Addresses are integers. Each access casts one with `inttoptr` to the pointer type of its Space.
 //   A vector access is one access per element; `align` is what a GPU would demand of that address.
 // - PTX's volatile, relaxed and acquire accesses are volatile loads and stores, with fences.
@@ -12,7 +12,9 @@
 // - A function's address is a small integer, which a function whose address is
 //   taken carries in the attribute kAddressAttribute. An indirect call casts it with `inttoptr`.
 // - Everything that involves other threads or the launch is a call of a Marker or a service.
-// - Every instruction has the debug location of its source line.
+// - A function with kRoutineAttribute is a *routine*: one block that turns words into words, which
+//   all lanes of a warp call together. Of the markers it uses only LinearThread and Peek.
+// - Every instruction outside a routine has the debug location of its source line.
 #pragma once
 
 #include <cstdint>
@@ -31,6 +33,7 @@ enum class Space : unsigned { Global = 1, Generic, Shared, Constant, Local, Para
 constexpr const char* kThreadDataLayout =
     "e-p3:32:32-p5:32:32-p6:32:32-i64:64-i128:128-n8:16:32:64";
 constexpr const char* kAddressAttribute = "lockstep-address";
+constexpr const char* kRoutineAttribute = "lockstep-routine";
 
 using abi::Reduction;
 
@@ -54,6 +57,7 @@ using abi::Reduction;
   X(ParameterWindow, Pure, "l")                                                              \
   X(FrameWindow, Pure, "l")      /* only `simd` uses this */                                 \
   X(ScheduledLanes, Pure, "i")   /* only `simd` uses this */                                 \
+  X(Routine, Meets, "vi")        /* (index); only `simd` uses this */                        \
   X(Exit, Stops, "v")            /* ends the thread from any function; then `unreachable` */ \
   X(Barrier, Meets, "vii")       /* (barrier, threads); 0 threads is the whole block */      \
   X(BarrierArrive, Meets, "vii") /* (barrier, threads) */                                    \
@@ -72,6 +76,12 @@ enum class Marker {
   LOCKSTEP_MARKERS(X)
 #undef X
 };
+
+/// Whether the marker's first operand is `members`.
+constexpr bool hasMembers(Marker marker) {
+  return marker == Marker::WarpSync || marker == Marker::Shuffle || marker == Marker::Ballot ||
+         marker == Marker::Match || marker == Marker::Reduce;
+}
 
 llvm::CallInst* createMarker(llvm::IRBuilderBase& builder, Marker marker,
                              llvm::ArrayRef<llvm::Value*> arguments = {});

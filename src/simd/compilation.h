@@ -19,6 +19,8 @@ struct Compilation {
   bool countsVotes = false;
   std::vector<abi::AlignedArgument> alignedArguments;
   std::vector<std::string> explanation;
+  /// By the index of Marker::Routine: first as regions, and later vectorised.
+  std::vector<llvm::Function*> routines;
 
   uint32_t threads() const { return variant.block.volume(); }
 

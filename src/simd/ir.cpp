@@ -41,6 +41,12 @@ Value* castAddress(IRBuilderBase& builder, Space space, Value* address) {
   return builder.Insert(new IntToPtrInst(address, builder.getPtrTy(static_cast<unsigned>(space))));
 }
 
+Value* threadElement(IRBuilderBase& builder, uint32_t start, unsigned bytes) {
+  Value* offset =
+      builder.CreateMul(createMarker(builder, Marker::LinearThread), builder.getInt32(bytes));
+  return castAddress(builder, kFrame, builder.CreateAdd(offset, builder.getInt32(start)));
+}
+
 Type* storedType(Type* type) {
   if (!type->isIntegerTy()) return type;
   const unsigned bits = type->getIntegerBitWidth();
@@ -61,9 +67,7 @@ bool isAddition(const Value* value) {
 
 bool meetsWarp(const Instruction& instruction) {
   const auto marker = markerOf(&instruction);
-  return marker && is_contained({Marker::WarpSync, Marker::Shuffle, Marker::Ballot, Marker::Match,
-                                 Marker::Reduce},
-                                *marker);
+  return marker && lower::hasMembers(*marker);
 }
 
 SmallVector<CallInst*> callsOf(Function& function, Marker marker) {

@@ -42,6 +42,9 @@ struct Access {
 /// The pointer operand of an access in canonical form. Never folded into a constant.
 Value* castAddress(IRBuilderBase& builder, Space space, Value* address);
 
+/// The calling thread's element of the array at `start` in the frame, as a pointer.
+Value* threadElement(IRBuilderBase& builder, uint32_t start, unsigned bytes = 4);
+
 /// The type in which memory holds a value: bits as 32-bit masks, odd widths as the next wider one.
 Type* storedType(Type* type);
 

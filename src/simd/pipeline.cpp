@@ -2,11 +2,15 @@
 
 #include <llvm/IR/Verifier.h>
 
+#include "lower/warp_service.h"
 #include "simd/descriptor.h"
 #include "simd/llvm_passes.h"
 #include "simd/pass_log.h"
 #include "simd/regions/schedule_choice.h"
+#include "simd/regions/thread_numbering.h"
+#include "simd/split_blocks.h"
 #include "simd/thread/passes.h"
+#include "simd/vector/vectorise.h"
 #include "support/error.h"
 #include "support/language.h"
 
@@ -15,6 +19,7 @@ namespace {
 
 /// From PTX's form to one function in canonical form, with everything that a thread does.
 void prepareThread(Function& kernel, Compilation& compilation, PassLog& log) {
+  detachRoutines(*kernel.getParent(), compilation);
   inlineCalls(kernel);
   log.after("inline");
   const uint32_t localBytes = flattenCalls(kernel, compilation);
@@ -39,6 +44,21 @@ std::optional<std::string> reasonForGeneralSchedule(Function& kernel,
   return obstacleToVectorSchedule(kernel, compilation);
 }
 
+/// An observer's calls multiply the code, and then take most of its time however good it is.
+bool isLargeAndObserved(Function& kernel) {
+  constexpr int kManyCalls = 100;
+  return count_if(make_pointer_range(instructions(kernel)), lower::isWarpService) > kManyCalls;
+}
+
+void vectoriseRoutines(Compilation& compilation) {
+  const LaneLayout warp = LaneLayout::warps(alignTo(compilation.threads(), abi::kWarpSize));
+  for (Function*& routine : compilation.routines) {
+    numberThreadsInOneDimension(*routine, compilation.variant.block);
+    canonicalise(*routine);
+    routine = vectorise(*routine, warp, compilation);
+  }
+}
+
 void schedule(Function& kernel, Compilation& compilation, PassLog& log) {
   Module& module = *kernel.getParent();
   const auto reason = reasonForGeneralSchedule(kernel, compilation);
@@ -48,13 +68,18 @@ void schedule(Function& kernel, Compilation& compilation, PassLog& log) {
 
   if (!reason && compilation.settings.allows(Optimisation::SplitInductions))
     splitInductions(kernel);
+  const bool wantsShortCode = isLargeAndObserved(kernel);
   const Regions regions =
       extractRegions(kernel, reason ? cutAtEveryWait(kernel) : cutAtBarriers(kernel), compilation);
+  if (wantsShortCode) {
+    for (const Region& region : regions.list) region.function->addFnAttr(Attribute::MinSize);
+  }
   log.after("regions");
   // Lanes that are off may look a little past the last array.
   compilation.reserveFrame(abi::kSharedPadding);
 
   // From here on the code is for whole chunks, and for the host's memory.
+  vectoriseRoutines(compilation);
   if (reason) {
     defineKernel(module, nullptr, buildGeneralSchedule(regions, compilation), compilation);
   } else {
@@ -95,6 +120,7 @@ std::vector<char> compileKernel(const ThreadIrSource& source, const abi::Variant
     if (function.isDeclaration()) continue;
     target.tune(function);
     simplifyLanes(function, target);
+    splitLongBlocks(function);
   }
   log.after("clean");
   if (log.shows("assembly")) log.after("assembly", target.emitAssembly(module));

@@ -28,7 +28,7 @@ bool needsWholeWarps(Function& region) {
     const auto marker = markerOf(&instruction);
     // Code that relies on a warp's lanes advancing together says so with `volatile`.
     return meetsWarp(instruction) || lower::isWarpService(&instruction) ||
-           marker == Marker::ActiveLanes || marker == Marker::Peek ||
+           marker == Marker::ActiveLanes || marker == Marker::Peek || marker == Marker::Routine ||
            (isa<LoadInst, StoreInst>(instruction) && instruction.isVolatile());
   });
 }

@@ -52,7 +52,4 @@ struct Regions {
 /// The kernel itself is of no use afterwards.
 Regions extractRegions(Function& kernel, const Cuts& cuts, Compilation& compilation);
 
-/// The calling thread's element of the array at `start` in the frame, as a pointer.
-Value* threadElement(IRBuilderBase& builder, uint32_t start, unsigned bytes = 4);
-
 }  // namespace lockstep::simd

@@ -146,10 +146,4 @@ void Slots::store(IRBuilderBase& builder, const Instruction* value, Value* conte
   builder.CreateStore(contents, pointer(builder, value));
 }
 
-Value* threadElement(IRBuilderBase& builder, uint32_t start, unsigned bytes) {
-  Value* offset =
-      builder.CreateMul(createMarker(builder, Marker::LinearThread), builder.getInt32(bytes));
-  return castAddress(builder, kFrame, builder.CreateAdd(offset, builder.getInt32(start)));
-}
-
 }  // namespace lockstep::simd

@@ -291,7 +291,8 @@ uint32_t flattenCalls(Function& kernel, Compilation& compilation) {
   const uint32_t localBytes = Flattener(kernel, compilation).run();
   SmallVector<Function*> absorbed;
   for (Function& function : *kernel.getParent()) {
-    if (&function != &kernel && (function.hasLocalLinkage() || !function.isDeclaration())) {
+    if (&function == &kernel || is_contained(compilation.routines, &function)) continue;
+    if (function.hasLocalLinkage() || !function.isDeclaration()) {
       function.dropAllReferences();
       absorbed.push_back(&function);
     }

@@ -6,6 +6,9 @@
 
 namespace lockstep::simd {
 
+/// Turns each routine into a region of its own, and its calls into Marker::Routine.
+void detachRoutines(Module& module, Compilation& compilation);
+
 /// Inlines all calls but recursive and indirect ones, and those that would make the kernel huge.
 void inlineCalls(Function& kernel);
 
@@ -16,15 +19,12 @@ uint32_t flattenCalls(Function& kernel, Compilation& compilation);
 /// Makes the block's shape a constant, and tells LLVM the range of each index.
 void specialise(Function& kernel, abi::Dim3 block);
 
-/// Rewrites barriers that count votes as plain barriers around a counter.
-void expandBarrierVotes(Function& kernel, Compilation& compilation);
+/// Undoes LLVM's merging of two bounds checks into one, which costs the operands their shapes.
+void separateComparisons(Function& kernel);
 
 /// Canonical form: two-way branches and one `ret`; no pointers but the cast in front of each
 /// access; no aggregates; simplified loops, which values leave through phis.
 void canonicalise(Function& function);
-
-/// Undoes LLVM's merging of two bounds checks into one, which costs the operands their shapes.
-void separateComparisons(Function& kernel);
 
 /// Marks the accesses whose alignment cannot be proved; see needsAlignmentCheck().
 void proveAlignment(Function& kernel, Compilation& compilation);
@@ -32,6 +32,9 @@ bool needsAlignmentCheck(const Instruction& access);
 
 /// Moves local memory into the block's frame.
 void placeLocals(Function& kernel, uint32_t localBytes, Compilation& compilation);
+
+/// Rewrites barriers that count votes as plain barriers around a counter.
+void expandBarrierVotes(Function& kernel, Compilation& compilation);
 
 /// In loops that hold a barrier, rewrites each thread's own counter or pointer as its first value
 /// plus a counter that the block shares. Such a sum needs no storage and keeps its shape.

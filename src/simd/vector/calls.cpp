@@ -96,6 +96,16 @@ std::array<Value*, 2> shapedOperand(Chunk& chunk, Value* address, Mask mask) {
   return {description, leaders};
 }
 
+Value* arrayOperand(Chunk& chunk, Value* operand) {
+  Value* vector = chunk.values.vector(operand);
+  auto* constant = dyn_cast<Constant>(vector);
+  if (constant == nullptr) return chunk.builder.spill(chunk.builder.CreateFreeze(vector));
+  auto* array = new GlobalVariable(*chunk.output.getParent(), constant->getType(), true,
+                                   GlobalValue::PrivateLinkage, constant);
+  array->setAlignment(Align(64));
+  return array;
+}
+
 void emitWarpService(Chunk& chunk, CallInst& call, Mask mask) {
   LaneBuilder& builder = chunk.builder;
   SmallVector<Value*> arguments = {chunk.output.getArg(kContext), chunk.output.getArg(kFirstThread),
@@ -113,13 +123,21 @@ void emitWarpService(Chunk& chunk, CallInst& call, Mask mask) {
     } else if (argument->getType()->isIntegerTy(1)) {
       arguments.push_back(builder.toBits(builder.CreateFreeze(emitCondition(chunk, argument))));
     } else {
-      arguments.push_back(builder.spill(builder.CreateFreeze(chunk.values.vector(argument))));
+      arguments.push_back(arrayOperand(chunk, argument));
     }
   }
   callService(builder, call.getCalledFunction()->getName(), builder.getVoidTy(), arguments);
   if (results)
     chunk.values.define(&call, {builder.CreateAlignedLoad(results->getAllocatedType(), results,
                                                           results->getAlign())});
+}
+
+/// A routine is a chunk too. It runs for all lanes, since it touches only its own arrays.
+void emitRoutineCall(Chunk& chunk, const CallInst& call) {
+  SmallVector<Value*> arguments(make_pointer_range(chunk.output.args()));
+  // The scalars can only move to registers if no call sees their address.
+  arguments[kScalarsIn] = arguments[kScalarsOut] = PoisonValue::get(chunk.builder.getPtrTy());
+  chunk.builder.CreateCall(chunk.compilation.routines[constantOperand(call, 0)], arguments);
 }
 
 }  // namespace
@@ -142,6 +160,7 @@ void emitCall(Chunk& chunk, CallInst& call, Mask mask) {
   if (!marker) {
     throw InternalError("thread IR calls " + call.getCalledOperand()->getName().str());
   }
+  if (marker == Marker::Routine) return emitRoutineCall(chunk, call);
   if (Value* value = launchValue(chunk, call, *marker)) return chunk.values.define(&call, {value});
   emitWarpOperation(chunk, call, *marker, mask);
 }

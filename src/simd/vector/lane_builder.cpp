@@ -10,6 +10,13 @@ unsigned lengthOf(const Value* vector) {
   return cast<FixedVectorType>(vector->getType())->getNumElements();
 }
 
+AllocaInst* allocate(Function& function, Type* type) {
+  BasicBlock& entry = function.getEntryBlock();
+  AllocaInst* memory = IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
+  memory->setAlignment(std::min(memory->getAlign(), Align(64)));
+  return memory;
+}
+
 }  // namespace
 
 LaneBuilder::LaneBuilder(Function& function, const LaneLayout& layout, const Target& target)
@@ -131,10 +138,9 @@ BasicBlock* LaneBuilder::createBlock(const Twine& name) {
 }
 
 AllocaInst* LaneBuilder::createVariable(Type* type) {
-  IRBuilder<> entry(&function_.getEntryBlock(), function_.getEntryBlock().begin());
-  AllocaInst* variable = entry.CreateAlloca(type);
-  variable->setAlignment(std::min(variable->getAlign(), Align(64)));
-  entry.CreateStore(PoisonValue::get(type), variable)->setAlignment(variable->getAlign());
+  AllocaInst* variable = allocate(function_, type);
+  IRBuilder<>(variable->getParent(), std::next(variable->getIterator()))
+      .CreateAlignedStore(PoisonValue::get(type), variable, variable->getAlign());
   return variable;
 }
 
@@ -161,7 +167,7 @@ AllocaInst* LaneBuilder::spill(Value* vector) {
   if (vector->getType()->isIntOrIntVectorTy(1)) {
     vector = CreateSExt(vector, vector->getType()->getWithNewBitWidth(8));
   }
-  AllocaInst* memory = createVariable(vector->getType());
+  AllocaInst* memory = allocate(function_, vector->getType());
   CreateAlignedStore(vector, memory, memory->getAlign());
   return memory;
 }

@@ -20,8 +20,9 @@ Chunk::Chunk(Function& region, Function& output, const LaneLayout& layout, Compi
       shapes(flow, layout),
       builder(output, layout, compilation.target),
       values(builder, shapes),
-      hasRoom(estimateCost(flow, shapes, layout, compilation.target).instructions <=
-              kRoomyInstructions) {}
+      hasRoom(!region.hasMinSize() &&
+              estimateCost(flow, shapes, layout, compilation.target).instructions <=
+                  kRoomyInstructions) {}
 
 Value* Chunk::contextField(Type* type, size_t offset) {
   // The entry block serves the whole function.

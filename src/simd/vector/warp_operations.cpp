@@ -17,8 +17,7 @@ Value* shuffle(Chunk& chunk, Value* value, Value* source) {
                                          return static_cast<int>(sources.low(lane) % kWarpSize);
                                        }));
   }
-  AllocaInst* memory = builder.createVariable(values->getType());
-  builder.CreateAlignedStore(values, memory, memory->getAlign());
+  AllocaInst* memory = builder.spill(values);
   Value* lanes =
       builder.CreateAnd(builder.CreateFreeze(chunk.values.narrowest(source)), kWarpSize - 1);
   Value* places = builder.CreateGEP(value->getType(), memory, lanes);

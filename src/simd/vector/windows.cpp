@@ -98,6 +98,8 @@ bool Windows::isAffordable(ArrayRef<Window> windows) const {
   if (mask_ == nullptr || (ignoresMask_ && isLoad)) {
     return !isScattered || chunk_.hasRoom || !isLoad || !target.hasGather(access_.bytes());
   }
+  // A test and an access for every lane are no faster than a gather or a loop, and far longer.
+  if (!chunk_.hasRoom && windows.size() == pieceLanes_ * bundle_.accesses.size()) return false;
   return !isScattered && all_of(windows, [&](const Window& window) {
     if (window.length == 1) return isLoad || !window.hasRepeats();
     return !window.hasRepeats() && (ignoresMask_ || target.hasMaskedAccess(access_.bytes()));

@@ -221,6 +221,12 @@ void transferBlocks(Emitter& e) {
   std::vector<Expr> held;
   if (!isLoad) held = e.readVector(e.operand(1), Type::B32, count);
 
+  // A GPU moves each row as one access of 16 bytes.
+  e.when(((mine & 15) != 0) & (e.lane() < 8 * count), [&] {
+    e.service("fault", std::nullopt,
+              {static_cast<uint32_t>(abi::Fault::Misaligned), e.marker(Marker::LinearThread),
+               mine.to(64)});
+  });
   e.marker(Marker::WarpSync, {kAllLanes});
   for (unsigned i = 0; i < count; ++i) {
     const Expr row = peek(e, mine, (e.lane() >> 2) + 8 * i);

@@ -18,6 +18,18 @@ __global__ void copiesQuads(int* out, int) {
   reinterpret_cast<int4*>(out)[threadIdx.x] = make_int4(1, 2, 3, 4);
 }
 
+__global__ void loadsRows(int* out, int pitch) {
+  __shared__ __align__(16) short rows[1024];
+  for (int i = threadIdx.x; i < 1024; i += 64) rows[i] = i;
+  __syncthreads();
+  const unsigned row = __cvta_generic_to_shared(rows + threadIdx.x % 8 * pitch);
+  int pair;
+  asm volatile("ldmatrix.sync.aligned.m8n8.x1.trans.shared.b16 {%0}, [%1];"
+               : "=r"(pair)
+               : "r"(row));
+  out[threadIdx.x] = pair >> 16;
+}
+
 __global__ void readsFieldsUnderMask(int* out, int n) {
   const int* fields = out + 64 + threadIdx.x * 7;
   if (threadIdx.x % 2 == n) out[threadIdx.x] = fields[0] + fields[2] + 1;
@@ -122,6 +134,7 @@ int main(int, char** argv) {
   LAUNCH(readsBeforeStart);
   LAUNCH(skipsFirstLane);
   LAUNCH(copiesQuads);
+  LAUNCH(loadsRows);
   LAUNCH(readsFieldsUnderMask);
   LAUNCH(alignsItsLocals);
   LAUNCH(dividesWhereItCan);

@@ -14,6 +14,8 @@ CASES = [
     ("skipsFirstLane 64 0", "cudaSuccess 1 2 3 4"),
     ("copiesQuads 0 0", "cudaSuccess 1 2 3 4"),
     ("copiesQuads 0 1", "cudaErrorMisalignedAddress 0 0 0 0"),
+    ("loadsRows 24 0", "cudaSuccess 24 72 120 168"),
+    ("loadsRows 20 0", "cudaErrorMisalignedAddress 0 0 0 0"),
     ("readsFieldsUnderMask 1 0", "cudaSuccess 0 1 0 1"),
     ("alignsItsLocals 1 0", "cudaSuccess 2 2 2 2"),
     ("dividesWhereItCan 5 0", "cudaSuccess -5 0 5 -5"),

@@ -49,6 +49,8 @@ std::optional<Proof> prove(Value* address, Align align, const DenseMap<Value*, A
 
     if (isa<SelectInst>(value)) {
       append_range(open, drop_begin(instruction->operand_values()));
+    } else if (markerOf(value) == Marker::Peek) {
+      open.push_back(instruction->getOperand(0));
     } else if (const auto offset = argumentOffset(*instruction)) {
       proof.arguments.push_back(*offset);
     } else if (!is_contained({Marker::VariableAddress, Marker::SharedWindow, Marker::LocalWindow,

@@ -195,6 +195,10 @@ def test_compare_shows_what_an_edit_changed(tmp_path):
     after = Profile(tmp_path, "-DSTEP=1", program).json
     text = " ".join(output_of(lockstep("profile", "--compare", before, after)).split())
     assert "global_load_sectors 64 -> 8 -87.5%" in text
+    settings = {"LOCKSTEP_LANG": "zh", "LC_ALL": "C.UTF-8"}
+    assert (
+        "全局内存读取扇区数" in lockstep("profile", "--compare", before, after, env=settings).stdout
+    )
     assert "advice gone: strided-access at program.cu:1" in text
     assert output_of(lockstep("profile", "--compare", after, after)) == "Nothing changed.\n"
 

@@ -11,14 +11,23 @@ constexpr size_t kNameWidth = 60;
 
 using Figures = std::vector<std::pair<std::string, double>>;
 
+/// In English a figure goes by its key in the JSON report.
+std::string labelOf(const char* key, const char* title) {
+  return tr(title) != title ? tr(title) : key;
+}
+
 Figures figuresOf(const Kernel& kernel, const Strings& leftOut) {
-  Figures figures = {{"launches", kernel.launches()},
-                     {"theoretical_occupancy_percent", kernel.occupancy.percent},
-                     {"estimated_registers", kernel.estimatedRegisters}};
-  for (size_t i = 0; i < kernel.counts.values.size(); ++i) {
-    if (std::ranges::count(leftOut, kCounterKeys[i]) != 0) continue;
-    figures.emplace_back(kCounterKeys[i], kernel.counts.values[i]);
-  }
+  Figures figures = {
+      {tr("launches"), kernel.launches()},
+      {labelOf("theoretical_occupancy_percent", N_("occupancy")), kernel.occupancy.percent},
+      {labelOf("estimated_registers", N_("registers (estimated)")), kernel.estimatedRegisters}};
+  const auto add = [&](Counter counter, const char* key, const char* title) {
+    if (std::ranges::count(leftOut, key) == 0)
+      figures.emplace_back(labelOf(key, title), kernel.counts[counter]);
+  };
+#define COUNTER(name, key, title) add(Counter::name, key, title);
+#include "profile/counters.def"
+#undef COUNTER
   return figures;
 }
 

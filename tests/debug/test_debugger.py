@@ -125,6 +125,7 @@ def test_the_focus_moves_between_threads_and_blocks(tour):
             ("print row", "{0, 1, 2, 10, 11, 12}"),
             ("print rows", "{{0, 1, 2}, {10, 11, 12}}"),
             ("print pair.total()", "= 1.75"),
+            ("info cuda threads", "* (0,0,0) - (2,1,0)  is at ", "tour.cu:<filled>"),
             ("print step", "= 1.75"),
             ("print own", "{2, 1, 0}"),
             ("print *mine", "= 12"),

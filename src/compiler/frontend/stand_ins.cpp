@@ -93,7 +93,9 @@ Function* createStandIn(Module& module, DISubprogram& description, const MDNode&
         DILexicalBlockFile::get(module.getContext(), &description, exact->getFile(), 0)));
     callAssembly(builder, "nop");
   }
-  builder.CreateRetVoid();
+  // For a method in an unnamed namespace, `print` still finds this one. It must not get a result.
+  builder.CreateIntrinsic(Intrinsic::trap, {});
+  builder.CreateUnreachable();
   return function;
 }
 

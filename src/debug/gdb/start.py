@@ -12,5 +12,10 @@ from lockstep_cuda import commands, focus, printers  # noqa: E402
 gdb.execute("set breakpoint pending on")
 gdb.execute("set print thread-events off")
 gdb.execute("set debuginfod enabled off")
+# A call from `print` that crashes leaves the thread where it was. gdb 15 renamed the setting.
+try:
+    gdb.execute("set unwind-on-signal on")
+except gdb.error:
+    gdb.execute("set unwindonsignal on")
 commands.register(focus.Tracker())
 printers.register()

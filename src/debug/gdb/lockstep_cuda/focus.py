@@ -26,6 +26,8 @@ class Tracker:
         self.is_at_fault = False
         self._announced = ""
         self._hits: dict[int, int] = {}
+        self._was_in_step = 0
+        gdb.events.inferior_call.connect(self._calling)
         gdb.events.new_objfile.connect(self._loaded)
         gdb.events.stop.connect(self._stopped)
         gdb.events.exited.connect(self._exited)
@@ -52,6 +54,15 @@ class Tracker:
         if not event.new_objfile.is_file:
             self.choose(None, None)
             publish_breakpoints()
+
+    def _calling(self, event: gdb.InferiorCallPreEvent | gdb.InferiorCallPostEvent) -> None:
+        """A call from `print` must not pause, or the block's other threads would move on."""
+        if (session := Session.find()) is None:
+            return
+        if isinstance(event, gdb.InferiorCallPreEvent):
+            self._was_in_step = session.exchange_in_step(0)
+        else:
+            session.exchange_in_step(self._was_in_step)
 
     def _exited(self, _: gdb.ExitedEvent) -> None:
         self._announced = ""

@@ -118,9 +118,15 @@ class Session:
     def note_watchpoints(self, are_set: bool) -> None:
         _write(self._field("hasWatchpoints"), "I", are_set)
 
+    def exchange_in_step(self, in_step: int) -> int:
+        """Sets whether threads pause before each line, and returns the old setting."""
+        before = int(self._field("inStep"))
+        _write(self._field("inStep"), "I", in_step)
+        return before
+
     def interrupt(self) -> None:
         """Makes a thread of the running block stop as soon as the program goes on."""
-        _write(self._field("inStep"), "I", 1)
+        self.exchange_in_step(1)
         _write(self._field("interrupted"), "I", 1)
 
     def switch_to(self, thread: Thread) -> None:

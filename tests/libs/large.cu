@@ -87,6 +87,9 @@ void trianglesAndVectors() {
   cublasSdot(blas, length, a, 1, c, -1, &dot);
   cublasIsamax(blas, length, a, 1, &largest);
   EXPECT(dot == sum && largest == 70001);
+  std::fill_n(a, 70001, NAN);
+  cublasIsamax(blas, length, a, 1, &largest);
+  EXPECT(largest == 90001);
 }
 
 void transforms() {

@@ -1,5 +1,7 @@
 // Routines on vectors. The threads share runs of a fixed length, so a sum does not depend on their
 // number.
+#include <cmath>
+#include <functional>
 #include <numeric>
 
 #include "libs/cublas/openblas.h"
@@ -43,24 +45,48 @@ Stages reduction(Int n, const std::function<Partial(Int piece)>& part, Combine c
 }
 
 /// For the routines to which a vector with an increment below one is empty.
-void reduceOne(const Call& call, Int n, Pointer x, Int incx, Pointer result, const Routine& routine,
-               Combine combine) {
+void reduceOne(const Call& call, Int n, Pointer x, Int incx, Pointer result,
+               const std::function<Partial(const Staged&, Int first)>& ofRun, Combine combine,
+               bool isIndex = false) {
   if (incx <= 0) n = 0;
-  const bool isIndex = &routine == &kIamax || &routine == &kIamin;
-  call.issueFor(result, [=, &routine](const Reach& reach, std::byte* place) {
+  call.issueFor(result, [=](const Reach& reach, std::byte* place) {
     const Matrix vector = reach.map(vectorAt("x", x, n, incx), Use::Read);
-    const auto part = [=, &routine](Int piece) -> Partial {
-      const Staged run = stagedRun(vector, piece);
-      const Words words = {run.rows, run, run.rowStride};
-      if (!isIndex)
-        return {realTypeOf(run.type) == CUDA_R_32F ? fortran<float>(routine, run.type, words)
-                                                   : fortran<double>(routine, run.type, words)};
-      const Int index = std::max(fortran<int>(routine, run.type, words), 1);
-      const Number found = load(run.at(index - 1, 0), run.type);
-      return {std::abs(found.real()) + std::abs(found.imag()), piece * kRun + index};
-    };
+    const auto part = [=](Int piece) { return ofRun(stagedRun(vector, piece), piece * kRun); };
     return reduction(n, part, combine, {place, result.type}, isIndex);
   });
+}
+
+/// What asum or nrm2 gives.
+template <const Routine& routine>
+Partial measured(const Staged& run, Int /*first*/) {
+  const Words words = {run.rows, run, run.rowStride};
+  return {realTypeOf(run.type) == CUDA_R_32F ? fortran<float>(routine, run.type, words)
+                                             : fortran<double>(routine, run.type, words)};
+}
+
+/// As on a GPU, the first of equals wins, and any number beats a NaN.
+template <class Beats>
+Partial winner(Partial best, Partial next) {
+  const double held = best.value.real(), offered = next.value.real();
+  return Beats()(offered, held) || (std::isnan(held) && !std::isnan(offered)) ? next : best;
+}
+
+template <class Beats>
+void search(const Call& call, Int n, Pointer x, Int incx, Pointer result, const Routine& routine) {
+  const auto ofRun = [&routine](const Staged& run, Int first) {
+    const auto candidate = [&](Int row) -> Partial {
+      const Number number = load(run.at(row, 0), run.type);
+      return {std::abs(number.real()) + std::abs(number.imag()), first + row + 1};
+    };
+    // OpenBLAS's search is the faster, but a NaN leads it astray.
+    if (!std::isnan(measured<kAsum>(run, first).value.real()))
+      return candidate(
+          std::max(fortran<int>(routine, run.type, {run.rows, run, run.rowStride}), 1) - 1);
+    Partial best = candidate(0);
+    for (Int row = 1; row < run.rows; ++row) best = winner<Beats>(best, candidate(row));
+    return best;
+  };
+  reduceOne(call, n, x, incx, result, ofRun, winner<Beats>, /*isIndex=*/true);
 }
 
 void dot(const Call& call, Op op, Int n, Pointer x, Int incx, Pointer y, Int incy, Pointer result) {
@@ -118,23 +144,19 @@ void onScalars(const Call& call, const Routine& routine,
 }  // namespace
 
 void iamax(const Call& call, Int n, Pointer x, Int incx, Pointer result) {
-  reduceOne(call, n, x, incx, result, kIamax, [](Partial best, Partial next) {
-    return next.value.real() > best.value.real() ? next : best;
-  });
+  search<std::greater<>>(call, n, x, incx, result, kIamax);
 }
 
 void iamin(const Call& call, Int n, Pointer x, Int incx, Pointer result) {
-  reduceOne(call, n, x, incx, result, kIamin, [](Partial best, Partial next) {
-    return next.value.real() < best.value.real() ? next : best;
-  });
+  search<std::less<>>(call, n, x, incx, result, kIamin);
 }
 
 void asum(const Call& call, Int n, Pointer x, Int incx, Pointer result) {
-  reduceOne(call, n, x, incx, result, kAsum, added);
+  reduceOne(call, n, x, incx, result, measured<kAsum>, added);
 }
 
 void nrm2(const Call& call, Int n, Pointer x, Int incx, Pointer result) {
-  reduceOne(call, n, x, incx, result, kNrm2, [](Partial norm, Partial next) {
+  reduceOne(call, n, x, incx, result, measured<kNrm2>, [](Partial norm, Partial next) {
     return Partial{std::hypot(norm.value.real(), next.value.real())};
   });
 }

@@ -53,6 +53,11 @@ __global__ void tiled(Matrix<float> in, Matrix<float> out, Weights weights) {
 // what neighbouring threads both load, so shared memory and the barrier can go.
 constexpr int kPatchRows = 4;
 
+// An ordinary load: with __ldg here too, the kernel is 2% slower on an H100.
+__device__ float2 rimOrZero(const Matrix<float>& in, int row, int col) {
+  return in.contains(row, col) ? as<float2>(in(row, col)) : float2{};
+}
+
 __global__ void __launch_bounds__(kThreads)
     patches(Matrix<float> in, Matrix<float> out, Weights weights) {
   static_assert(kRadius == 2, "the rim is one float2");
@@ -62,9 +67,9 @@ __global__ void __launch_bounds__(kThreads)
 #pragma unroll
   for (int y = 0; y < kPatchRows + 2 * kRadius; ++y) {
     const int row = top + y - kRadius;
-    const float2 before = loadOrZero<float2>(in, row, left - 2);
+    const float2 before = rimOrZero(in, row, left - 2);
     const float4 own = loadOrZero<float4>(in, row, left);
-    const float2 after = loadOrZero<float2>(in, row, left + 4);
+    const float2 after = rimOrZero(in, row, left + 4);
     const float line[] = {before.x, before.y, own.x, own.y, own.z, own.w, after.x, after.y};
 #pragma unroll
     for (int tap = 0; tap < kTaps; ++tap) {

@@ -8,6 +8,7 @@
 #include "driver/nvidia.h"
 #include "driver/results.h"
 #include "driver/toolkits.h"
+#include "support/environment_value.h"
 #include "support/terminal.h"
 
 namespace lockstep::driver {
@@ -24,11 +25,6 @@ constexpr const char* kNvidiaLibraries[] = {
     "/usr/lib/wsl/lib/libcuda.so.1",
     "/usr/local/nvidia/lib64/libcuda.so.1",
 };
-
-const char* environmentValue(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0' ? value : nullptr;
-}
 
 CUresult initialise(void* library) {
   const auto init = reinterpret_cast<decltype(Driver::cuInit)>(dlsym(library, "cuInit"));

@@ -10,6 +10,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "support/environment_value.h"
 #include "support/terminal.h"
 
 namespace lockstep::driver {
@@ -22,7 +23,7 @@ class Search {
 
   /// `levels` is how far the file at `path` lies below the toolkit's folder.
   void tryAbove(const char* path, int levels) {
-    if (library != nullptr || path == nullptr || *path == '\0') return;
+    if (library != nullptr || path == nullptr) return;
     int length = std::strlen(path);
     while (levels > 0 && length > 0) levels -= path[--length] == '/';
     char device[PATH_MAX];
@@ -42,7 +43,7 @@ class Search {
   }
 
   void tryOnPath() {
-    const char* folder = std::getenv("PATH");
+    const char* folder = environmentValue("PATH");
     while (library == nullptr && folder != nullptr && *folder != '\0') {
       const int length = std::strcspn(folder, ":");
       char command[PATH_MAX], real[PATH_MAX];
@@ -57,7 +58,7 @@ class Search {
 
 void* openCpuDevice() {
   Search search;
-  search.tryAbove(std::getenv("LOCKSTEP_HOME"), 0);
+  search.tryAbove(environmentValue("LOCKSTEP_HOME"), 0);
   search.tryBesideThisLibrary();
   // A relative path would load code from wherever the program happens to be started.
   if (__lockstep_mark[0] == '/') search.tryAbove(__lockstep_mark, 3);

@@ -3,16 +3,16 @@
 #include <unistd.h>
 
 #include <charconv>
-#include <cstdlib>
 
+#include "support/environment_value.h"
 #include "support/error.h"
 #include "support/language.h"
 
 namespace lockstep {
 
 std::optional<std::string> environmentText(const char* name) {
-  const char* value = std::getenv(name);
-  if (value == nullptr || *value == '\0') return std::nullopt;
+  const char* value = environmentValue(name);
+  if (value == nullptr) return std::nullopt;
   return value;
 }
 

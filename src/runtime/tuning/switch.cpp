@@ -1,23 +1,18 @@
 #include "runtime/tuning/switch.h"
 
-#include <cstdlib>
 #include <string_view>
 
 #include "driver/driver.h"
+#include "support/environment_value.h"
 #include "support/terminal.h"
 
 namespace lockstep::runtime {
 namespace {
 
-std::string_view setting(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 bool isSwitchedOn() {
-  const std::string_view choice = setting("LOCKSTEP_TUNING");
-  if (choice == "on" || choice == "off") return choice == "on";
-  if (!choice.empty()) {
+  if (const char* value = environmentValue("LOCKSTEP_TUNING")) {
+    const std::string_view choice = value;
+    if (choice == "on" || choice == "off") return choice == "on";
     reportFormatted(N_("LOCKSTEP_TUNING must be 'on' or 'off'; its value is ignored"));
   }
   return driver::load().kind == driver::Kind::Gpu;
@@ -26,12 +21,12 @@ bool isSwitchedOn() {
 }  // namespace
 
 bool tunesCode() {
-  static const bool answer = isSwitchedOn() && setting("LOCKSTEP_OBSERVER").empty();
+  static const bool answer = isSwitchedOn() && !environmentValue("LOCKSTEP_OBSERVER");
   return answer;
 }
 
 bool tunesCalls() {
-  static const bool answer = tunesCode() && setting("LOCKSTEP_TIMELINE_LIBRARY").empty();
+  static const bool answer = tunesCode() && !environmentValue("LOCKSTEP_TIMELINE_LIBRARY");
   return answer;
 }
 

@@ -26,6 +26,9 @@ constexpr std::string_view kMergedSuffix = "$merged";
 /// A kernel with more parameters has no merged form.
 constexpr unsigned kMostMergedParameters = 62;
 
+/// Divides the distance between the copies, so that they all start in the same bank.
+constexpr unsigned kDynamicCopyAlignment = 128;
+
 /// The lines about merged forms.
 constexpr std::string_view manifestOf(std::string_view tunedPtx) {
   size_t end = 0;

@@ -16,7 +16,6 @@ using namespace lockstep::runtime;
 #define LOCKSTEP_ENTRY(symbol, defaultStream, parameters, target, arguments) \
   extern "C" [[gnu::visibility("default")]] cudaError_t symbol parameters {  \
     if constexpr (stopsBlockCache(#symbol)) stopBlockCache();                \
-    if constexpr (emptiesBlockCache(#symbol)) emptyBlockCache();             \
     return perform([&] { return caller(target, defaultStream) arguments; }); \
   }
 #define LOCKSTEP_CALL(name, ...)             \

@@ -7,7 +7,6 @@
 //   if (x + 1 < n) sum += a[x + 1];    } else { the same as on the left }
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
@@ -100,7 +99,7 @@ class Stencil {
     auto* instruction = dyn_cast<Instruction>(value);
     if (instruction == nullptr || !inside_.contains(instruction->getParent())) return true;
     if (hoisted_.contains(instruction)) return true;
-    if (instruction->mayReadFromMemory() || !isSafeToSpeculativelyExecute(instruction) ||
+    if (!isArithmetic(*instruction) ||
         !all_of(instruction->operand_values(), [&](Value* operand) { return canHoist(operand); })) {
       return false;
     }

@@ -1,11 +1,11 @@
 // The vocabulary that the tuning passes share.
 #pragma once
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/NVPTXAddrSpace.h>
-#include <llvm/Transforms/Utils/ValueMapper.h>
 
 namespace lockstep::tune {
 
@@ -18,6 +18,19 @@ inline bool isKernel(const Function& function) {
 inline bool isSharedVariable(const Value* value) {
   const auto* variable = dyn_cast<GlobalVariable>(value);
   return variable != nullptr && variable->getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED;
+}
+
+/// The kernel's parameter that `pointer` is based on, which points into global memory. Else null.
+inline const Argument* parameterUnder(const Value* pointer) {
+  SmallVector<const Value*> objects;
+  getUnderlyingObjects(pointer, objects);
+  const auto* parameter = objects.size() == 1 ? dyn_cast<Argument>(objects[0]) : nullptr;
+  return parameter != nullptr && !parameter->hasByValAttr() ? parameter : nullptr;
+}
+
+/// Whether `instruction` only computes, and so may run where the program would have skipped it.
+inline bool isArithmetic(const Instruction& instruction) {
+  return !instruction.mayReadFromMemory() && isSafeToSpeculativelyExecute(&instruction);
 }
 
 /// Whether `instruction` involves other threads: a barrier, a shuffle or a vote.

@@ -1,7 +1,5 @@
 // LLVM gives `while (i < most && !done(x)) x = step(x);` an exit for each test. A branch costs a
 // GPU more than the arithmetic that it skips once, and only a loop of one block can run in batches.
-#include <llvm/Analysis/ValueTracking.h>
-
 #include "tune/ir.h"
 #include "tune/passes.h"
 
@@ -26,9 +24,6 @@ BasicBlock* otherSuccessor(const BasicBlock& block, const BasicBlock* known) {
 void joinExitsOf(BasicBlock& latch) {
   BasicBlock* header = latch.getSinglePredecessor();
   BasicBlock* exit = header != nullptr ? otherSuccessor(*header, &latch) : nullptr;
-  const auto isArithmetic = [](const Instruction& one) {
-    return !one.mayReadFromMemory() && isSafeToSpeculativelyExecute(&one);
-  };
   if (exit == nullptr || exit == header || exit != otherSuccessor(latch, header) ||
       latch.size() > kMostInstructions || !all_of(drop_end(latch), isArithmetic)) {
     return;

@@ -16,7 +16,6 @@
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 #include <bit>
@@ -40,14 +39,6 @@ struct Plan {
   unsigned certain = 0;  ///< and how many must remain for one to start.
   const SCEV* repeats = nullptr;  ///< Of a loop over a row: its iterations after the first.
 };
-
-/// The kernel's parameter that `pointer` is based on, which points into global memory. Else null.
-const Argument* parameterUnder(const Value* pointer) {
-  SmallVector<const Value*> objects;
-  getUnderlyingObjects(pointer, objects);
-  const auto* parameter = objects.size() == 1 ? dyn_cast<Argument>(objects[0]) : nullptr;
-  return parameter != nullptr && !parameter->hasByValAttr() ? parameter : nullptr;
-}
 
 bool cannotChange(const Instruction& instruction, const Argument& array) {
   if (instruction.isVolatile()) return false;
@@ -77,9 +68,7 @@ void extend(Instructions& known, const Loop& loop, bool throughLoads) {
     const bool isReady = all_of(instruction.operand_values(), [&](const Value* operand) {
       return loop.isLoopInvariant(operand) || known.contains(operand);
     });
-    const bool isArithmetic =
-        !instruction.mayReadFromMemory() && isSafeToSpeculativelyExecute(&instruction);
-    if (isReady && (isArithmetic || (throughLoads && canMoveUp(instruction)))) {
+    if (isReady && (isArithmetic(instruction) || (throughLoads && canMoveUp(instruction)))) {
       known.insert(&instruction);
     }
   }

@@ -1,7 +1,6 @@
 #include "tune/merge_choice.h"
 
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -52,6 +51,12 @@ bool hasComputingLoop(Function& kernel) {
   });
 }
 
+/// The twins' copies of dynamic shared memory are only so well aligned.
+bool needsMoreAlignment(const GlobalVariable& variable) {
+  return isSharedVariable(&variable) && variable.isDeclaration() &&
+         variable.getAlign().valueOrOne() > abi::kDynamicCopyAlignment;
+}
+
 /// What a thread reads from global memory.
 struct Reads {
   uint64_t ownBytes = 0;  ///< Outside loops, and different for each twin.
@@ -60,16 +65,12 @@ struct Reads {
 
 uint64_t bytesRead(const Instruction& instruction) {
   const DataLayout& layout = instruction.getDataLayout();
-  const auto isGlobal = [](const Value* pointer) {
-    const auto* parameter = dyn_cast<Argument>(getUnderlyingObject(pointer));
-    return parameter != nullptr && !parameter->hasByValAttr();
-  };
   if (const auto* load = dyn_cast<LoadInst>(&instruction)) {
-    return isGlobal(load->getPointerOperand()) ? layout.getTypeStoreSize(load->getType()) : 0;
+    return parameterUnder(load->getPointerOperand()) ? layout.getTypeStoreSize(load->getType()) : 0;
   }
   const auto* copy = dyn_cast<MemCpyInst>(&instruction);
   const auto* length = copy != nullptr ? dyn_cast<ConstantInt>(copy->getLength()) : nullptr;
-  return length != nullptr && isGlobal(copy->getSource()) ? length->getZExtValue() : 0;
+  return length != nullptr && parameterUnder(copy->getSource()) ? length->getZExtValue() : 0;
 }
 
 Reads readsOf(Function& kernel, const BlockVariance& variance) {
@@ -117,7 +118,7 @@ bool mayMerge(Function& kernel) {
   return kernel.getInstructionCount() <= kMostInstructions &&
          kernel.arg_size() <= abi::kMostMergedParameters && structureBytes <= kMostParameterBytes &&
          !kernel.hasFnAttribute("nvvm.cluster_dim") && none_of(instructions(kernel), isObstacle) &&
-         !hasComputingLoop(kernel);
+         none_of(kernel.getParent()->globals(), needsMoreAlignment) && !hasComputingLoop(kernel);
 }
 
 std::optional<MergeChoice> chooseMerging(Function& kernel, const BlockRoots& roots,

@@ -81,8 +81,8 @@ class Pipeline {
   /// Within LLVM's pipeline: after inlining, and before loops of unknown count are unrolled.
   void restructure() {
     runLlvm(
-        "loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa<preserve-cfg>,instcombine<no-verify-"
-        "fixpoint>,simplifycfg");
+        "loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa<preserve-cfg>,"
+        "instcombine<no-verify-fixpoint>,simplifycfg");
     onEachFunction(joinExits);
     onEachFunction(simplifyRoots);
     keepStoresInTheirArms();

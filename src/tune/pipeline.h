@@ -18,7 +18,8 @@ struct Settings {
   std::function<void(llvm::PassBuilder&)> addPasses;  ///< Registers those that are not LLVM's.
 };
 
-/// The tuned PTX of abi/image.h, from a module that has not been optimised yet.
+/// The tuned PTX of abi/image.h, from a module that has not been optimised yet. It changes
+/// one of LLVM's global options.
 std::string tunedPtx(llvm::Module& module, const Settings& settings);
 
 }  // namespace lockstep::tune

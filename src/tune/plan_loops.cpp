@@ -37,13 +37,11 @@ unsigned unrollingFactor(Loop& loop, ScalarEvolution& evolution) {
 
 void planLoops(Function& function, FunctionAnalysisManager& analyses) {
   auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
-
   for (Loop* loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
     if (!loop->isInnermost() || hasUnrollTransformation(loop) != TM_Unspecified) continue;
     if (gainsFromLoadingAhead(*loop, evolution)) {
       loop->setLoopID(loopProperty(function.getContext(), kNoUnrolling));
       addStringMetadataToLoop(loop, kLoadAhead, 1);
-
     } else if (const unsigned factor = unrollingFactor(*loop, evolution); factor > 1) {
       loop->setLoopID(loopProperty(function.getContext(), "llvm.loop.unroll.count", factor));
     }

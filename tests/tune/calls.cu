@@ -5,6 +5,7 @@
 #include <cstring>
 #include <fstream>
 #include <random>
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -16,6 +17,13 @@ __global__ void write_late(volatile int* flag, long long delay) {
   for (const long long start = clock64(); clock64() - start < delay;) {
   }
   *flag = 1;
+}
+
+/// Gives up after a few seconds.
+__global__ void await(volatile int* flag) {
+  for (const long long start = clock64(); *flag == 0 && clock64() - start < 20'000'000'000;) {
+  }
+  *flag += 1;
 }
 
 __global__ void fault(int* nowhere) { *nowhere = 1; }
@@ -90,6 +98,16 @@ static void copies() {
   show("from null", cudaMemcpy(device, nullptr, kBytes, cudaMemcpyHostToDevice));
   show("wrong way", cudaMemcpy(received.data(), device, kBytes, cudaMemcpyHostToDevice));
 
+  int devices = 0;
+  cudaStream_t foreign;
+  OK(cudaGetDeviceCount(&devices));
+  OK(cudaSetDevice(devices - 1));
+  OK(cudaStreamCreate(&foreign));
+  OK(cudaSetDevice(0));
+  OK(cudaMemcpyAsync(&received[1], device, 16 * kMiB, cudaMemcpyDeviceToHost, foreign));
+  OK(cudaStreamSynchronize(foreign));
+  EXPECT(memcmp(&received[1], sent.data(), 16 * kMiB) == 0);
+
   cudaGraph_t graph;
   size_t nodes = 0;
   OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
@@ -142,6 +160,14 @@ static void frees() {
   OK(cudaMemGetInfo(&after, &total));
   printf("memory lost: %zu\n", before - after);
 
+  OK(cudaFree(allocate(64 * kMiB)));
+  *flag = 0;
+  await<<<1, 1>>>(flag);
+  OK(cudaMemGetInfo(&after, &total));
+  printf("asking waits: %d\n", __atomic_fetch_add(flag, 1, __ATOMIC_RELAXED));
+  OK(cudaDeviceSynchronize());
+  EXPECT(after + 4 * kMiB > before);
+
   OK(cudaFree(allocate(before / 32)));
   show("nearly all memory", cudaMalloc(&block, before - before / 64));
   OK(cudaPeekAtLastError());
@@ -158,4 +184,28 @@ static void frees() {
   show("allocation after a fault", cudaMalloc(&block, 2 * kMiB));
 }
 
-int main(int, char** words) { strcmp(words[1], "copies") == 0 ? copies() : frees(); }
+/// The calls that end caching must not wait either.
+static void streams() {
+  int* flag;
+  OK(cudaMallocHost(&flag, sizeof(int)));
+  char* block = allocate(8 * kMiB);
+  OK(cudaFree(block));
+  fprintf(stderr, "tuned: %d\n", isAllocated(block));
+  *flag = 0;
+  cudaStream_t busy, other;
+  OK(cudaStreamCreate(&busy));
+  await<<<1, 1, 0, busy>>>(flag);
+  OK(cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking));
+  cudaGraph_t graph;
+  size_t available, total;
+  OK(cudaStreamBeginCapture(other, cudaStreamCaptureModeGlobal));
+  OK(cudaMemGetInfo(&available, &total));
+  OK(cudaStreamEndCapture(other, &graph));
+  printf("capturing waits: %d\n", __atomic_fetch_add(flag, 1, __ATOMIC_RELAXED));
+  OK(cudaDeviceSynchronize());
+}
+
+int main(int, char** words) {
+  const std::string part = words[1];
+  part == "copies" ? copies() : part == "frees" ? frees() : streams();
+}

@@ -73,14 +73,14 @@ def test_only_a_root_that_cannot_be_subnormal_is_simplified(kernels):
     assert sorted(roots) == ["rsqrt.approx.f32", "rsqrt.approx.ftz.f32"]
 
 
-@pytest.mark.parametrize("part", ["copies", "frees"])
+@pytest.mark.parametrize("part", ["copies", "frees", "streams"])
 def test_tuned_calls_behave_as_the_drivers_own(calls, part):
-    done = execute(calls, part, env=ON)
+    done = execute(calls, part, env={**ON, "LOCKSTEP_DEVICES": "2"})
     assert output_of(done) == (HERE / f"{part}.expected").read_text()
     assert "tuned: 1" in done.stderr
 
 
-@pytest.mark.parametrize("part", ["copies", "frees"])
+@pytest.mark.parametrize("part", ["copies", "frees", "streams"])
 def test_one_switch_turns_it_off(calls, part):
     done = execute(calls, part, env={"LOCKSTEP_TUNING": "off"})
     assert output_of(done) == (HERE / f"{part}.expected").read_text()
@@ -130,3 +130,15 @@ def test_a_wide_store_survives_beside_its_scalar_tail(tmp_path):
     int main() {}"""
     _, ptx = build(tmp_path, write(tmp_path, source))
     assert "st.global.v4" in ptx and "st.global.v2" not in ptx
+
+
+def test_shared_memory_keeps_the_alignment_that_it_asks_for(tmp_path):
+    source = """__global__ void flip(int* data) {
+      extern __shared__ __align__(ALIGNMENT) int tile[];
+      tile[threadIdx.x] = data[blockIdx.x * 64 + threadIdx.x];
+      __syncthreads();
+      data[blockIdx.x * 64 + threadIdx.x] = *(int*)((size_t)&tile[threadIdx.x] ^ (ALIGNMENT - 4));
+    }"""
+    for alignment, merges in ((128, True), (256, False)):
+        _, ptx = build(tmp_path, write(tmp_path, source), "-c", f"-DALIGNMENT={alignment}")
+        assert ("$merged" in ptx) == merges

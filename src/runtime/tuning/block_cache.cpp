@@ -2,17 +2,19 @@
 
 #include <algorithm>
 #include <atomic>
+#include <list>
 #include <mutex>
 #include <optional>
 #include <unordered_map>
 #include <vector>
 
+#include "runtime/capture.h"
 #include "runtime/tuning/switch.h"
 
 namespace lockstep::runtime {
 namespace {
 
-/// Libraries and other processes cannot ask for the cache's memory, so it stays small.
+/// For each context. Libraries and other processes cannot ask for this memory, so it stays small.
 constexpr size_t kMostBlocks = 64;
 constexpr size_t kShareOfDevice = 16;
 
@@ -50,19 +52,30 @@ class BlockCache {
     return entry ? std::optional(entry.mapped()) : std::nullopt;
   }
 
-  /// Returns the blocks for which there is no room, oldest first.
+  /// Returns the blocks of its context for which there is then no room.
   Blocks keep(const Block& block, size_t mostBytes) {
     if (block.bytes > mostBytes) return {block};
     const std::scoped_lock lock(mutex_);
-    freed_.push_back(block);
+    freed_.push_front(block);
     size_t bytes = 0, count = 0;
-    const auto firstUnfit = std::find_if(freed_.rbegin(), freed_.rend(), [&](const Block& one) {
-      return (bytes += one.bytes) > mostBytes || ++count > kMostBlocks;
+    Blocks surplus;
+    freed_.remove_if([&](const Block& one) {
+      const bool isUnfit = one.context == block.context &&
+                           ((bytes += one.bytes) > mostBytes || ++count > kMostBlocks);
+      if (isUnfit) surplus.push_back(one);
+      return isUnfit;
     });
-    Blocks surplus(freed_.begin(), firstUnfit.base());
-    freed_.erase(freed_.begin(), firstUnfit.base());
     isEmpty_ = false;
     return surplus;
+  }
+
+  size_t bytesIn(CUcontext context) {
+    const std::scoped_lock lock(mutex_);
+    size_t bytes = 0;
+    for (const Block& block : freed_) {
+      if (block.context == context && block.exists()) bytes += block.bytes;
+    }
+    return bytes;
   }
 
   /// Takes out the most recently freed of the blocks that match.
@@ -70,10 +83,10 @@ class BlockCache {
   std::optional<Block> take(const Matches& matches) {
     if (isEmpty()) return std::nullopt;
     const std::scoped_lock lock(mutex_);
-    const auto found = std::find_if(freed_.rbegin(), freed_.rend(), matches);
-    if (found == freed_.rend()) return std::nullopt;
+    const auto found = std::ranges::find_if(freed_, matches);
+    if (found == freed_.end()) return std::nullopt;
     const Block block = *found;
-    freed_.erase(std::next(found).base());
+    freed_.erase(found);
     isEmpty_ = freed_.empty();
     return block;
   }
@@ -83,7 +96,7 @@ class BlockCache {
  private:
   std::mutex mutex_;
   std::unordered_map<CUdeviceptr, Block> lent_;
-  Blocks freed_;
+  std::list<Block> freed_;  ///< The latest first.
   std::atomic<bool> isEmpty_ = true;
 };
 
@@ -95,8 +108,24 @@ BlockCache& cache() {
 
 bool isCaching() { return tunesCalls() && !cache().isStopped; }
 
+/// Waits for all the work in the block's context.
 void giveBack(const Block& block) {
+  const RelaxedCapture relaxed;
   if (block.exists()) initialisedDriver().cuMemFree(block.address);
+}
+
+/// Gives back the current context's blocks, unless that would wait: a running kernel may itself be
+/// waiting for the program. While caching lasts, the default stream tells of all the others.
+void giveBackIfIdle() {
+  if (cache().isEmpty() || cache().isStopped) return;
+  const Driver& driver = initialisedDriver();
+  CUcontext context = nullptr;
+  if (driver.cuCtxGetCurrent(&context) != CUDA_SUCCESS ||
+      driver.cuStreamQuery(nullptr) != CUDA_SUCCESS) {
+    return;
+  }
+  const auto isHere = [&](const Block& one) { return one.context == context; };
+  while (const auto block = cache().take(isHere)) giveBack(*block);
 }
 
 /// After a kernel's fault, every call fails.
@@ -123,6 +152,7 @@ void allocateBlock(CUdeviceptr* address, size_t bytes) {
   std::optional<Block> block =
       cache().take([&](const Block& one) { return one.bytes == bytes && one.context == context; });
   if (!block || !block->exists() || hasFailed(driver)) {
+    if (block) giveBack(*block);
     check(driver.cuMemAlloc(address, bytes));
     block = Block{*address, bytes, context, bufferIdAt(*address)};
   }
@@ -141,6 +171,13 @@ void freeBlock(CUdeviceptr address) {
   std::ranges::for_each(cache().keep(*block, mostCachedBytes()), giveBack);
 }
 
+void getMemoryInfo(size_t* freeBytes, size_t* totalBytes) {
+  const Driver& driver = driverInContext();
+  giveBackIfIdle();
+  check(driver.cuMemGetInfo(freeBytes, totalBytes));
+  if (freeBytes != nullptr) *freeBytes += cache().bytesIn(currentContext());
+}
+
 void noticePointer(const void* pointer) {
   const auto holdsPointer = [&](const Block& one) {
     return toAddress(pointer) - one.address < one.bytes;
@@ -155,8 +192,8 @@ bool emptyBlockCache() {
 }
 
 void stopBlockCache() {
+  giveBackIfIdle();
   cache().isStopped = true;
-  emptyBlockCache();
 }
 
 }  // namespace lockstep::runtime

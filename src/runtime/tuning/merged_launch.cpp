@@ -18,9 +18,6 @@ namespace {
 /// With fewer, some multiprocessors would stand idle while others finish their last block.
 constexpr int kLeastBlocksPerProcessor = 8;
 
-/// Copies of dynamic shared memory start in the same bank.
-constexpr unsigned kBankRowBytes = 128;
-
 int residentBlocks(CUfunction kernel, unsigned threads, size_t sharedBytes) {
   int blocks = 0;
   initialisedDriver().cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(&blocks, kernel, threads,
@@ -72,7 +69,7 @@ bool launchMerged(const MergedForm& merged, const Launch& launch) {
   if (merged.function == nullptr || grid.x < 4 * merged.factor || grid.x > INT_MAX) return false;
   const unsigned width = grid.x / merged.factor + grid.x % merged.factor;
   const unsigned threads = block.x * block.y * block.z;
-  unsigned stride = roundUp(sharedBytes, kBankRowBytes);
+  unsigned stride = roundUp(sharedBytes, abi::kDynamicCopyAlignment);
   const uint64_t mergedBytes = uint64_t{stride} * (merged.dynamicCopies - 1) + sharedBytes;
 
   Verdict& verdict = verdicts[toAddress(merged.function) % verdicts.size()];

@@ -69,6 +69,13 @@ bool isInOneDeviceBlock(const char* first, size_t bytes) {
          bytes <= base + size - toAddress(first);
 }
 
+/// A copy may go into another device's stream, but this context's events may not.
+bool isInCurrentContext(CUstream stream) {
+  CUcontext owner = nullptr;
+  return initialisedDriver().cuStreamGetCtx(stream, &owner) == CUDA_SUCCESS &&
+         owner == currentContext();
+}
+
 /// The process's one ring, used by one copy at a time.
 class Ring {
  public:
@@ -232,7 +239,7 @@ bool copyStaged(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, C
   if (bytes < kLeastBytes || !tunesCalls()) return false;
   const std::optional<Ends> ends =
       endsOf(static_cast<char*>(to), static_cast<char*>(const_cast<void*>(from)), bytes, kind);
-  if (!ends || isCaptured(stream)) return false;
+  if (!ends || isCaptured(stream) || !isInCurrentContext(stream)) return false;
   const size_t threads = std::min(spareProcessors(), kMostThreads);
   const std::unique_lock lock(ring.mutex, std::try_to_lock);
   if (threads < kLeastThreads || !lock) return false;

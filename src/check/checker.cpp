@@ -190,6 +190,8 @@ class Checker final : public cpu::Observer {
     allocations_.exported(allocation);
   }
 
+  bool explainsRefusals() const override { return true; }
+
   void freeRequested(uint64_t address, Allocation::Kind kind) override {
     const std::lock_guard lock(state_.mutex);
     allocations_.freeRequested(address, kind);

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "check/ending.h"
+#include "cpu/machine.h"
 #include "support/language.h"
 
 namespace lockstep::check {

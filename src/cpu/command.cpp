@@ -182,17 +182,14 @@ void release(Memory& memory, Allocation& allocation) {
 
 void validate(System& system, const Command& command) {
   if (observer() != nullptr) observer()->requested(command);
-  std::visit(Match{[&](const Launch& launch) { launch.validate(system.scheduler.seatCount()); },
-                   [&](const CUDA_MEMCPY3D& copy) { planCopy(system, copy); },
-                   [&](const CUDA_MEMSET_NODE_PARAMS& fill) { planFill(system, fill); },
-                   [&](const CUDA_HOST_NODE_PARAMS& call) { require(call.fn != nullptr); },
-                   [&](const Free& free) {
-                     const Allocation* allocation = system.memory.find(free.address);
-                     require(allocation != nullptr && allocation->range.begin == free.address &&
-                             !allocation->internal && allocation->kind == Allocation::Kind::Device);
-                   },
-                   [](const auto&) {}},
-             command);
+  std::visit(
+      Match{[&](const Launch& launch) { launch.validate(system.scheduler.seatCount()); },
+            [&](const CUDA_MEMCPY3D& copy) { planCopy(system, copy); },
+            [&](const CUDA_MEMSET_NODE_PARAMS& fill) { planFill(system, fill); },
+            [&](const CUDA_HOST_NODE_PARAMS& call) { require(call.fn != nullptr); },
+            [&](const Free& free) { system.freeable(free.address, {Allocation::Kind::Device}); },
+            [](const auto&) {}},
+      command);
 }
 
 void issue(System& system, Stream& stream, Command command) {

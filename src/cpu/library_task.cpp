@@ -1,7 +1,5 @@
 #include "cpu/library_task.h"
 
-#include <sstream>
-
 #include "cpu/memory/copy_plan.h"
 #include "cpu/system.h"
 #include "support/language.h"
@@ -55,14 +53,8 @@ class StageTask : public Task {
   Pieces pieces_;
 };
 
-std::string hexadecimal(uint64_t value) {
-  std::ostringstream text;
-  text << "0x" << std::hex << value;
-  return text.str();
-}
-
 std::string explainStray(Memory& memory, const char* call, const char* name, Range range) {
-  const std::string address = hexadecimal(range.begin);
+  const std::string address = addressText(range.begin);
   if (const Allocation* allocation = memory.find(range.begin)) {
     return tr(
         "{0} needs {1} bytes of `{2}`, but its allocation ends after {3}: check the sizes, the "
@@ -113,10 +105,9 @@ class LibraryTask : public Task {
     if (range.begin % operand.alignment != 0) {
       refuse(CUDA_ERROR_MISALIGNED_ADDRESS,
              tr("{0} was given {1} for `{2}`, which must be aligned to {3} bytes", call_.name,
-                hexadecimal(range.begin), operand.name, operand.alignment));
+                addressText(range.begin), operand.name, operand.alignment));
     }
-    return allocation->isHostVisible() ? reinterpret_cast<std::byte*>(range.begin)
-                                       : memory.storageOf(range.begin);
+    return memory.bytesAt(*allocation, range.begin);
   }
 
   System& system_;

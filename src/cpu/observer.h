@@ -78,6 +78,8 @@ class Observer {
   virtual void exported(const Allocation&) {}
   /// Before the program's call is validated. It is one that frees memory of this kind.
   virtual void freeRequested(uint64_t /*address*/, Allocation::Kind) {}
+  /// Whether it tells the user why the device refuses a copy, a fill or a free.
+  virtual bool explainsRefusals() const { return false; }
   virtual void resetting(const Context&) {}
   /// How many unused addresses are to follow a new allocation.
   virtual uint64_t gapAfter(uint64_t /*bytes*/) { return 0; }

@@ -142,6 +142,15 @@ uint64_t System::allocateInternal(Context& context, uint64_t bytes, bool zeroed)
   return memory.allocate(request, zeroed).range.begin;
 }
 
+Allocation& System::freeable(uint64_t address, std::initializer_list<Allocation::Kind> kinds) {
+  Allocation* allocation = memory.find(address);
+  if (allocation == nullptr || allocation->range.begin != address || allocation->internal ||
+      std::ranges::count(kinds, allocation->kind) == 0) {
+    refusals.refuseFree(address);
+  }
+  return *allocation;
+}
+
 std::shared_ptr<Stream> System::createStream(Context& context, unsigned flags) {
   return context.streams.emplace_back(
       std::make_shared<Stream>(Stream{.context = &context, .flags = flags, .id = ++lastId}));

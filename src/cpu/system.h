@@ -8,6 +8,8 @@
 #include "cpu/handle_table.h"
 #include "cpu/kernel/kernel_loader.h"
 #include "cpu/kernel/module.h"
+#include "cpu/machine.h"
+#include "cpu/memory/refusals.h"
 #include "cpu/memory/sharing.h"
 #include "cpu/memory/virtual_memory.h"
 #include "cpu/schedule/scheduler.h"
@@ -28,6 +30,7 @@ struct System {
   Memory memory{physicalBytes};
   VirtualMemory virtualMemory{memory};
   Sharing sharing{memory};
+  Refusals refusals{memory};
   Budget hostMemory{physicalBytes};  ///< Pinned and managed.
   WorkspacePool workspaces;
   KernelLoader loader;
@@ -62,6 +65,9 @@ struct System {
 
   /// Device memory for the driver's own use.
   uint64_t allocateInternal(Context& context, uint64_t bytes, bool zeroed = false);
+
+  /// The allocation that begins at `address`, if the program may free it as one of these kinds.
+  Allocation& freeable(uint64_t address, std::initializer_list<Allocation::Kind> kinds);
 
   std::shared_ptr<Stream> createStream(Context& context, unsigned flags);
   /// All work enters a stream here. It may wait, if the stream is far behind.

@@ -57,6 +57,17 @@ void askForTooMuch(int* values) {
   printf("%d %d\n", results[0] == nullptr, results[1] == nullptr);
 }
 
+void shareMemory(int* values) {
+  int* managed;
+  cudaMallocManaged(&managed, 8 << 20);
+  managed[5] = 41;
+  increment<<<1, 32>>>(managed);
+  cudaDeviceSynchronize();
+  printf("%d\n", managed[5]);
+  cudaIpcMemHandle_t handle;
+  show(cudaIpcGetMemHandle(&handle, values));
+}
+
 void inChild(void (*work)()) {
   fflush(stdout);
   if (fork() == 0) work(), exit(5);
@@ -83,6 +94,7 @@ int main(int, char** arguments) {
   };
   if (way == "recursion") recurse<<<2, 64>>>(values);
   if (way == "memory") askForTooMuch(values);
+  if (way == "files") shareMemory(values);
   if (way == "handler") signal(SIGINT, [](int) { exit(4); });
   if (way == "interrupt" || way == "handler") startEndlessKernel();
   if (way == "exit") startEndlessKernel(), exit(3);

@@ -50,6 +50,24 @@ __global__ void meet(unsigned* arrived) {
 }
 __global__ void divide(int* out, int by) { out[threadIdx.x] = (int)threadIdx.x / by % by; }
 
+__device__ int variable;
+
+/// Makes a call that is refused, twice.
+void repeatBadCall(const std::string& mistake, int* device, int* host) {
+  int* symbol;
+  cudaGetSymbolAddress((void**)&symbol, variable);
+  for (int round = 0; round < 2; ++round) {
+    if (mistake == "direction") cudaMemcpy(host, device, 4, cudaMemcpyHostToDevice);
+    if (mistake == "order") cudaMemcpyAsync(device, host, 4, cudaMemcpyDeviceToHost);
+    if (mistake == "size") cudaMemset(device + 1, 0, 400);
+    if (mistake == "nowhere") cudaMemcpy(nullptr, host, 4, cudaMemcpyHostToDevice);
+    if (mistake == "free-host") cudaFree(host);
+    if (mistake == "free-middle") cudaFreeAsync(device + 2, 0);
+    if (mistake == "free-variable") cudaFree(symbol);
+    if (mistake == "free-twice") cudaFree(device);
+  }
+}
+
 int main(int, char** arguments) {
   const std::string mistake = arguments[1];
   int *small, *large, onStack[32];
@@ -78,6 +96,7 @@ int main(int, char** arguments) {
   if (mistake == "crash") return *(volatile int*)arguments[2];
   if (mistake == "unwaited") return say<<<1, 1>>>(nullptr), 0;
   if (mistake == "running") return await<<<64, 32>>>(small), store<<<4096, 256>>>(large, 0), 3;
+  repeatBadCall(mistake, small, onStack);
   const cudaError_t launch = cudaGetLastError(), wait = cudaDeviceSynchronize();
   printf("%s %s\n", cudaGetErrorName(launch), cudaGetErrorName(wait));
 }

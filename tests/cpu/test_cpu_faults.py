@@ -1,5 +1,6 @@
 """What would fail on a GPU fails on the CPU device, with the line and the likely cause."""
 
+import re
 import signal
 from pathlib import Path
 
@@ -70,6 +71,26 @@ def test_a_refused_launch_says_why(program):
     done = execute(program, "block")
     assert output_of(done) == "cudaErrorInvalidValue cudaSuccess\n"
     assert "its block is (2048, 1, 1), but may have 1 to 1024 threads" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("mistake", "pattern"),
+    [
+        ("direction", "the destination of a copy must be device memory, but 0x.* is host memory"),
+        ("order", "the source of a copy must be device memory, but 0x.* is host memory"),
+        ("size", "the destination of a memset needs 400 bytes, but its allocation ends after 396"),
+        ("nowhere", "the destination of a copy is 0x0, which is a null pointer"),
+        ("free-host", "tried to free 0x.*, which is in host memory"),
+        ("free-middle", "which is 8 bytes past the start of its allocation"),
+        ("free-variable", "a variable is never freed"),
+        ("free-twice", "inside an allocation of 400 bytes that has been freed"),
+    ],
+)
+def test_a_refused_copy_fill_or_free_says_why_once(program, mistake, pattern):
+    done = execute(program, mistake)
+    assert output_of(done) == "cudaErrorInvalidValue cudaSuccess\n"
+    (message,) = done.stderr.splitlines()
+    assert re.search(pattern, message)
 
 
 def test_host_code_that_reads_device_memory_crashes_with_the_reason(program):

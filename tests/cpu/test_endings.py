@@ -1,6 +1,8 @@
 """Limits, signals, exit and fork end a program cleanly, and the caches are their user's alone."""
 
 import os
+import re
+import resource
 import signal
 import stat
 import subprocess
@@ -24,8 +26,23 @@ def test_endless_recursion_is_an_error_of_the_launch(program):
 
 
 def test_asking_for_too_much_memory_fails_and_harms_nothing(program):
-    lines = output_of(execute(program, "memory")).splitlines()
+    done = execute(program, "memory")
+    lines = output_of(done).splitlines()
     assert lines == ["cudaErrorMemoryAllocation"] * 15 + ["cudaSuccess", "1 1", "cudaSuccess"]
+    # Once for device memory, and once for pinned and managed memory.
+    for message in (messages := done.stderr.splitlines()):
+        asked, free, total = map(int, re.findall(r"\d+", message))
+        assert free <= total < asked and "takes its memory from this machine" in message
+    assert len(messages) == 2
+
+
+def test_a_limit_on_files_does_not_limit_memory(program):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    done = execute(program, "files", preexec_fn=limit)
+    assert output_of(done) == "42\ncudaErrorMemoryAllocation\ncudaSuccess\n"
+    assert "raise `ulimit -f`" in done.stderr
 
 
 def interrupted(*command, **variables):

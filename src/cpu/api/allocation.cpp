@@ -61,7 +61,7 @@ Allocation& Api::allocate(Kind kind, size_t bytes, unsigned flags) {
 
 void Api::cuMemGetInfo(size_t* available, size_t* total) {
   const Budget& budget = current().device->memory;
-  setIfWanted(available, budget.limit - budget.used);
+  setIfWanted(available, budget.room());
   setIfWanted(total, budget.limit);
 }
 
@@ -99,16 +99,12 @@ void Api::free(uint64_t address, std::initializer_list<Kind> kinds) {
   if (address == 0) return;
   refuseDuringCapture();
   if (observer() != nullptr) observer()->freeRequested(address, *kinds.begin());
-  const auto find = [&]() -> Allocation& {
-    Allocation* allocation = system_.memory.find(address);
-    require(allocation != nullptr && allocation->range.begin == address && !allocation->internal &&
-            std::ranges::count(kinds, allocation->kind) != 0);
-    return *allocation;
-  };
-  if (Context* owner = find().context; owner != &context) system_.drain(*owner);
+  if (Context* owner = system_.freeable(address, kinds).context; owner != &context)
+    system_.drain(*owner);
   finish(context);
-  require(find().inUse);
-  release(system_.memory, find());
+  Allocation& allocation = system_.freeable(address, kinds);  // The waits let go of the lock.
+  require(allocation.inUse);
+  release(system_.memory, allocation);
 }
 
 void Api::cuMemFree(CUdeviceptr address) { free(address, {Kind::Device, Kind::Managed}); }

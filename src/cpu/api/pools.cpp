@@ -31,8 +31,7 @@ void Api::cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPo
   }
   // A GPU reuses memory whose release is still queued. Here the queue must catch up instead.
   if (queue->queuedFreeBytes >= std::max<uint64_t>(bytes, kQueuedFreeBytes) ||
-      bytes > source->limit - source->used ||
-      bytes > source->device->memory.limit - source->device->memory.used) {
+      bytes > source->room() || bytes > source->device->memory.room()) {
     system_.scheduler.wait(queue->lastFree);
     queue->queuedFreeBytes = 0;
   }
@@ -48,7 +47,7 @@ void Api::cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
   const auto queue = streamAt(stream);
   if (address == 0) return;
   if (observer() != nullptr) observer()->freeRequested(address, Allocation::Kind::Device);
-  const Allocation& allocation = at(system_.memory.find(address));
+  const Allocation& allocation = system_.freeable(address, {Allocation::Kind::Device});
   const uint64_t bytes = allocation.range.bytes;
   require(!queue->point.capture || allocation.heldByGraph);
   issue(system_, *queue, Free{address});

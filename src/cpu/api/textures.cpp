@@ -37,9 +37,9 @@ Image imageInMemory(Memory& memory, uint64_t address, TexelFormat format, size_t
                     size_t height, size_t pitch) {
   const Allocation& allocation = at(memory.find(address));
   require(address % format.bytes() == 0 && width != 0 && height != 0);
-  std::byte* start = allocation.isHostVisible() ? reinterpret_cast<std::byte*>(address)
-                                                : memory.storageOf(address);
-  return {{start, pitch}, static_cast<uint32_t>(width), static_cast<uint32_t>(height)};
+  return {{memory.bytesAt(allocation, address), pitch},
+          static_cast<uint32_t>(width),
+          static_cast<uint32_t>(height)};
 }
 
 void bindResource(System& system, Texture& texture) {

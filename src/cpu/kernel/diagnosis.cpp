@@ -1,8 +1,5 @@
 #include "cpu/kernel/diagnosis.h"
 
-#include <array>
-#include <charconv>
-
 #include "support/language.h"
 
 namespace lockstep::cpu {
@@ -10,12 +7,6 @@ namespace {
 
 /// An address this close to 0 is a null pointer plus an index.
 constexpr uint64_t kNullReach = 4 * kGiB;
-
-std::string hex(uint64_t value) {
-  std::array<char, 16> digits;
-  return "0x" +
-         std::string(digits.data(), std::to_chars(digits.begin(), digits.end(), value, 16).ptr);
-}
 
 std::string describeAccess(const Evidence& evidence, uint64_t hostAddress) {
   if (evidence.workspace.surroundsShared(hostAddress)) {
@@ -30,21 +21,21 @@ std::string describeAccess(const Evidence& evidence, uint64_t hostAddress) {
   }
   const uint64_t address = hostAddress - evidence.block.storageOffset;
   if (evidence.memory.space().deviceRange().contains(address))
-    return tr("{0}, which is {1}", hex(address), evidence.memory.describe(address));
+    return tr("{0}, which is {1}", addressText(address), evidence.memory.describe(address));
   if (isMappedOnHost(address)) {
     return tr(
         "{0}, which is host memory: a kernel needs a pointer from cudaMalloc, cudaMallocManaged or "
         "cudaHostAlloc",
-        hex(address));
+        addressText(address));
   }
   if (address < kNullReach) {
     return tr("{0}, which is a null pointer or an element of one: did an allocation fail?",
-              hex(address));
+              addressText(address));
   }
   return tr(
       "{0}, which is neither device nor host memory: is a pointer uninitialised, or an index far "
       "out of range?",
-      hex(address));
+      addressText(address));
 }
 
 }  // namespace
@@ -57,7 +48,7 @@ std::string diagnose(const Evidence& evidence) {
   const Trap& trap = evidence.trap;
   const std::string deed =
       tr(trap.what, trap.hostAddress ? describeAccess(evidence, *trap.hostAddress)
-                                     : hex(trap.address.value_or(0)));
+                                     : addressText(trap.address.value_or(0)));
   const std::string block = toText(evidence.block.blockIndex);
   const std::string kernel = evidence.launch.function->displayName();
   const std::string text =

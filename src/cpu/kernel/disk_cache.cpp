@@ -1,13 +1,13 @@
 #include "cpu/kernel/disk_cache.h"
 
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
 
+#include "cpu/machine.h"
 #include "support/private_folder.h"
 
 namespace lockstep::cpu {
@@ -48,12 +48,6 @@ class Descriptor {
 /// Entries are machine code that we run, so nobody else may have been able to write them.
 bool isOursAlone(const struct stat& status) {
   return status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
-}
-
-/// Writing past `ulimit -f` would kill the program with a signal.
-bool fitsFileLimit(uint64_t bytes) {
-  rlimit limit;
-  return getrlimit(RLIMIT_FSIZE, &limit) != 0 || bytes <= limit.rlim_cur;
 }
 
 }  // namespace

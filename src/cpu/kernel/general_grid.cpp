@@ -20,9 +20,8 @@ Digest fingerprintOf(const Memory& memory) {
   std::string digests;
   for (const auto& [address, allocation] : memory.allocations()) {
     if (allocation.kind == Allocation::Kind::Mapped && allocation.flags == 0) continue;
-    const std::byte* start = allocation.isHostVisible() ? reinterpret_cast<std::byte*>(address)
-                                                        : memory.storageOf(address);
-    digests += hexadecimal(fingerprintOf(start, allocation.range.bytes));
+    digests +=
+        hexadecimal(fingerprintOf(memory.bytesAt(allocation, address), allocation.range.bytes));
   }
   return digestOf(digests);
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "cpu/kernel/linker.h"
+#include "support/library_files.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -12,11 +13,6 @@ namespace {
 constexpr uint64_t kLookBackBytes = 256;
 
 /// A fault inside atomicAdd, say, belongs to the line that calls it.
-bool isToolkitHeader(llvm::StringRef path) {
-  return path.contains("/include/lockstep/") || path.contains("/include/cuda_") ||
-         path.contains("/include/cooperative_groups") || path.contains("/include/c++/");
-}
-
 std::optional<std::string> lineAt(llvm::DIContext& dwarf, llvm::object::SectionedAddress address) {
   const llvm::DILineInfoSpecifier wanted(
       llvm::DILineInfoSpecifier::FileLineInfoKind::RelativeFilePath);
@@ -26,7 +22,7 @@ std::optional<std::string> lineAt(llvm::DIContext& dwarf, llvm::object::Sectione
     const llvm::DILineInfo& frame = frames.getFrame(i);
     if (frame.Line == 0) continue;
     line = frame.FileName + ":" + std::to_string(frame.Line);
-    if (!isToolkitHeader(frame.FileName)) break;
+    if (!isLibraryFile(frame.FileName)) break;
   }
   return line;
 }

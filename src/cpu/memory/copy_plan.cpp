@@ -1,12 +1,14 @@
 #include "cpu/memory/copy_plan.h"
 
 #include "cpu/system.h"
+#include "support/catalogue.h"
 
 namespace lockstep::cpu {
 namespace {
 
 /// One side of a copy, as the program describes it.
 struct Side {
+  const char* name;
   CUmemorytype type;
   uint64_t address;
   CUarray array = nullptr;
@@ -48,12 +50,11 @@ Located locate(System& system, const Side& side, Extent extent) {
 
   Memory& memory = system.memory;
   const Allocation* allocation = memory.find(range.begin);
-  if (allocation == nullptr) {
-    require(side.type != CU_MEMORYTYPE_DEVICE && side.address != 0 &&
-            !memory.space().deviceRange().contains(range.begin));
-  } else {
-    require(allowsAccess(memory, *allocation, range, side.isWritten));
-  }
+  const bool isValid = allocation != nullptr
+                           ? allowsAccess(memory, *allocation, range, side.isWritten)
+                           : side.type != CU_MEMORYTYPE_DEVICE && side.address != 0 &&
+                                 !memory.space().deviceRange().contains(range.begin);
+  if (!isValid) system.refusals.refuseAccess(side.name, range);
   const bool hostVisible = allocation == nullptr || allocation->isHostVisible();
   std::byte* start =
       hostVisible ? reinterpret_cast<std::byte*>(range.begin) : memory.storageOf(range.begin);
@@ -86,14 +87,16 @@ CopyPlan planCopy(System& system, const CUDA_MEMCPY3D& copy) {
   if (isEmpty(extent)) return {};
   const Located from =
       locate(system,
-             {copy.srcMemoryType, addressOf(copy.srcMemoryType, copy.srcHost, copy.srcDevice),
-              copy.srcArray, copy.srcXInBytes, copy.srcY, copy.srcZ, copy.srcPitch, copy.srcHeight},
+             {N_("the source of a copy"), copy.srcMemoryType,
+              addressOf(copy.srcMemoryType, copy.srcHost, copy.srcDevice), copy.srcArray,
+              copy.srcXInBytes, copy.srcY, copy.srcZ, copy.srcPitch, copy.srcHeight},
              extent);
-  const Located to = locate(
-      system,
-      {copy.dstMemoryType, addressOf(copy.dstMemoryType, copy.dstHost, copy.dstDevice),
-       copy.dstArray, copy.dstXInBytes, copy.dstY, copy.dstZ, copy.dstPitch, copy.dstHeight, true},
-      extent);
+  const Located to =
+      locate(system,
+             {N_("the destination of a copy"), copy.dstMemoryType,
+              addressOf(copy.dstMemoryType, copy.dstHost, copy.dstDevice), copy.dstArray,
+              copy.dstXInBytes, copy.dstY, copy.dstZ, copy.dstPitch, copy.dstHeight, true},
+             extent);
   return {{extent, to.placement, from.placement},
           from.pageable,
           to.pageable,
@@ -106,10 +109,13 @@ CopyPlan planFill(System& system, const CUDA_MEMSET_NODE_PARAMS& fill) {
           (fill.height <= 1 || fill.pitch % size == 0));
   const Extent extent = {multiplyAdd(fill.width, size), fill.height};
   if (isEmpty(extent)) return {};
-  const Located to = locate(
-      system,
-      {.type = CU_MEMORYTYPE_DEVICE, .address = fill.dst, .pitch = fill.pitch, .isWritten = true},
-      extent);
+  const Located to = locate(system,
+                            {.name = N_("the destination of a memset"),
+                             .type = CU_MEMORYTYPE_DEVICE,
+                             .address = fill.dst,
+                             .pitch = fill.pitch,
+                             .isWritten = true},
+                            extent);
   const uint32_t pattern = size == 1   ? (fill.value & 0xff) * 0x01010101
                            : size == 2 ? (fill.value & 0xffff) * 0x00010001
                                        : fill.value;

@@ -92,12 +92,11 @@ void Heap::free(const Block& block) {
 }
 
 Range Heap::mapSpan(uint64_t bytes) {
-  std::optional<SharedPages> pages;
   const bool isDebugged = visibility_ == Visibility::DeviceOnly && debugger() != nullptr;
-  if (visibility_ == Visibility::HostToo || isDebugged) pages.emplace(bytes);
+  const bool hasTwoViews = visibility_ == Visibility::HostToo || isDebugged;
   const auto span = space_.reserve(bytes);
   if (!span) throw std::bad_alloc();
-  const bool mapped = !pages || (pages->mapAt(*span) && pages->mapAt(space_.storageOf(*span)));
+  const bool mapped = !hasTwoViews || mapTwice(*span, space_.storageOf(*span));
   if (!mapped || !applyToViews(openPages, *span)) {
     unmapSpan(*span);
     throw std::bad_alloc();

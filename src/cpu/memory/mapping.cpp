@@ -7,6 +7,10 @@
 
 #include <new>
 
+#include "cpu/machine.h"
+#include "support/error.h"
+#include "support/language.h"
+
 namespace lockstep::cpu {
 namespace {
 
@@ -59,7 +63,27 @@ void discardPages(Range range) {
 
 void preferHugePages(Range range) { madvise(pointer(range.begin), range.bytes, MADV_HUGEPAGE); }
 
-SharedPages::SharedPages(uint64_t bytes) : file_(memfd_create("lockstep", MFD_CLOEXEC)) {
+bool mapTwice(Range first, Range second) try {
+  if (fitsFileLimit(first.bytes)) {
+    const SharedPages pages(first.bytes);
+    return pages.mapAt(first) && pages.mapAt(second);
+  }
+  // Linux has a way without a file, which its emulators may lack: remapping 0 bytes makes a twin.
+  return mmap(pointer(first.begin), first.bytes, PROT_NONE,
+              MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) != MAP_FAILED &&
+         mremap(pointer(first.begin), 0, second.bytes, MREMAP_MAYMOVE | MREMAP_FIXED,
+                pointer(second.begin)) != MAP_FAILED;
+} catch (const std::bad_alloc&) {
+  return false;
+}
+
+SharedPages::SharedPages(uint64_t bytes) {
+  if (!fitsFileLimit(bytes)) {
+    report(tr("memory that can be shared or mapped needs a file of {0} bytes; raise `ulimit -f`",
+              bytes));
+    throw std::bad_alloc();
+  }
+  file_ = memfd_create("lockstep", MFD_CLOEXEC);
   if (file_ >= 0 && ftruncate(file_, bytes) == 0) return;
   close(file_);
   throw std::bad_alloc();

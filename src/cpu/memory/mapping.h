@@ -55,8 +55,10 @@ bool openPages(Range range);
 bool closePages(Range range);  ///< They fault, but keep their contents.
 void discardPages(Range range);
 void preferHugePages(Range range);
+/// Puts the same new, closed pages at two ranges of one size.
+bool mapTwice(Range first, Range second);
 
-/// Memory that can appear at several addresses.
+/// Memory that can appear at several addresses, and in other processes.
 class SharedPages {
  public:
   /// Throws std::bad_alloc.

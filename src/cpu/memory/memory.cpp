@@ -1,15 +1,14 @@
 #include "cpu/memory/memory.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
+#include <array>
+#include <charconv>
 #include <new>
 #include <vector>
 
 #include "abi/kernel.h"
 #include "cpu/observer.h"
+#include "support/error.h"
 #include "support/language.h"
 
 namespace lockstep::cpu {
@@ -28,22 +27,22 @@ void forEachBudget(const Allocation& allocation, Action action) {
 
 }  // namespace
 
-uint64_t physicalMemoryBytes() {
-  uint64_t bytes = sysconf(_SC_PHYS_PAGES) * pageBytes();
-  const auto obey = [&](const std::filesystem::path& file) {
-    if (uint64_t limit = 0; std::ifstream(file) >> limit) bytes = std::min(bytes, limit);
-  };
-  obey("/sys/fs/cgroup/memory/memory.limit_in_bytes");
-  // A container limits the root of its groups. systemd and Slurm limit one on the way to ours.
-  std::filesystem::path group = "/sys/fs/cgroup";
-  obey(group / "memory.max");
-  std::ifstream memberships("/proc/self/cgroup");
-  for (std::string line; std::getline(memberships, line);) {
-    if (!line.starts_with("0::/")) continue;
-    for (const auto& name : std::filesystem::path(line.substr(4)))
-      obey((group /= name) / "memory.max");
+void Budget::requireRoom(uint64_t bytes) {
+  if (bytes <= room()) return;
+  // Programs try ever smaller sizes, or free their caches and try again.
+  if (!std::exchange(wasExhausted, true)) {
+    report(tr(
+        "an allocation of {0} bytes failed, because only {1} of {2} bytes are free. The CPU device "
+        "takes its memory from this machine, so a GPU may have more",
+        bytes, room(), limit));
   }
-  return bytes;
+  throw std::bad_alloc();
+}
+
+std::string addressText(uint64_t address) {
+  std::array<char, 16> digits;
+  return "0x" +
+         std::string(digits.data(), std::to_chars(digits.begin(), digits.end(), address, 16).ptr);
 }
 
 Memory::Memory(uint64_t physicalBytes)
@@ -55,9 +54,8 @@ Heap& Memory::heapFor(const Allocation& allocation) {
 }
 
 Allocation& Memory::allocate(Allocation request, bool zeroed) {
-  forEachBudget(request, [&](const Budget& budget) {
-    if (request.range.bytes > budget.limit - budget.used) throw std::bad_alloc();
-  });
+  if (request.pool && request.range.bytes > request.pool->room()) throw std::bad_alloc();
+  if (request.budget != nullptr) request.budget->requireRoom(request.range.bytes);
   request.block = heapFor(request).allocate(request.range.bytes, zeroed);
   request.range.begin = request.block.address;
   return adopt(std::move(request));

@@ -20,6 +20,11 @@ struct Budget {
   uint64_t used = 0;
   uint64_t peak = 0;
   bool shareable = false;  ///< A pool whose allocations may go to other processes.
+  bool wasExhausted = false;
+
+  uint64_t room() const { return limit - used; }
+  /// For the machine's memory, not a pool's. Throws std::bad_alloc, and says why the first time.
+  void requireRoom(uint64_t bytes);
 };
 
 /// What cuMemAdvise and cuMemPrefetchAsync said last about any part of a managed allocation.
@@ -57,8 +62,8 @@ struct Allocation {
   bool isHostVisible() const { return isOnHost() || kind == Kind::Managed; }
 };
 
-/// The memory of the machine, or of its container.
-uint64_t physicalMemoryBytes();
+/// As in "0x7f00".
+std::string addressText(uint64_t address);
 
 class Memory {
  public:
@@ -82,6 +87,11 @@ class Memory {
   /// Where kernels find the bytes of a device or generic address.
   std::byte* storageOf(uint64_t address) const {
     return reinterpret_cast<std::byte*>(address + space_.storageOffset());
+  }
+
+  /// Where the device's own code finds the bytes of an address in `allocation`.
+  std::byte* bytesAt(const Allocation& allocation, uint64_t address) const {
+    return allocation.isHostVisible() ? reinterpret_cast<std::byte*>(address) : storageOf(address);
   }
 
   /// Spans the registered memory. Empty if there is none.

@@ -9,8 +9,8 @@
 namespace lockstep::cpu {
 namespace {
 
-uint64_t affordable(uint64_t bytes, const Budget& budget) {
-  if (bytes > budget.limit - budget.used) throw std::bad_alloc();
+uint64_t affordable(uint64_t bytes, Budget& budget) {
+  budget.requireRoom(bytes);
   return bytes;
 }
 

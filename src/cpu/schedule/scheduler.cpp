@@ -7,10 +7,7 @@
 #include <algorithm>
 #include <csignal>
 #include <filesystem>
-#include <fstream>
 #include <thread>
-
-#include "support/environment.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -41,21 +38,6 @@ size_t threadsOfProcess() {
 }
 
 }  // namespace
-
-uint32_t usableCpus() {
-  cpu_set_t allowed;
-  const uint64_t online = sysconf(_SC_NPROCESSORS_ONLN);
-  const uint64_t own =
-      sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : online;
-  // If mpirun has bound each rank to a part of the host, the ranks together have all of it.
-  uint64_t shared = environmentText("OMPI_MCA_orte_bound_at_launch") ? online : own;
-  uint64_t quota = 0, period = 0;
-  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period != 0) {
-    shared = std::min(shared, (quota + period - 1) / period);
-  }
-  const int64_t ranks = environmentNumber("OMPI_COMM_WORLD_LOCAL_SIZE", 1, INT32_MAX).value_or(1);
-  return std::clamp<uint64_t>(shared / ranks, 1, own);
-}
 
 Scheduler::Scheduler(uint32_t seats) : seats_(seats) {
   for (uint32_t i = 0; i < seats; ++i) seats_[i].index = i;

@@ -16,9 +16,6 @@
 
 namespace lockstep::cpu {
 
-/// How many CPUs the process may use, by its affinity and its container's quota.
-uint32_t usableCpus();
-
 /// It must never be destroyed: its threads last until the process ends.
 class Scheduler {
  public:

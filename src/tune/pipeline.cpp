@@ -11,6 +11,7 @@
 #include "abi/image.h"
 #include "support/error.h"
 #include "tune/load_ahead.h"
+#include "tune/long_functions.h"
 #include "tune/merge_blocks.h"
 #include "tune/passes.h"
 
@@ -137,6 +138,7 @@ class Pipeline {
     if (raw_string_ostream log(problems); verifyModule(module_, &log)) {
       throw InternalError(problems);
     }
+    spareLongFunctions(module_);
     SmallString<0> text;
     raw_svector_ostream stream(text);
     legacy::PassManager passes;

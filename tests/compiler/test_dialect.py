@@ -224,3 +224,13 @@ def test_a_retry_loop_may_follow_a_first_try(tmp_path):
     }
     int main() { count<<<4, 128>>>(); cudaDeviceSynchronize(); printf("%d", total); }"""
     assert output_of(lockstep("run", write(tmp_path, source))) == "512"
+
+
+def test_a_very_long_kernel_is_spared_a_pass_of_cubic_cost(tmp_path):
+    def multiplications(rows):
+        body = "".join(f"to[i + {row} * n] = from[i + {row} * n];" for row in range(rows))
+        source = write(tmp_path, f"__global__ void k(int* from, int* to, int i, int n) {{{body}}}")
+        return output_of(lockstep("cc", "-ptx", source, "-o", "/dev/stdout")).count("mul.")
+
+    assert multiplications(40) < 10
+    assert multiplications(400) > 300

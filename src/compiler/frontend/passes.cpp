@@ -17,6 +17,7 @@
 #include "compiler/frontend/tuned_build.h"
 #include "compiler/frontend/wide_copies.h"
 #include "compiler/toolkit.h"
+#include "tune/long_functions.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -85,6 +86,9 @@ void addPasses(clang::CompilerInvocation& settings, const std::string& tunedFile
     const bool fusesFreely = language.getDefaultFPContractMode() == clang::LangOptions::FPM_Fast;
     if (!tunedFile.empty()) addTuning(builder, tunedFile, fusesFreely);
     keepCopiesWide(builder);
+    builder.registerOptimizerLastEPCallback([](ModulePassManager& passes, auto...) {
+      passes.addPass(PlainPass{{}, tune::spareLongFunctions});
+    });
   });
 }
 

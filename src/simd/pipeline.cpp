@@ -1,9 +1,10 @@
 #include "simd/pipeline.h"
 
 #include <llvm/IR/Verifier.h>
+#include <llvm/Target/TargetMachine.h>
 
-#include "lower/warp_service.h"
 #include "simd/descriptor.h"
+#include "simd/effort.h"
 #include "simd/llvm_passes.h"
 #include "simd/pass_log.h"
 #include "simd/regions/schedule_choice.h"
@@ -44,12 +45,6 @@ std::optional<std::string> reasonForGeneralSchedule(Function& kernel,
   return obstacleToVectorSchedule(kernel, compilation);
 }
 
-/// An observer's calls multiply the code, and then take most of its time however good it is.
-bool isLargeAndObserved(Function& kernel) {
-  constexpr int kManyCalls = 100;
-  return count_if(make_pointer_range(instructions(kernel)), lower::isWarpService) > kManyCalls;
-}
-
 void vectoriseRoutines(Compilation& compilation) {
   const LaneLayout warp = LaneLayout::warps(alignTo(compilation.threads(), abi::kWarpSize));
   for (Function*& routine : compilation.routines) {
@@ -59,7 +54,7 @@ void vectoriseRoutines(Compilation& compilation) {
   }
 }
 
-void schedule(Function& kernel, Compilation& compilation, PassLog& log) {
+Effort schedule(Function& kernel, Compilation& compilation, PassLog& log) {
   Module& module = *kernel.getParent();
   const auto reason = reasonForGeneralSchedule(kernel, compilation);
   auto& explanation = compilation.explanation;
@@ -68,12 +63,9 @@ void schedule(Function& kernel, Compilation& compilation, PassLog& log) {
 
   if (!reason && compilation.settings.allows(Optimisation::SplitInductions))
     splitInductions(kernel);
-  const bool wantsShortCode = isLargeAndObserved(kernel);
   const Regions regions =
       extractRegions(kernel, reason ? cutAtEveryWait(kernel) : cutAtBarriers(kernel), compilation);
-  if (wantsShortCode) {
-    for (const Region& region : regions.list) region.function->addFnAttr(Attribute::MinSize);
-  }
+  const Effort effort = chooseEffort(regions, compilation);
   log.after("regions");
   // Lanes that are off may look a little past the last array.
   compilation.reserveFrame(abi::kSharedPadding);
@@ -86,6 +78,7 @@ void schedule(Function& kernel, Compilation& compilation, PassLog& log) {
     defineKernel(module, buildVectorSchedule(regions, compilation), {}, compilation);
   }
   log.after("vectorise");
+  return effort;
 }
 
 void verify(const Module& module) {
@@ -111,7 +104,7 @@ std::vector<char> compileKernel(const ThreadIrSource& source, const abi::Variant
   module.setDataLayout(std::string(lower::kThreadDataLayout) + "-p7:32:32-p8:32:32");
   log.after("lower");
   prepareThread(kernel, compilation, log);
-  schedule(kernel, compilation, log);
+  const Effort effort = schedule(kernel, compilation, log);
 
   target.adopt(module);
   attachLineTables(module);
@@ -119,10 +112,11 @@ std::vector<char> compileKernel(const ThreadIrSource& source, const abi::Variant
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     target.tune(function);
-    simplifyLanes(function, target);
+    if (effort.optimisesIr) simplifyLanes(function, target);
     splitLongBlocks(function);
   }
   log.after("clean");
+  if (!effort.optimisesMachineCode) target.machine().setOptLevel(CodeGenOptLevel::None);
   if (log.shows("assembly")) log.after("assembly", target.emitAssembly(module));
   std::vector<char> object = target.emitObject(module);
   log.after("object", std::to_string(object.size()) + " bytes\n");

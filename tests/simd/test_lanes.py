@@ -4,7 +4,7 @@ from functools import reduce
 from pathlib import Path
 
 import pytest
-from harness import execute, lockstep, output_of
+from harness import execute, lockstep, output_of, write
 
 TURNS = reduce(lambda total, thread: total * 3 % 1000003 + thread, range(63, -1, -1), 0)
 CASES = [
@@ -42,6 +42,27 @@ def executable(tmp_path_factory):
 def test_prints_what_a_gpu_prints(executable, arguments, expected, schedule, lanes):
     env = {"LOCKSTEP_SCHEDULE": schedule, "LOCKSTEP_LANES": lanes, "LOCKSTEP_THREADS": "1"}
     assert output_of(execute(executable, *arguments.split(), env=env)) == expected
+
+
+def test_very_deep_branches_get_unoptimised_code_that_is_still_right(tmp_path):
+    levels = range(310)
+    down = (f"if (++visits[{k}][t] * t * 50 == {k}) goto up{k};" for k in levels)
+    up = (f"up{k}: visits[{k}][7 - t] += 2;" for k in reversed(levels))
+    source = f"""#include <cstdio>
+    __managed__ int visits[{len(levels)}][8];
+    __global__ void descend() {{
+      const int t = threadIdx.x;
+      {"".join(down)}
+      {"".join(up)}
+    }}
+    int main() {{
+      descend<<<1, 4>>>();
+      cudaDeviceSynchronize();
+      for (int i = 0; i < 8; i++) printf("%d", visits[100][i]);
+    }}"""
+    done = lockstep("run", "--explain", write(tmp_path, source))
+    assert output_of(done) == "00112200"
+    assert "not optimised: branches are nested more than 300 deep" in done.stderr
 
 
 @pytest.mark.parametrize(

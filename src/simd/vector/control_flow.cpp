@@ -129,7 +129,9 @@ class Blocks {
     return variables;
   }
 
+  /// Frees the registers that hold values of the last iteration.
   void startIteration(const Loop& loop) {
+    if (loop.getHeader()->getParent()->hasOptNone()) return;
     chunk.values.forget(loop);
     for (BasicBlock* block : drop_begin(loop.blocks())) {
       for (const PHINode& phi : block->phis()) {

@@ -50,8 +50,8 @@ Function* vectorise(Function& region, const LaneLayout& layout, Compilation& com
     emitControlFlow(chunk);
     chunk.values.finish();
   }
+  runLlvmPasses(*output, region.hasOptNone() ? "dce" : "mem2reg,adce");
   region.eraseFromParent();
-  runLlvmPasses(*output, "mem2reg,adce");
   return output;
 }
 

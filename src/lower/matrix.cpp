@@ -167,6 +167,13 @@ class Product {
   Fragment a_, b_, c_, d_;
 };
 
+/// One block of 8 by 8 halves. The warp must have met.
+Expr transposed(Emitter& e, const Expr& held) {
+  const Expr group = e.lane() >> 2, from = (e.lane() & 3) * 8 + (group >> 1);
+  const auto half = [&](const Expr& lane) { return peek(e, held, lane) >> (group & 1) * 16; };
+  return (half(from) & 0xFFFF) | half(from + 4) << 16;
+}
+
 /// wmma.load and wmma.store.
 void transferTile(Emitter& e) {
   const Role role = e.has("a") ? Role::A : e.has("b") ? Role::B : Role::Sum;
@@ -177,34 +184,35 @@ void transferTile(Emitter& e) {
   const Expr stride = (e.operandCount() == 3 ? e.source(2) : e.word(length)).asSigned();
   const Address base = e.address(isLoad ? 1 : 0);
   const std::vector<Expr> held = isLoad ? std::vector<Expr>() : tile.read(e, 1);
-  std::vector<Expr> loaded(tile.elements(), 0);
+
+  // The elements of one access. Halves that lie across the lines move as the transposed block's
+  // words, and only such bytes move singly.
+  const unsigned unit = !linesAreContiguous && tile.perRegister == 4 ? 1 : tile.perRegister;
+  const bool transposes = !linesAreContiguous && unit == 2;
+  const auto oriented = [&](const Expr& word) { return transposes ? transposed(e, word) : word; };
+  std::vector<Expr> loaded(tile.elements() / unit, 0);
 
   e.marker(Marker::WarpSync, {kAllLanes});
-  const Expr lane = e.lane().asSigned();
+  const Expr group = e.lane().asSigned() >> 2, piece = e.lane().asSigned() & 3;
   for (unsigned block = 0; block < tile.pieces(); ++block) {
     const unsigned lineBlock = block % tile.lineBlocks, depthBlock = block / tile.lineBlocks;
-    for (unsigned i = 0; i < tile.perPiece; ++i) {
-      const Expr line = (lane >> 2) + 8 * lineBlock;
-      const Expr depth = ((lane & 3) + 4 * depthBlock) * tile.perPiece + i;
+    for (unsigned i = 0; i < tile.perPiece; i += unit) {
+      const Expr within = piece * tile.perPiece + i;
+      const Expr line = (transposes ? within : group) + 8 * lineBlock;
+      const Expr depth = (transposes ? group : within) + 4 * tile.perPiece * depthBlock;
       const Expr offset = linesAreContiguous ? line * stride + depth : depth * stride + line;
-      const Access access{base + offset.to(64) * ptx::bytesOf(tile.element), tile.element};
-      const unsigned index = tile.pieceAt(lineBlock, depthBlock) * tile.perPiece + i;
+      const Access access{base + offset.to(64) * ptx::bytesOf(tile.element),
+                          unit == 1 ? tile.element : tile.storage};
+      const unsigned index = (tile.pieceAt(lineBlock, depthBlock) * tile.perPiece + i) / unit;
       if (isLoad) {
-        loaded[index] = e.load(access)[0];
+        loaded[index] = oriented(e.load(access)[0]);
       } else {
-        e.store(access, {tile.elementAt(held, index)});
+        e.store(access, {oriented(held[index])});
       }
     }
   }
   e.marker(Marker::WarpSync, {kAllLanes});
-  if (isLoad) tile.write(e, tile.inRegisters(loaded));
-}
-
-/// One block of 8 by 8 halves. The warp must have met.
-Expr transposed(Emitter& e, const Expr& held) {
-  const Expr group = e.lane() >> 2, from = (e.lane() & 3) * 8 + (group >> 1);
-  const auto half = [&](const Expr& lane) { return peek(e, held, lane) >> (group & 1) * 16; };
-  return (half(from) & 0xFFFF) | half(from + 4) << 16;
+  if (isLoad) tile.write(e, unit == 1 ? tile.inRegisters(loaded) : loaded);
 }
 
 /// ldmatrix and stmatrix. Lane 8i + r gives the address of row r of matrix i.

@@ -46,7 +46,7 @@ def test_prints_what_a_gpu_prints(executable, arguments, expected, schedule, lan
 
 def test_very_deep_branches_get_unoptimised_code_that_is_still_right(tmp_path):
     levels = range(310)
-    down = (f"if (++visits[{k}][t] * t * 50 == {k}) goto up{k};" for k in levels)
+    down = (f"if (visits[{k}][t]++ + t * 50 == {k}) goto up{k};" for k in levels)
     up = (f"up{k}: visits[{k}][7 - t] += 2;" for k in reversed(levels))
     source = f"""#include <cstdio>
     __managed__ int visits[{len(levels)}][8];
@@ -60,7 +60,7 @@ def test_very_deep_branches_get_unoptimised_code_that_is_still_right(tmp_path):
       cudaDeviceSynchronize();
       for (int i = 0; i < 8; i++) printf("%d", visits[100][i]);
     }}"""
-    done = lockstep("run", "--explain", write(tmp_path, source))
+    done = lockstep("run", "--explain", write(tmp_path, source), env={"LOCKSTEP_LANES": "4"})
     assert output_of(done) == "00112200"
     assert "not optimised: branches are nested more than 300 deep" in done.stderr
 

@@ -17,7 +17,7 @@
 namespace lockstep::debug {
 namespace {
 
-/// vprintf and the like are wrappers around a service.
+/// vprintf and the like are wrappers around a service. Routines have no lines either.
 void inlineSystemCalls(Module& module) {
   for (Function& function : make_early_inc_range(module)) {
     if (!function.hasFnAttribute(Attribute::AlwaysInline)) continue;

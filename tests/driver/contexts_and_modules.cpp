@@ -27,6 +27,9 @@ TEST_F(Driver, ResetFreesThePrimaryContextsMemory) {
   const CUdeviceptr data = filled(4, 0);
   EXPECT_OK(cuDevicePrimaryCtxReset(0));
   EXPECT_EQ(cuMemFree(data), CUDA_ERROR_CONTEXT_IS_DESTROYED);
+  CUdevice device = -1;
+  EXPECT_OK(cuCtxGetDevice(&device));
+  EXPECT_EQ(device, 0);
   EXPECT_OK(cuDevicePrimaryCtxRetain(&primary, 0));
   EXPECT_EQ(cuMemFree(data), CUDA_ERROR_INVALID_VALUE);
   EXPECT_OK(cuCtxPopCurrent(nullptr));

@@ -102,7 +102,12 @@ void Api::cuCtxGetCurrent(CUcontext* context) {
   at(context) = system_.contexts.handleOf(thread_.context);
 }
 
-void Api::cuCtxGetDevice(CUdevice* device) { at(device) = bound().device->ordinal; }
+/// A primary context still names its device after a reset, so that it can be retained again.
+void Api::cuCtxGetDevice(CUdevice* device) {
+  const Context* context = thread_.context;
+  const bool isPrimary = context != nullptr && context == context->device->primary;
+  at(device) = (isPrimary ? *context : bound()).device->ordinal;
+}
 
 void Api::cuCtxGetId(CUcontext context, unsigned long long* id) {
   at(id) = (context != nullptr ? contextAt(context) : bound()).legacyStream->id;

@@ -38,8 +38,7 @@ void Allocations::allocated(const Allocation& allocation) {
                            : allocation.imported ? Region::Kind::Mapped
                                                  : kindOf(allocation.kind),
                    .range = allocation.range,
-                   .storage = allocation.isHostVisible() ? reinterpret_cast<std::byte*>(address)
-                                                         : memory.storageOf(address),
+                   .storage = memory.bytesAt(allocation, address),
                    .context = allocation.context,
                    .isHostVisible = allocation.isHostVisible(),
                    .isOwned = isFresh && !allocation.heldByGraph};

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "driver/driver.h"
+#include "support/environment_value.h"
 #include "support/terminal.h"
 
 namespace lockstep::libs {
@@ -15,13 +16,13 @@ namespace {
 void* open(const char* path) { return dlopen(path, RTLD_LAZY | RTLD_LOCAL); }
 
 void* openNvidias(const Library& library) {
-  const char* const toolkits[] = {std::getenv("CUDA_HOME"), std::getenv("CUDA_PATH"),
+  const char* const toolkits[] = {environmentValue("CUDA_HOME"), environmentValue("CUDA_PATH"),
                                   "/usr/local/cuda", "/opt/cuda"};
   for (const char* name : library.nvidias) {
     if (name == nullptr) break;
     if (void* handle = open(name)) return handle;
     for (const char* toolkit : toolkits) {
-      if (toolkit == nullptr || *toolkit == '\0') continue;
+      if (toolkit == nullptr) continue;
       char path[PATH_MAX];
       std::snprintf(path, sizeof path, "%s/lib64/%s", toolkit, name);
       if (void* handle = open(path)) return handle;

@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include "support/environment_value.h"
+
 namespace lockstep::libs {
 namespace {
 
@@ -47,9 +49,8 @@ CUresult issue(CUstream stream, const abi::LibraryCall& call) {
   }();
   // `lockstep profile` names a library, which the driver's loader has opened.
   static auto* const record = [] {
-    const char* path = std::getenv("LOCKSTEP_TIMELINE_LIBRARY");
-    void* library =
-        path != nullptr && *path != '\0' ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+    const char* path = environmentValue("LOCKSTEP_TIMELINE_LIBRARY");
+    void* library = path != nullptr ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
     using Record = CUresult(CUstream, const abi::LibraryCall&, abi::IssueLibraryCall*);
     return reinterpret_cast<Record*>(
         library != nullptr ? dlsym(library, "lockstepRecordLibraryCall") : nullptr);

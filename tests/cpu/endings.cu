@@ -29,7 +29,7 @@ void startEndlessKernel() {
   int* started;
   unsigned long long* rounds;
   cudaMallocHost(&started, sizeof *started);
-  cudaMalloc(&rounds, sizeof *rounds);
+  cudaMalloc(&rounds, sizeof *rounds);  // Left unwritten, for the checker to find.
   *started = 0;
   endless<<<8, 64>>>(started, rounds);
   while (*(volatile int*)started == 0) usleep(1000);

@@ -72,6 +72,12 @@ def test_ctrl_c_ends_an_endless_kernel(program, way, status, threads):
     assert interrupted(program, way, LOCKSTEP_THREADS=threads) == (status, "")
 
 
+def test_ctrl_c_ends_a_check_with_its_findings(program):
+    status, messages = interrupted(LOCKSTEP, "check", program, "--", "interrupt")
+    assert status == 1 and "the rest of it is not checked" in messages
+    assert "kernel endless uses a value that was never written" in messages
+
+
 def test_ctrl_c_ends_a_profile_and_leaves_no_files(program, tmp_path):
     command = (LOCKSTEP, "profile", program, "--", "interrupt")
     status, messages = interrupted(*command, TMPDIR=str(tmp_path))

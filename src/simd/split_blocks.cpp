@@ -3,17 +3,20 @@
 namespace lockstep::simd {
 namespace {
 
-constexpr unsigned kMostAccesses = 128;
+/// With fewer accesses, the values that cross the cuts cost more time than the cuts save.
+constexpr int kManyAccesses = 1024;
+constexpr int kAccessesInPiece = 256;
 
 }  // namespace
 
 void splitLongBlocks(Function& function) {
   SmallVector<Instruction*> starts;
   for (BasicBlock& block : function) {
-    unsigned accesses = 0;
+    if (count_if(block, std::mem_fn(&Instruction::mayReadOrWriteMemory)) < kManyAccesses) continue;
+    int accesses = 0;
     for (Instruction& instruction : reverse(block)) {
       if (isa<AllocaInst>(instruction)) break;
-      if (instruction.mayReadOrWriteMemory() && accesses++ == kMostAccesses) {
+      if (instruction.mayReadOrWriteMemory() && accesses++ == kAccessesInPiece) {
         starts.push_back(instruction.getNextNode());
         accesses = 1;
       }

@@ -45,6 +45,18 @@ std::string hostFeatures() {
   return join(features, ",");
 }
 
+/// LLVM has no other way to set these than its command line's options.
+constexpr std::pair<StringLiteral, StringLiteral> kOptions[] = {
+    // The instruction schedulers take quadratic time, and out-of-order CPUs hardly need them.
+    {"enable-misched", "false"},
+    {"enable-post-misched", "false"},
+    {"disable-post-ra", "true"},
+    // Following variables for a debugger is slow even where there are none.
+    {"experimental-debug-variable-locations", "false"},
+    // CodeGenPrepare starts over after each change, unless it takes the function for huge.
+    {"cgpp-huge-func", "0"},
+};
+
 void registerBackEnds() {
   static std::once_flag once;
   std::call_once(once, [] {
@@ -56,12 +68,7 @@ void registerBackEnds() {
     REGISTER(X86)
     REGISTER(AArch64)
 #undef REGISTER
-    // The instruction schedulers take quadratic time, and out-of-order CPUs hardly need them.
-    // Following variables for a debugger is slow too, even where there are none.
-    for (const auto& [name, value] : {std::pair{"enable-misched", "false"},
-                                      {"enable-post-misched", "false"},
-                                      {"disable-post-ra", "true"},
-                                      {"experimental-debug-variable-locations", "false"}}) {
+    for (const auto& [name, value] : kOptions) {
       if (cl::Option* option = cl::getRegisteredOptions().lookup(name))
         option->addOccurrence(0, name, value);
     }

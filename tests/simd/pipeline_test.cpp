@@ -62,10 +62,10 @@ TEST(Pipeline, CompilesAMatrixProductOnceHoweverOftenItIsUsed) {
 TEST(Pipeline, NeedsNoAlignmentTestsInALongRunOfAccessesAndCutsItShort) {
   const std::string ir =
       finalIrOf("mov.u32 %r1, %nctaid.x;" +
-                repeated("mad.wide.u32 %rd0, %r1, 128, %rd0; st.global.u32 [%rd0], %r0;", 400));
+                repeated("mad.wide.u32 %rd0, %r1, 128, %rd0; st.global.u32 [%rd0], %r0;", 1100));
   EXPECT_THAT(ir, Not(HasSubstr("lockstep_service_fault")));
-  EXPECT_EQ(countIn(ir, "store <8 x i32>"), 400);
-  EXPECT_GE(countIn(ir, "br label"), 4);
+  EXPECT_EQ(countIn(ir, "store <8 x i32>"), 1100);
+  EXPECT_GE(countIn(ir, "br label"), 5);
 }
 
 }  // namespace

@@ -63,6 +63,7 @@ std::vector<Edit> fillVariableArray(std::string_view text, size_t offset) {
   for (int depth = 0; name != statement.begin() && (depth > 0 || name->text == "]"); --name) {
     depth += (name->text == "]") - (name->text == "[");
   }
+  if (name->kind != Token::Kind::Word) return {};
   return {replace(text, *equals, "; __LOCKSTEP_FILL(" + std::string(name->text) + ") =")};
 }
 

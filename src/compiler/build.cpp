@@ -37,8 +37,9 @@ void checkFiles(const Options& options) {
     }
   }
   // As in `-o main.cu more.cu`, where the name of the program was forgotten.
-  if (options.goal != Goal::Preprocess && namesSourceOrHeader(options.output) &&
-      fs::exists(options.output)) {
+  const bool makesBinary =
+      options.goal == Goal::Link || options.goal == Goal::Run || options.goal == Goal::Compile;
+  if (makesBinary && namesSourceOrHeader(options.output) && fs::exists(options.output)) {
     throw UserError(tr("-o would overwrite the source file '{0}'", options.output));
   }
 }

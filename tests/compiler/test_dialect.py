@@ -174,6 +174,12 @@ def test_ptx_keeps_static_variables_for_the_host_to_set(tmp_path):
     assert "ld.const" in ptx
 
 
+def test_hoppers_own_target_allows_more_static_shared_memory(tmp_path):
+    source = "__global__ void k(int* p) { __shared__ int s[20000]; s[*p] = 1; *p = s[p[1]]; }"
+    output_of(lockstep("cc", "-arch=sm_90a", "-c", write(tmp_path, source), cwd=tmp_path))
+    assert b"[80000]" in (tmp_path / "program.o").read_bytes()
+
+
 def test_warns_of_missing_includes_that_nvcc_wants(tmp_path):
     done = lockstep("run", write(tmp_path, 'int main(int n, char**) { assert(n); printf("a"); }'))
     assert output_of(done) == "a"

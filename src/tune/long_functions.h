@@ -1,6 +1,5 @@
-// The back end's strength reduction and reassociation take up to cubic time: 2 seconds for a run of
-// 500 statements like `out[i + 7 * n] = in[i + 7 * n]`, and 15 for 1,000. They only save
-// arithmetic.
+// The back end's strength reduction and reassociation only save arithmetic, and take up to cubic
+// time: 2 seconds for 500 statements like `out[i + 7 * n] = in[i + 7 * n]`, and 15 for 1,000.
 #pragma once
 
 namespace llvm {

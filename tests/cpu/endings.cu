@@ -10,6 +10,7 @@
 #include <thread>
 
 __global__ void endless(volatile int* started, unsigned long long* rounds) {
+  atomicAdd(rounds, 1);  // So that the checker has its finding before the host goes on.
   *started = 1;
   while (true) atomicAdd(rounds, 1);
 }

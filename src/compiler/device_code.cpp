@@ -2,6 +2,7 @@
 
 #include "ptx/layout.h"
 #include "ptx/link.h"
+#include "ptx/memory_limits.h"
 #include "ptx/parser.h"
 #include "ptx/unsupported.h"
 #include "support/demangle.h"
@@ -10,30 +11,18 @@
 namespace lockstep::compiler {
 namespace {
 
-// A GPU's driver would refuse the whole module.
-constexpr uint64_t kStaticSharedBytes = 48 * 1024;
-constexpr uint64_t kConstantBytes = 64 * 1024;
-
 void checkMemoryLimits(const ptx::Module& module) {
-  uint64_t constantBytes = 0;
-  for (const ptx::Variable& variable : module.variables) {
-    if (variable.space == ptx::Space::Const) constantBytes += variable.bytes;
-  }
-  if (constantBytes > kConstantBytes) {
+  if (const uint64_t bytes = ptx::constantBytesOf(module); bytes > ptx::kMaxConstantBytes) {
     throw UserError(
         tr("the __constant__ variables take {0} bytes, but a GPU allows {1}; declare the large "
            "ones __device__",
-           constantBytes, kConstantBytes));
+           bytes, ptx::kMaxConstantBytes));
   }
   if (contains(module.target, "sm_90a")) return;  // There all shared memory may be static.
   for (const ptx::Function& kernel : module.functions) {
     if (!kernel.isKernel || !kernel.isDefined) continue;
-    const uint64_t bytes = ptx::layOut(module, kernel).staticSharedBytes;
-    if (bytes <= kStaticSharedBytes) continue;
-    throw UserError(
-        tr("kernel {0} declares {1} bytes of shared memory, but a GPU allows {2}; more must be "
-           "dynamic",
-           demangled(kernel.name), bytes, kStaticSharedBytes));
+    if (const auto excess = ptx::explainExcessOfShared(kernel, ptx::layOut(module, kernel)))
+      throw UserError(*excess);
   }
 }
 

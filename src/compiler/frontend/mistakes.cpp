@@ -335,12 +335,12 @@ class Recogniser {
   }
 
   Finding allocationWithoutAddress() const {
-    const std::string pointer = matchOf(line(), name_ + " *\\( *([a-zA-Z_][a-zA-Z_0-9]*) *,");
     if (!is(diag::err_ovl_no_viable_function_in_call) ||
-        !isOneOf(name_, {"cudaMalloc", "cudaMallocManaged", "cudaMallocHost", "cudaHostAlloc"}) ||
-        pointer.empty()) {
+        !isOneOf(name_, {"cudaMalloc", "cudaMallocManaged", "cudaMallocHost", "cudaHostAlloc"})) {
       return {};
     }
+    const std::string pointer = matchOf(line(), name_ + " *\\( *([a-zA-Z_][a-zA-Z_0-9]*) *,");
+    if (pointer.empty()) return {};
     return here(tr("{0} sets a pointer, so it needs its address: {0}(&{1}, ...)", name_, pointer));
   }
 

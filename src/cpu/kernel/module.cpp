@@ -5,6 +5,7 @@
 
 #include "cpu/h100.h"
 #include "cpu/system.h"
+#include "ptx/memory_limits.h"
 #include "ptx/parser.h"
 #include "support/demangle.h"
 #include "support/language.h"
@@ -61,12 +62,8 @@ std::shared_ptr<Function> Module::function(const ptx::Function& kernel) {
   auto found = functions.find(&kernel);
   if (found == functions.end()) {
     Function made = {.module = this, .source = &kernel, .layout = ptx::layOut(source, kernel)};
-    if (made.layout.staticSharedBytes > h100::kDefaultSharedBytes) {
-      fail(CUDA_ERROR_INVALID_PTX,
-           tr("kernel {0} declares {1} bytes of shared memory, but a GPU allows {2}; more must be "
-              "dynamic",
-              made.displayName(), made.layout.staticSharedBytes, h100::kDefaultSharedBytes));
-    }
+    if (const auto excess = ptx::explainExcessOfShared(kernel, made.layout))
+      fail(CUDA_ERROR_INVALID_PTX, *excess);
     made.maxDynamicSharedBytes = h100::kDefaultSharedBytes - made.layout.staticSharedBytes;
     made.prints = std::ranges::any_of(made.layout.functions, [&](uint32_t index) {
       return source.functions[index].name == "vprintf";
@@ -85,10 +82,7 @@ std::shared_ptr<Module> loadModule(System& system, Context& context, std::string
     module->digest = digestOf(text);
   }
   const std::vector<ptx::Variable>& variables = module->source.variables;
-  for (const ptx::Variable& variable : variables) {
-    if (variable.space == ptx::Space::Const && isDefined(variable))
-      module->constantBytes += variable.bytes;
-  }
+  module->constantBytes = ptx::constantBytesOf(module->source);
   if (module->constantBytes > h100::kConstantBytes) {
     throw UserError(tr("the module has {0} bytes of constant memory, but a GPU allows {1}",
                        module->constantBytes, h100::kConstantBytes));

@@ -1,0 +1,25 @@
+// The memory that a module may declare. Beyond it a GPU's driver refuses the module, so the
+// compiler and the CPU device both test it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace lockstep::ptx {
+
+struct Function;
+struct KernelLayout;
+struct Module;
+
+constexpr uint32_t kMaxStaticSharedBytes = 49152;
+constexpr uint32_t kMaxConstantBytes = 65536;
+
+/// Of the variables that the module defines.
+uint64_t constantBytesOf(const Module& module);
+
+/// A message, if the kernel declares more than kMaxStaticSharedBytes.
+std::optional<std::string> explainExcessOfShared(const Function& kernel,
+                                                 const KernelLayout& layout);
+
+}  // namespace lockstep::ptx

@@ -20,7 +20,7 @@ function(lockstep_install component)
           COMPONENT ${component})
 endfunction()
 
-lockstep_install(toolkit bin include lib64 libexec nvvm share)
+lockstep_install(toolkit bin include lib64 libexec nvvm share targets)
 install(DIRECTORY docs examples DESTINATION share/doc/lockstep COMPONENT toolkit
         PATTERN __pycache__ EXCLUDE)
 file(GLOB top_pages README*.md LICENSE)

@@ -10,6 +10,7 @@ dependencies:
   - clangdev=22.1
   - clangxx=22.1
   - cmake>=3.25
+  - compiler-rt=22.1
   - gdb
   - gettext
   - gxx=14

@@ -1,8 +1,15 @@
 // The device code in an object or executable, as the runtime finds it. Users keep these files.
 //
-// An image starts with a line that names its format. Format 1 goes on with the portable PTX and a
-// NUL. Format 2 then adds the PTX that is tuned for GPUs, and a NUL. That text starts with a line
-// for each kernel that has a merged form:
+// An image starts with a line that names its format. Each text after that line ends with a NUL.
+//
+//   Format 1: portable PTX.
+//   Format 2: portable PTX, then the PTX that is tuned for GPUs.
+//   Format 3: such a pair for each architecture, the newest first, and then an empty text. The
+//             tuned PTX may be empty. The `.target` of a pair's PTX names its architecture.
+//
+// So a driver that is given a whole image sees the PTX of the newest architecture.
+//
+// Tuned PTX starts with a line for each kernel that has a merged form:
 //
 //   // merged KERNEL FACTOR PARAMETERS DYNAMIC_COPIES WAVES
 //
@@ -13,12 +20,33 @@
 // worth launching if its blocks fill the GPU WAVES times.
 #pragma once
 
+#include <charconv>
 #include <string_view>
 
 namespace lockstep::abi {
 
 constexpr std::string_view kImageMark = "// lockstep-image ";
-constexpr std::string_view kPortableFormat = "1\n", kTunedFormat = "2\n";
+constexpr std::string_view kPortableFormat = "1\n", kTunedFormat = "2\n", kListFormat = "3\n";
+
+/// The `.target` of some PTX. Of those that a device can run, it takes the greatest.
+struct Target {
+  int number = 0;
+  bool isExact = false;  ///< Like sm_90a, which later GPUs cannot run.
+
+  bool runsOn(int device) const { return isExact ? number == device : number <= device; }
+  friend auto operator<=>(const Target&, const Target&) = default;
+};
+
+inline Target targetOf(std::string_view ptx) {
+  constexpr std::string_view kDirective = "\n.target sm_";
+  Target target;
+  if (const size_t at = ptx.find(kDirective); at != std::string_view::npos) {
+    const char* end = ptx.data() + ptx.size();
+    const char* suffix = std::from_chars(ptx.data() + at + kDirective.size(), end, target.number).ptr;
+    target.isExact = suffix != end && *suffix == 'a';
+  }
+  return target;
+}
 
 constexpr std::string_view kMergedMark = "// merged ";
 constexpr std::string_view kMergedSuffix = "$merged";

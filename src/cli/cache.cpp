@@ -20,19 +20,12 @@ struct Entry {
   uint64_t bytes;
 };
 
-/// Entries begin with a hash. LOCKSTEP_CACHE may name a folder where the user has a `kernels` too.
-bool namesEntry(const std::string& name) {
-  constexpr size_t kShortestHash = 32;
-  return name.starts_with("partial-") ||
-         std::min(name.find_first_not_of("0123456789abcdef"), name.size()) >= kShortestHash;
-}
-
 /// Without the scratch folders of builds that are running.
 std::vector<Entry> entriesOf(const CachePart& part) {
   std::vector<Entry> entries;
   std::error_code error;
   for (const fs::path& file : fs::directory_iterator(cacheFolder() / part.folder, error)) {
-    if (namesEntry(file.filename())) entries.push_back({file, compiler::bytesOfEntry(file)});
+    if (part.owns(file)) entries.push_back({file, compiler::bytesOfEntry(file)});
   }
   return entries;
 }

@@ -46,7 +46,7 @@ void listArchitectures(const char* prefix) {
 void build(const compiler::Options& options, const compiler::Toolkit& toolkit) {
   compiler::Session session(options, toolkit, std::filesystem::temp_directory_path());
   if (options.verbose || options.dryRun) {
-    std::fprintf(stderr, "#$ DEVICE_CODE= -arch compute_%s\n", session.architecture.c_str());
+    std::fprintf(stderr, "#$ DEVICE_CODE= -arch compute_%s\n", session.architectures[0].c_str());
   }
   compiler::build(session);
 }

@@ -40,8 +40,6 @@ fs::path cachedExecutable(const BuildCache& cache, const Strings& flags, const O
   for (const std::string& file : options.optionFilesRead) session.stamps += stampOf(file);
   const fs::path executable = session.scratchFile("");
   buildExecutable(session, executable);
-  // The stamp of a scratch file is out of date as soon as the session ends.
-  if (!session.stampsAreComplete) session.stamps += stampOf(executable);
   return cache.store(key, {executable, session.stamps}).file;
 }
 

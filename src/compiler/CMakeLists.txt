@@ -22,3 +22,16 @@ endforeach()
 # clang's code for OpenMP calls LLVM's runtime, which also implements gcc's. Builds ask for gcc's.
 find_library(LOCKSTEP_OPENMP NAMES libomp.so.5 libomp.so NAMES_PER_DIR REQUIRED)
 file(CONFIGURE OUTPUT ${LOCKSTEP_LIB_DIR}/libgomp.so CONTENT "INPUT(\"${LOCKSTEP_OPENMP}\")\n")
+
+# With --coverage, clang's code calls this part of LLVM's runtime, which g++ does not link.
+execute_process(COMMAND ${LLVM_TOOLS_BINARY_DIR}/clang --print-runtime-dir
+                OUTPUT_VARIABLE runtimes OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_library(LOCKSTEP_COVERAGE NAMES clang_rt.profile clang_rt.profile-${CMAKE_SYSTEM_PROCESSOR}
+             HINTS ${runtimes} ${runtimes}/../linux REQUIRED)
+file(COPY_FILE ${LOCKSTEP_COVERAGE} ${LOCKSTEP_LIB_DIR}/liblockstep-coverage.a ONLY_IF_DIFFERENT)
+
+# Meson looks for the toolkit's headers and libraries here.
+set(target ${PROJECT_BINARY_DIR}/targets/${CMAKE_SYSTEM_PROCESSOR}-linux)
+file(MAKE_DIRECTORY ${target})
+file(CREATE_LINK ../../include ${target}/include SYMBOLIC)
+file(CREATE_LINK ../../lib64 ${target}/lib SYMBOLIC)

@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <optional>
+#include <set>
 
 #include "support/error.h"
 #include "support/language.h"
@@ -30,7 +31,6 @@ std::optional<int> architectureOfGpu() {
 
 int numberOf(const std::string& name) {
   if (name == "native") return architectureOfGpu().value_or(kArchitectures.back());
-  if (name == "all" || name == "all-major") return kArchitectures.front();
   const size_t digits = name.find('_') + 1;
   int number = 0;
   const char* suffix = std::from_chars(&name[digits], name.data() + name.size(), number).ptr;
@@ -41,28 +41,32 @@ int numberOf(const std::string& name) {
   return number;
 }
 
+std::vector<int> numbersOf(const std::string& name) {
+  if (name == "all") return {kArchitectures.begin(), kArchitectures.end()};
+  if (name == "all-major") return {kArchitectures.front(), 80, 90};
+  return {numberOf(name)};
+}
+
 }  // namespace
 
-Architecture chooseArchitecture(const Strings& requested) {
-  Architecture chosen;
-  std::optional<int> best;
-  bool hopperOnly = false;
+Architectures chooseArchitectures(const Strings& requested) {
+  std::set<std::string, std::greater<>> numbers;
+  std::string warning;
   for (const std::string& name : requested) {
-    const int number = numberOf(name);
-    if (number < kArchitectures.front()) {
-      chosen.warning = tr("nvcc 13 would reject the old architecture {0}; its oldest is sm_{1}",
-                          name, kArchitectures.front());
+    for (const int number : numbersOf(name)) {
+      if (number < kArchitectures.front()) {
+        warning = tr("nvcc 13 would reject the old architecture {0}; its oldest is sm_{1}", name,
+                     kArchitectures.front());
+      }
+      if (number > kArchitectures.back()) continue;
+      const auto* newer = std::upper_bound(kArchitectures.begin() + 1, kArchitectures.end(), number);
+      numbers.insert(std::to_string(newer[-1]) + (name.ends_with("_90a") ? "a" : ""));
     }
-    if (number <= kArchitectures.back()) best = std::max(best.value_or(0), number);
-    hopperOnly |= name.ends_with("_90a");
   }
-  const int wanted = best.value_or(requested.empty() ? 0 : kArchitectures.back());
-  int number = kArchitectures.front();
-  for (const int known : kArchitectures) {
-    if (known <= wanted) number = known;
+  if (numbers.empty()) {
+    numbers = {std::to_string(requested.empty() ? kArchitectures.front() : kArchitectures.back())};
   }
-  chosen.number = std::to_string(number) + (hopperOnly ? "a" : "");
-  return chosen;
+  return {{numbers.begin(), numbers.end()}, warning};
 }
 
 }  // namespace lockstep::compiler

@@ -1,4 +1,4 @@
-// A program holds the PTX of one architecture, which that GPU and every later one can run.
+// A program holds PTX for each architecture that it is built for. A device runs the newest it can.
 #pragma once
 
 #include <array>
@@ -11,13 +11,13 @@ namespace lockstep::compiler {
 /// In rising order. The last is the one that the CPU device reports.
 constexpr std::array kArchitectures = {75, 80, 86, 87, 89, 90};
 
-struct Architecture {
-  std::string number;   ///< "80", or "90a".
+struct Architectures {
+  Strings numbers;      ///< Such as "90a" and "80". The newest comes first.
   std::string warning;  ///< Why nvcc 13 would reject the request; empty if it would not.
 };
 
-/// The code that nvcc's executable would run on the CPU device: the newest of those requested
-/// that it can run. Others are raised or lowered into kArchitectures. Throws UserError.
-Architecture chooseArchitecture(const Strings& requested);
+/// Those older than kArchitectures are raised. Newer ones are left out, as the CPU device would
+/// pass over nvcc's code for them, or are lowered if there is no other. Throws UserError.
+Architectures chooseArchitectures(const Strings& requested);
 
 }  // namespace lockstep::compiler

@@ -6,7 +6,6 @@
 
 #include "compiler/compile.h"
 #include "compiler/device_link.h"
-#include "compiler/image.h"
 #include "compiler/link.h"
 #include "support/errno_text.h"
 #include "support/error.h"
@@ -65,7 +64,7 @@ void assemble(Session& session, const std::string& ptx, const fs::path& output) 
   }
   const fs::path file = session.scratchFile(".ptx");
   writeFile(file, ptx);
-  Strings command = {"ptxas", "-arch=sm_" + session.architecture, file, "-o", output};
+  Strings command = {"ptxas", "-arch=sm_" + session.architectures[0], file, "-o", output};
   if (session.options.relocatable) command.emplace_back("-c");
   append(command, session.options.assemblerFlags);
   session.run(command);
@@ -75,9 +74,14 @@ void buildDeviceCode(Session& session, const Input& source) {
   const Goal goal = session.options.goal;
   const char* suffix = goal == Goal::Ptx ? ".ptx" : goal == Goal::Fatbin ? ".fatbin" : ".cubin";
   const fs::path output = outputFile(session.options, source, suffix);
-  const std::string ptx = compileToPtx(session, source, output);
-  if (goal == Goal::Cubin) return assemble(session, ptx, output);
-  if (!session.options.dryRun) writeFile(output, goal == Goal::Ptx ? ptx : executableImage({ptx}));
+  if (goal != Goal::Fatbin && session.architectures.size() > 1) {
+    session.warn(tr("nvcc 13 would reject -{0} for several architectures; this is for sm_{1}",
+                    suffix + 1, session.architectures[0]));
+  }
+  const Image image = compileToImage(session, source, output);
+  if (goal == Goal::Cubin) return assemble(session, image[0].ptx, output);
+  if (session.options.dryRun) return;
+  writeFile(output, goal == Goal::Ptx ? image[0].ptx : executableImage(image));
 }
 
 void buildEachSource(Session& session) {
@@ -92,6 +96,8 @@ void buildEachSource(Session& session) {
     if (options.goal == Goal::Compile) {
       const fs::path object = outputFile(options, source, ".o");
       compileToObject(session, source, object, object);
+    } else if (options.goal == Goal::HostSource) {
+      compileToHostSource(session, source, outputFile(options, source, ".cu.cpp.ii"));
     } else if (options.goal == Goal::Preprocess || options.goal == Goal::Dependencies) {
       preprocess(session, source, options.outputFolder / (source.path.stem().string() + ".o"));
     } else {
@@ -111,7 +117,7 @@ void buildExecutable(Session& session, const fs::path& output) {
   checkFiles(session.options);
   Strings files = objectsOf(session, output);
   const PendingUnits units = findPendingUnits(session, files);
-  if (session.options.linksDeviceCode && !units.ids.empty()) {
+  if (session.options.linksDeviceCode && !units.empty()) {
     const fs::path linked = session.scratchFile("-dlink.o");
     deviceLink(session, units, linked);
     files.push_back(linked);

@@ -71,10 +71,14 @@ std::optional<Product> BuildCache::find(const Strings& key) const {
 Product BuildCache::store(const Strings& key, const Product& product) const {
   const std::string index = digestOf(key);
   evict(index);
+  // The folder may be one that the user has made, and that others can read.
+  const auto keepPrivate = [&] { fs::permissions(product.file, fs::perms::owner_all); };
+  keepPrivate();
   const std::string name = index + "." + digestOf({stampOf(product.file)}).substr(0, 12) +
                            product.file.extension().string();
   fs::rename(product.file, folder_ / name);
   writeFile(product.file, name + '\n' + product.stamps + stampOf(folder_ / name));
+  keepPrivate();
   fs::rename(product.file, folder_ / index);
   return {folder_ / name, product.stamps};
 }
@@ -110,6 +114,7 @@ void BuildCache::evict(const std::string& renewedIndex) const {
       if (now - made > kAbandonedAfter) fs::remove_all(file, gone);
       continue;
     }
+    if (!kBuildCache.owns(file)) continue;
     const auto used =
         std::max(made, fs::last_write_time(folder_ / name.substr(0, name.find('.')), gone));
     if (name.starts_with(renewedIndex + ".") && now - made > kGracePeriod) {

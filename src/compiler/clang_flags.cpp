@@ -66,10 +66,19 @@ Strings dialectFlags(Pass pass) {
   return flags;
 }
 
+/// clang would list only the architecture of this pass.
+Strings architectureFlags(const Session& session, size_t architecture) {
+  std::set<std::string> all;
+  for (const std::string& number : session.architectures) all.insert(number.substr(0, 2) + "0");
+  return {"--cuda-gpu-arch=sm_" + session.architectures[architecture], "-Xclang",
+          "-U__CUDA_ARCH_LIST__", "-Xclang",
+          "-D__CUDA_ARCH_LIST__=" + join({all.begin(), all.end()}, ",")};
+}
+
 Strings cudaFlags(const Session& session) {
   const Options& options = session.options;
   Strings flags = {"-nocudainc", "-nocudalib", "--cuda-path=/dev/null", "--no-offload-new-driver",
-                   "--cuda-gpu-arch=sm_" + session.architecture, "-D__CUDACC__",
+                   "-D__CUDACC__",
                    // Without a version, clang emits the launch calls of CUDA 9.0.
                    "-Xclang", "-target-sdk-version=12.0"};
   if (options.relocatable) append(flags, {"-fgpu-rdc", "-D__CUDACC_RDC__"});
@@ -104,6 +113,8 @@ Strings deviceFlags(const Session& session) {
   const Options& options = session.options;
   Strings flags = {"--cuda-device-only", "--cuda-feature=+ptx80",
                    options.deviceDebug ? "-O1" : "-O3", "-gline-directives-only"};
+  // Comments quote file names, line breaks and all.
+  flags.emplace_back("-fno-verbose-asm");
   // A call that stays keeps the caller's arrays in local memory, so nvcc inlines nearly everything.
   if (!options.deviceDebug) append(flags, {"-mllvm", "-inline-threshold=2000"});
   if (options.flushDenormals.value_or(options.fastMath)) {
@@ -130,7 +141,7 @@ Strings hostFlags(const Options& options) {
   for (const std::string& flag : options.hostFlags) {
     if (flag == "-Ofast") {
       append(flags, {"-O3", "-ffast-math"});
-    } else {
+    } else if (!flag.starts_with("-finput-charset=")) {
       flags.push_back(isOneOf(flag, {"-O4", "-O5"}) ? "-O3" : flag);
     }
   }
@@ -139,12 +150,15 @@ Strings hostFlags(const Options& options) {
 
 }  // namespace
 
-Strings clangFlags(const Session& session, Pass pass) {
+Strings clangFlags(const Session& session, Pass pass, size_t architecture) {
   const Options& options = session.options;
   Strings flags = dialectFlags(pass);
   append(flags, preprocessorFlags(session));
   if (pass != Pass::C) append(flags, {"--driver-mode=g++", standardFlag(options)});
-  if (pass == Pass::Device || pass == Pass::Host) append(flags, cudaFlags(session));
+  if (pass == Pass::Device || pass == Pass::Host) {
+    append(flags, cudaFlags(session));
+    append(flags, architectureFlags(session, architecture));
+  }
   if (pass == Pass::Host) flags.emplace_back("--cuda-host-only");
   append(flags, pass == Pass::Device ? deviceFlags(session) : hostFlags(options));
   if (isDebuggable(options)) {

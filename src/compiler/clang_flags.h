@@ -9,7 +9,8 @@ namespace lockstep::compiler {
 enum class Pass { Device, Host, Cpp, C };
 
 /// All that decides how a source is compiled, and so all that a precompiled header depends on.
-Strings clangFlags(const Session& session, Pass pass);
+/// `architecture` counts among those of the session.
+Strings clangFlags(const Session& session, Pass pass, size_t architecture = 0);
 
 /// For a C or C++ file that goes to the user's own compiler.
 Strings foreignCompilerFlags(const Session& session, Pass pass);

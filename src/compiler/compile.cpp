@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <iomanip>
+#include <sstream>
 #include <system_error>
 #include <utility>
 
@@ -12,9 +14,9 @@
 #include "compiler/device_code.h"
 #include "compiler/frontend/protocol.h"
 #include "compiler/frontend_job.h"
-#include "compiler/image.h"
 #include "compiler/prelude.h"
 #include "compiler/source/encoding.h"
+#include "compiler/stamps.h"
 #include "support/error.h"
 #include "support/language.h"
 
@@ -70,61 +72,74 @@ std::string unitId(const Options& options, const Input& source) {
 }
 
 Strings cudaArguments(const Session& session, Pass pass, const Strings& prelude,
-                      const Input& source) {
+                      const Input& source, size_t architecture = 0) {
   Strings arguments = prelude;
-  append(arguments, clangFlags(session, pass));
+  append(arguments, clangFlags(session, pass, architecture));
   arguments.push_back("-cuid=" + unitId(session.options, source));
   append(arguments, sourceArguments(source));
   return arguments;
 }
 
-std::string collectPtx(const Session& session, const fs::path& file, const Input& source,
-                       const char* keptEnding) {
+std::string collectPtx(const Session& session, const fs::path& file, const std::string& keptName) {
+  if (!exists(file)) return "";
   std::string ptx = finishPtx(readFile(file));
-  if (session.options.keep && !ptx.empty()) {
-    writeFile(session.options.keepFolder / (source.path.stem().string() + keptEnding), ptx);
-  }
+  if (session.options.keep && !ptx.empty()) writeFile(session.options.keepFolder / keptName, ptx);
   return ptx;
 }
 
-std::string finishDevicePass(Session& session, FrontendJob& job, const fs::path& output,
-                             const Input& source) {
-  session.stamps += job.finish();
-  return session.options.dryRun ? "" : collectPtx(session, output, source, ".ptx");
+DeviceCode runDevicePass(Session& session, const Input& source, const Prelude& prelude,
+                         size_t architecture, const Strings& more, bool tunes) {
+  const fs::path ptxFile = session.scratchFile(".ptx"), tunedFile = session.scratchFile(".ptx");
+  Strings arguments =
+      cudaArguments(session, Pass::Device, prelude.device[architecture], source, architecture);
+  append(arguments, more);
+  append(arguments, {"-S", "-o", ptxFile});
+  if (tunes) arguments.push_back(std::string(kTunedFlag) += tunedFile);
+  const std::string& number = session.architectures[architecture];
+  try {
+    session.stamps += FrontendJob(session, arguments).finish();
+  } catch (const StepFailed&) {
+    if (architecture == 0) throw;
+    throw UserError(tr("the code for newer GPUs compiles, but not that for sm_{0}", number));
+  }
+  std::string name = source.path.stem();
+  if (session.architectures.size() > 1) name += ".compute_" + number;
+  return {collectPtx(session, ptxFile, name + ".ptx"),
+          collectPtx(session, tunedFile, name + ".tuned.ptx")};
 }
 
-void compileCuda(Session& session, const Input& source, const fs::path& object,
-                 const fs::path& target) {
+/// `output` are the flags that say what the host pass makes.
+void compileCuda(Session& session, const Input& source, const Strings& output) {
+  const Options& options = session.options;
   const Prelude prelude = precompiledPrelude(session, source.path);
 
-  const fs::path ptxFile = session.scratchFile(".ptx");
-  Strings arguments = cudaArguments(session, Pass::Device, prelude.device, source);
-  append(arguments, {"-S", "-o", ptxFile});
-  const fs::path tunedFile = session.scratchFile(".tuned.ptx");
-  if (session.options.tunesForGpu) arguments.push_back(std::string(kTunedFlag) += tunedFile);
-  FrontendJob device(session, arguments);
-
   ImageChannel channel;
-  arguments = cudaArguments(session, Pass::Host, prelude.host, source);
-  append(arguments, dependencyFlags(session.options, target));
-  append(arguments, {"-Xclang", "-fcuda-include-gpubinary", "-Xclang", "-", "-c", "-o", object});
+  Strings arguments = cudaArguments(session, Pass::Host, prelude.host, source);
+  append(arguments, {"-Xclang", "-fcuda-include-gpubinary", "-Xclang", "-"});
+  append(arguments, output);
   FrontendJob host(session, arguments, channel.readingEnd());
 
-  DeviceCode code = {finishDevicePass(session, device, ptxFile, source)};
-  if (exists(tunedFile)) code.tuned = collectPtx(session, tunedFile, source, ".tuned.ptx");
-  if (session.options.relocatable) {
-    channel.deliver(relocatableImage({unitId(session.options, source), code}));
-  } else {
-    checkDeviceCode(session, code.ptx, source.path);
-    channel.deliver(executableImage(code));
+  Image image;
+  for (size_t architecture = 0; architecture < session.architectures.size(); ++architecture) {
+    image.push_back(runDevicePass(session, source, prelude, architecture, {}, options.tunesForGpu));
+    if (!options.relocatable) checkDeviceCode(session, image.back().ptx, source.path);
   }
+  channel.deliver(options.relocatable ? relocatableImage({unitId(options, source), image})
+                                      : executableImage(image));
   session.stamps += host.finish();
+}
+
+void requireCuda(const Input& source) {
+  if (source.language != Language::Cuda) {
+    throw UserError(tr("'{0}' has no device code; pass -x cu if it is CUDA", source.path));
+  }
 }
 
 void runPlainCompiler(Session& session, const Input& source, const Strings& more) {
   const Options& options = session.options;
   const bool ours = options.hostCompiler.empty();
-  Strings arguments = (ours ? clangFlags : foreignCompilerFlags)(session, plainPass(source));
+  Strings arguments = ours ? clangFlags(session, plainPass(source))
+ : foreignCompilerFlags(session, plainPass(source));
   append(arguments, sourceArguments(source));
   append(arguments, more);
   if (ours) {
@@ -138,7 +153,7 @@ void runPlainCompiler(Session& session, const Input& source, const Strings& more
     }
     arguments.insert(arguments.begin(), hostCompiler(options));
     session.run(arguments);
-    session.stampsAreComplete = false;
+    session.stamps += stampOfUnknownFiles();
   }
 }
 
@@ -152,27 +167,39 @@ std::string hostCompiler(const Options& options) {
 
 void compileToObject(Session& session, const Input& source, const fs::path& object,
                      const fs::path& target) {
-  if (source.language == Language::Cuda) return compileCuda(session, source, object, target);
   if (source.language == Language::Ptx) {
     throw UserError(tr("'{0}' is PTX, which needs -fatbin or -cubin", source.path));
   }
   Strings more = dependencyFlags(session.options, target);
   append(more, {"-c", "-o", object});
-  runPlainCompiler(session, source, more);
+  (source.language == Language::Cuda ? compileCuda : runPlainCompiler)(session, source, more);
 }
 
-std::string compileToPtx(Session& session, const Input& source, const fs::path& target) {
-  if (source.language == Language::Ptx) return readFile(source.path);
-  if (source.language != Language::Cuda) {
-    throw UserError(tr("'{0}' has no device code; pass -x cu if it is CUDA", source.path));
+void compileToHostSource(Session& session, const Input& source, const fs::path& output) {
+  requireCuda(source);
+  const fs::path assembly = session.scratchFile(".s");
+  // In a form for gcc's assembler, and without line numbers that would clash with gcc's own.
+  compileCuda(session, source, {"-fno-integrated-as", "-g0", "-S", "-o", assembly});
+  if (session.options.dryRun) return;
+  std::ostringstream text;
+  text << "__asm__(\n";
+  for (const std::string& line : split(readFile(assembly), '\n')) {
+    text << std::quoted(line) << R"( "\n")" << '\n';
   }
-  const fs::path ptxFile = session.scratchFile(".ptx");
-  Strings arguments =
-      cudaArguments(session, Pass::Device, precompiledPrelude(session, source.path).device, source);
-  append(arguments, dependencyFlags(session.options, target));
-  append(arguments, {"-D" + std::string(kModuleMacro), "-S", "-o", ptxFile});
-  FrontendJob device(session, arguments);
-  return finishDevicePass(session, device, ptxFile, source);
+  writeFile(output, text.str() + ");\n");
+}
+
+Image compileToImage(Session& session, const Input& source, const fs::path& target) {
+  if (source.language == Language::Ptx) return {{readFile(source.path)}};
+  requireCuda(source);
+  const Prelude prelude = precompiledPrelude(session, source.path);
+  Strings more = dependencyFlags(session.options, target);
+  more.push_back("-D" + std::string(kModuleMacro));
+  Image image;
+  for (size_t architecture = 0; architecture < session.architectures.size(); ++architecture) {
+    image.push_back(runDevicePass(session, source, prelude, architecture, more, false));
+  }
+  return image;
 }
 
 void preprocess(Session& session, const Input& source, const fs::path& target) {

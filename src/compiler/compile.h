@@ -1,6 +1,7 @@
 // The steps that start from one source file.
 #pragma once
 
+#include "compiler/image.h"
 #include "compiler/session.h"
 
 namespace lockstep::compiler {
@@ -9,8 +10,12 @@ namespace lockstep::compiler {
 void compileToObject(Session& session, const Input& source, const std::filesystem::path& object,
                      const std::filesystem::path& target);
 
-std::string compileToPtx(Session& session, const Input& source,
-                         const std::filesystem::path& target);
+/// C++ that holds nothing but the object's assembly.
+void compileToHostSource(Session& session, const Input& source,
+                         const std::filesystem::path& output);
+
+/// The device code alone, for a host that loads it through the driver.
+Image compileToImage(Session& session, const Input& source, const std::filesystem::path& target);
 
 /// Writes the preprocessed text, or the dependency list, on standard output.
 void preprocess(Session& session, const Input& source, const std::filesystem::path& target);

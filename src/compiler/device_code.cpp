@@ -11,7 +11,34 @@
 namespace lockstep::compiler {
 namespace {
 
+constexpr uint32_t kMaxParameterBytes = 32764;
+constexpr uint32_t kMaxParameterBytesOfPtx80 = 4352;
+
+/// clang writes PTX 8.0, which more drivers accept than any later version.
+uint32_t lowestVersionFor(const ptx::Module& module) {
+  const bool hasLargeParameters =
+      std::ranges::any_of(module.functions, [](const ptx::Function& function) {
+        return function.isKernel && function.parameterBytes > kMaxParameterBytesOfPtx80;
+      });
+  return std::max(module.version, hasLargeParameters ? 81U : 80U);
+}
+
+void raiseVersion(std::string& text) try {
+  const uint32_t version = lowestVersionFor(ptx::parse(text));
+  constexpr std::string_view kDirective = ".version ";
+  text.replace(text.find(kDirective) + kDirective.size(), 3,
+               std::to_string(version / 10) + "." + std::to_string(version % 10));
+} catch (const ptx::Error&) {  // NOLINT(bugprone-empty-catch): checkDeviceCode tells of it.
+}
+
 void checkMemoryLimits(const ptx::Module& module) {
+  for (const ptx::Function& kernel : module.functions) {
+    if (!kernel.isKernel || kernel.parameterBytes <= kMaxParameterBytes) continue;
+    throw UserError(
+        tr("the parameters of kernel {0} take {1} bytes, but a GPU allows {2}; copy the large ones "
+           "to device memory, and pass pointers",
+           demangled(kernel.name), kernel.parameterBytes, kMaxParameterBytes));
+  }
   if (const uint64_t bytes = ptx::constantBytesOf(module); bytes > ptx::kMaxConstantBytes) {
     throw UserError(
         tr("the __constant__ variables take {0} bytes, but a GPU allows {1}; declare the large "
@@ -34,6 +61,7 @@ std::string finishPtx(std::string ptx) {
   for (size_t at = 0; (at = ptx.find(kReference, at)) != std::string::npos;) {
     ptx.replace(at, kReference.size(), ".global .u64    ");
   }
+  raiseVersion(ptx);
   return ptx;
 }
 

@@ -1,11 +1,13 @@
 #include "compiler/device_link.h"
 
+#include <set>
+
 #include "abi/image.h"
 #include "compiler/device_code.h"
 #include "compiler/frontend/protocol.h"
 #include "compiler/frontend_job.h"
-#include "compiler/image.h"
 #include "compiler/link.h"
+#include "ptx/link.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -36,18 +38,38 @@ static void registerUnit(void (*registerNames)(void**)) {
 }
 )";
 
-/// A unit without tuned code brings its portable code.
-std::string linkTuned(const PendingUnits& units) {
-  if (std::ranges::all_of(units.tuned, &std::string::empty)) return {};
-  auto code = units.code;
+/// Each unit brings its newest code that is no newer than the target. One without tuned code brings
+/// its portable code twice.
+std::optional<DeviceCode> linkFor(abi::Target target, const PendingUnits& units) {
+  std::vector<ptx::LinkInput> portable, tuned;
   std::string manifest;
-  for (size_t i = 0; i < code.size(); ++i) {
-    std::string_view text = units.tuned[i];
-    if (text.empty()) continue;
-    manifest += abi::manifestOf(text);
-    code[i].text = text;
+  bool isTuned = false;
+  for (const PendingUnit& unit : units) {
+    const auto code = std::ranges::find_if(
+        unit.image, [&](const DeviceCode& code) { return abi::targetOf(code.ptx) <= target; });
+    if (code == unit.image.end()) return std::nullopt;
+    portable.push_back({unit.fileName, code->ptx, unit.fromLibrary});
+    tuned.push_back({unit.fileName, code->tuned.empty() ? code->ptx : code->tuned, unit.fromLibrary});
+    manifest += abi::manifestOf(code->tuned);
+    isTuned |= !code->tuned.empty();
   }
-  return manifest + ptx::link(code);
+  return DeviceCode{ptx::link(portable), isTuned ? manifest + ptx::link(tuned) : ""};
+}
+
+Image linkImage(const Session& session, const PendingUnits& units) {
+  if (units.empty()) return {{ptx::link({})}};
+  std::set<abi::Target, std::greater<>> targets;
+  for (const PendingUnit& unit : units) {
+    for (const DeviceCode& code : unit.image) targets.insert(abi::targetOf(code.ptx));
+  }
+  Image image;
+  for (const abi::Target target : targets) {
+    auto code = linkFor(target, units);
+    if (!code) continue;
+    checkDeviceCode(session, code->ptx, {});
+    image.push_back(std::move(*code));
+  }
+  return image;
 }
 
 }  // namespace
@@ -63,32 +85,21 @@ PendingUnits findPendingUnits(const Session& session, const Strings& files) {
     const std::string bytes = readFile(file);
     for (const std::string& id : linkedUnitsIn(bytes, file)) taken.insert(id);
     for (Unit& unit : unitsIn(bytes, file)) {
-      found.ids.push_back(unit.id);
-      found.code.push_back(
-          {session.nameOf(file), std::move(unit.code.ptx), bytes.starts_with("!<arch>")});
-      found.tuned.push_back(std::move(unit.code.tuned));
+      found.push_back({std::move(unit), session.nameOf(file), bytes.starts_with("!<arch>")});
     }
   }
-  PendingUnits pending;
-  for (size_t i = 0; i < found.ids.size(); ++i) {
-    if (!taken.insert(found.ids[i]).second) continue;
-    pending.ids.push_back(found.ids[i]);
-    pending.code.push_back(std::move(found.code[i]));
-    pending.tuned.push_back(std::move(found.tuned[i]));
-  }
-  return pending;
+  std::erase_if(found, [&](const PendingUnit& unit) { return !taken.insert(unit.id).second; });
+  return found;
 }
 
 void deviceLink(Session& session, const PendingUnits& units, const std::filesystem::path& object) {
-  const std::string ptx = ptx::link(units.code);
-  checkDeviceCode(session, ptx, {});
-
+  Strings ids;
+  for (const PendingUnit& unit : units) ids.push_back(unit.id);
   const std::filesystem::path folder = session.scratchFile("-dlink");
   create_directory(folder);
-  writeFile(folder / "image.bin",
-            executableImage({ptx, linkTuned(units)}) + linkedUnitsNote(units.ids));
+  writeFile(folder / "image.bin", executableImage(linkImage(session, units)) + linkedUnitsNote(ids));
   std::string source(kRegistration);
-  for (const std::string& id : units.ids) {
+  for (const std::string& id : ids) {
     source.append("[[gnu::weak, gnu::visibility(\"hidden\")]] void ")
         .append(kRegisterUnitPrefix)
         .append(id)

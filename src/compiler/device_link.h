@@ -5,21 +5,23 @@
 // link makes an object that holds the linked PTX and defines each such name.
 #pragma once
 
+#include "compiler/image.h"
 #include "compiler/session.h"
-#include "ptx/link.h"
 
 namespace lockstep::compiler {
 
-/// The relocatable code that no device link has taken yet.
-struct PendingUnits {
-  Strings ids;
-  std::vector<ptx::LinkInput> code;
-  Strings tuned;
+/// Relocatable code that no device link has taken yet.
+struct PendingUnit : Unit {
+  std::string fileName;
+  bool fromLibrary;
 };
+
+using PendingUnits = std::vector<PendingUnit>;
 
 /// Searches the files, and the static libraries that the options name.
 PendingUnits findPendingUnits(const Session& session, const Strings& files);
 
+/// Links each architecture that some unit has, unless another unit has only newer ones.
 void deviceLink(Session& session, const PendingUnits& units, const std::filesystem::path& object);
 
 }  // namespace lockstep::compiler

@@ -34,6 +34,7 @@ Language languageOf(const fs::path& file, std::optional<Language> chosen) {
   }
   if (chosen) return *chosen;
   if (const auto language = languageOfSource(file)) return *language;
+  if (file.extension() == ".ii") return Language::Cpp;
   if (lowerCaseSuffix(file) == ".ptx") return Language::Ptx;
   throw UnknownKindOfFile(
       tr("cannot tell what kind of file '{0}' is; if it is CUDA source, name it .cu or pass -x cu",

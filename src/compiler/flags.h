@@ -13,6 +13,7 @@ namespace lockstep::compiler {
 /// The parser's state: the options so far, and what only steers the parsing.
 struct CommandLine : Options {
   std::optional<Language> language;
+  std::string architecture;  ///< Of the last -arch.
   bool forwardsUnknown = false;
   Strings unknown;
   Strings optionFiles;  ///< Named, but not read yet.

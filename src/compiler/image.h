@@ -10,19 +10,23 @@
 
 namespace lockstep::compiler {
 
+/// For one architecture.
 struct DeviceCode {
   std::string ptx;
   std::string tuned;  ///< For GPUs, as in abi/image.h. May be empty.
 };
 
+/// The newest architecture comes first.
+using Image = std::vector<DeviceCode>;
+
 /// The device code of one source that was compiled with -rdc.
 struct Unit {
   std::string id;
-  DeviceCode code;
+  Image image;
 };
 
 /// For the runtime to load.
-std::string executableImage(const DeviceCode& code);
+std::string executableImage(const Image& image);
 
 /// For the device link to find.
 std::string relocatableImage(const Unit& unit);

@@ -6,6 +6,7 @@
 #include "compiler/link_errors.h"
 #include "compiler/sdk.h"
 #include "compiler/stamps.h"
+#include "support/environment.h"
 #include "support/error.h"
 #include "support/language.h"
 
@@ -40,15 +41,39 @@ Strings libraryArguments(Session& session) {
     if (name != "cudart" || options.runtime == "none") arguments.push_back("-l" + name);
   }
   if (options.runtime != "none") {
-    arguments.emplace_back(options.runtime == "shared" ? "-lcudart" : "-lcudart_static");
+    arguments.emplace_back(options.runtime == "shared" ? "-l:libcudart.so.lockstep.1" : "-lcudart_static");
   }
   if (loadsOurs) append(arguments, {"-Xlinker", "-rpath", "-Xlinker", session.toolkit.libraries()});
   append(arguments, {"-lrt", "-lpthread", "-ldl"});
   return arguments;
 }
 
+/// Where the linker looks before the system's folders, however the flags have reached it.
+Strings searchedFolders(const Strings& command) {
+  Strings words;
+  for (const std::string& word : command) {
+    if (word != "-Xlinker") append(words, word.starts_with("-Wl,") ? split(word, ',') : Strings{word});
+  }
+  Strings folders = split(environmentText("LIBRARY_PATH").value_or(""), ':');
+  for (size_t i = 0; i + 1 < words.size(); ++i) {
+    if (words[i].starts_with("-L")) folders.push_back(words[i] == "-L" ? words[i + 1] : words[i].substr(2));
+  }
+  return folders;
+}
+
+/// With the places where another library of that name could come to hide it.
+std::string stampsOfInput(const fs::path& input, Strings folders) {
+  std::string stamps = stampOf(input);
+  if (!isOneOf(input.extension().string(), {".a", ".so"})) return stamps;
+  folders.push_back(input.parent_path());
+  for (const fs::path folder : folders) {
+    for (const char* suffix : {".a", ".so"}) stamps += stampOf((folder / input.stem()) += suffix);
+  }
+  return stamps;
+}
+
 /// The linker lists its inputs as a make rule, one to a line.
-void stampLinkerInputs(Session& session, const fs::path& list, const fs::path& scratch) {
+void stampLinkerInputs(Session& session, const fs::path& list, const Strings& folders) {
   for (const std::string& line : split(readFile(list), '\n')) {
     if (!line.starts_with(' ')) continue;
     std::string name(trim(line.ends_with('\\') ? line.substr(0, line.size() - 1) : line));
@@ -56,7 +81,7 @@ void stampLinkerInputs(Session& session, const fs::path& list, const fs::path& s
       for (size_t at = 0; (at = name.find(escape, at)) != std::string::npos; ++at)
         name.erase(at, 1);
     }
-    if (!name.starts_with(scratch.string())) session.stamps += stampOf(name);
+    if (fs::path(name).parent_path() != list.parent_path()) session.stamps += stampsOfInput(name, folders);
   }
 }
 
@@ -100,12 +125,13 @@ void link(Session& session, const Strings& files, const fs::path& output) {
   append(command, options.linkerFlags);
   append(command, files);
   append(command, libraryArguments(session));
+  command.emplace_back("-llockstep-coverage");  // Adds nothing to a program that does not use it.
   // -ccbin may name gcc, which links neither by itself.
   append(command, {"-lstdc++", "-lm", "-Wl,--gc-sections", "-Xlinker",
                    "--dependency-file=" + inputList.string()});
   if (!session.announce(command)) return;
   runLinker(session, command);
-  stampLinkerInputs(session, inputList, inputList.parent_path());
+  stampLinkerInputs(session, inputList, searchedFolders(command));
 }
 
 void archive(Session& session, const Strings& objects, const fs::path& output) {

@@ -100,12 +100,22 @@ void parseInto(CommandLine& line, const Strings& arguments, int depth) {
   }
 }
 
+/// Under nvcc, this flag of gcc's does what --source-encoding does.
+void adoptInputCharset(CommandLine& line) {
+  constexpr std::string_view kFlag = "-finput-charset=";
+  for (const std::string& flag : line.hostFlags) {
+    if (flag.starts_with(kFlag)) line.encoding = flag.substr(kFlag.size());
+  }
+}
+
 }  // namespace
 
 Options parseOptions(const Strings& arguments) {
   CommandLine line;
   parseInto(line, arguments, 0);
   if (!line.unknown.empty() && !line.forwardsUnknown) rejectUnknown(line.unknown.front());
+  if (!line.architecture.empty()) line.architectures.push_back(line.architecture);
+  adoptInputCharset(line);
   for (Input& input : line.inputs) input.language = languageOf(input.path, line.language);
   addMpi(line);
   return static_cast<Options&&>(line);

@@ -15,6 +15,7 @@ enum class Goal {
   Link,
   Run,
   Compile,
+  HostSource,
   Preprocess,
   Dependencies,
   Ptx,
@@ -50,7 +51,7 @@ struct Options {
 
   Strings architectures;  ///< As given: "sm_80", "compute_35", "native".
   std::string standard = "c++17";
-  std::string encoding;  ///< Of the sources that are not Unicode; empty to detect it.
+  std::string encoding;  ///< Of the sources that are not Unicode; may be empty.
 
   // Flags in clang's spelling.
   Strings preprocessorFlags;

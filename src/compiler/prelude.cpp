@@ -2,8 +2,8 @@
 
 #include "compiler/build_cache.h"
 #include "compiler/frontend_job.h"
-#include "compiler/source/encoding.h"
 #include "compiler/source/tokens.h"
+#include "support/encodings.h"
 #include "support/environment.h"
 
 namespace lockstep::compiler {
@@ -62,8 +62,8 @@ bool isHeavyHeader(std::string_view name) {
 /// One pass's precompiled header: found in the cache, or on its way there.
 class PrecompiledHeader {
  public:
-  PrecompiledHeader(Session& session, const BuildCache& cache, Pass pass, const Strings& headers)
-      : cache_(cache), key_(clangFlags(session, pass)) {
+  PrecompiledHeader(Session& session, const BuildCache& cache, Strings flags, const Strings& headers)
+      : cache_(cache), key_(std::move(flags)) {
     append(key_, plainPrelude());
     for (const std::string& header : headers) append(key_, {"-include", header});
     append(key_, {"-S", "-Xclang", "-emit-pch", "-x", "cuda"});
@@ -139,13 +139,20 @@ Strings leadingStandardHeaders(std::string_view text) {
 
 Prelude precompiledPrelude(Session& session, const std::filesystem::path& source) {
   const auto cache = BuildCache::open();
+  const size_t count = session.architectures.size();
   if (!cache || session.options.dryRun || forcesHeaders(session.options)) {
-    return {plainPrelude(), plainPrelude()};
+    return {std::vector(count, plainPrelude()), plainPrelude()};
   }
-  const Strings headers = leadingStandardHeaders(decodeSource(readFile(source), "").text);
-  PrecompiledHeader device(session, *cache, Pass::Device, headers);
-  PrecompiledHeader host(session, *cache, Pass::Host, headers);
-  return {device.use(session), host.use(session)};
+  const Strings headers =
+      leadingStandardHeaders(plainText(readFile(source), session.options.encoding));
+  PrecompiledHeader host(session, *cache, clangFlags(session, Pass::Host), headers);
+  Prelude prelude;
+  for (size_t architecture = 0; architecture < count; ++architecture) {
+    const Strings flags = clangFlags(session, Pass::Device, architecture);
+    prelude.device.push_back(PrecompiledHeader(session, *cache, flags, headers).use(session));
+  }
+  prelude.host = host.use(session);
+  return prelude;
 }
 
 }  // namespace lockstep::compiler

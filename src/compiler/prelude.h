@@ -16,7 +16,7 @@ namespace lockstep::compiler {
 
 /// The flags that give each pass its prelude.
 struct Prelude {
-  Strings device;
+  std::vector<Strings> device;  ///< For each of the session's architectures.
   Strings host;
 };
 

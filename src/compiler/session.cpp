@@ -11,9 +11,9 @@ namespace lockstep::compiler {
 Session::Session(Options given, Toolkit toolkit, const std::filesystem::path& scratchParent)
     : options(std::move(given)),
       toolkit(std::move(toolkit)),
-      architecture(chooseArchitecture(options.architectures).number),
+      architectures(chooseArchitectures(options.architectures).numbers),
       scratch_(scratchParent) {
-  const std::string warning = chooseArchitecture(options.architectures).warning;
+  const std::string warning = chooseArchitectures(options.architectures).warning;
   if (!warning.empty()) warn(warning);
 }
 
@@ -28,7 +28,7 @@ std::string Session::nameOf(const std::filesystem::path& file) const {
 }
 
 void Session::warn(const std::string& message) const {
-  if (!options.quiet) report(tr("warning: {0}", message));
+  if (!options.quiet && shown_.insert(message).second) report(tr("warning: {0}", message));
 }
 
 bool Session::announce(const Strings& command) const {

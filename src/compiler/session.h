@@ -22,11 +22,10 @@ class Session {
 
   const Options options;
   const Toolkit toolkit;
-  const std::string architecture;
+  const Strings architectures;  ///< The newest comes first.
 
   /// Of every file that the build has depended on so far.
   std::string stamps;
-  bool stampsAreComplete = true;
 
   /// A new name among the intermediate files.
   std::filesystem::path scratchFile(const std::string& suffix);
@@ -34,6 +33,7 @@ class Session {
   /// How messages call a file: one that was made from a source goes by that source's name.
   std::string nameOf(const std::filesystem::path& file) const;
 
+  /// Says each thing once.
   void warn(const std::string& message) const;
 
   /// Shows the command under -v. False if this is a dry run.
@@ -42,13 +42,13 @@ class Session {
   /// Runs a tool that talks to the user itself. Throws StepFailed.
   void run(const Strings& command) const;
 
-  /// Shows a compiler's message, unless the other pass has already shown it.
+  /// Shows a compiler's message, unless another pass has already shown it.
   void showOnce(const std::string& message);
 
  private:
   TemporaryFolder scratch_;
   int scratchFiles_ = 0;
-  std::set<std::string> shown_;
+  mutable std::set<std::string> shown_;
 };
 
 }  // namespace lockstep::compiler

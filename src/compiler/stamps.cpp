@@ -23,6 +23,8 @@ std::string stampOf(const std::filesystem::path& file) {
   return stateOf(file) + ' ' + (file.empty() ? file : absolute(file)).string() + '\0';
 }
 
+std::string stampOfUnknownFiles() { return std::string("unknown /") + '\0'; }
+
 bool stampsAreCurrent(std::string_view stamps) {
   return stamps.ends_with('\0') &&
          std::ranges::all_of(split(stamps, '\0'), [](const std::string& stamp) {

@@ -11,6 +11,9 @@ namespace lockstep::compiler {
 /// earlier on the search path changes a build too. Records can be concatenated.
 std::string stampOf(const std::filesystem::path& file);
 
+/// For a step that has read files which nobody can name. It is never current.
+std::string stampOfUnknownFiles();
+
 bool stampsAreCurrent(std::string_view stamps);
 
 }  // namespace lockstep::compiler

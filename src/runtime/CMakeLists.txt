@@ -24,8 +24,13 @@ add_library(cudart SHARED cudart.o)
 add_dependencies(cudart cudart_static)  # Only one of them may make the object.
 target_link_libraries(cudart_static INTERFACE lockstep_headers Threads::Threads ${CMAKE_DL_LIBS})
 target_link_libraries(cudart PRIVATE Threads::Threads ${CMAKE_DL_LIBS} INTERFACE lockstep_headers)
-# With a version of its own, the dynamic loader never mistakes NVIDIA's library for ours.
 set_target_properties(cudart cudart_static PROPERTIES
-                      LINKER_LANGUAGE C SOVERSION lockstep.1
+                      LINKER_LANGUAGE C
                       ARCHIVE_OUTPUT_DIRECTORY ${LOCKSTEP_LIB_DIR}
                       LIBRARY_OUTPUT_DIRECTORY ${LOCKSTEP_LIB_DIR})
+# With a version of its own, the dynamic loader never mistakes NVIDIA's library for ours.
+set_target_properties(cudart PROPERTIES SUFFIX .so.lockstep.1)
+
+# No loader searches our folder, so `g++ -lcudart` gets the static runtime, wherever the flag stands.
+file(REMOVE ${LOCKSTEP_LIB_DIR}/libcudart.so)
+file(WRITE ${LOCKSTEP_LIB_DIR}/libcudart.so "EXTERN(cudaMalloc)\nINPUT(libcudart_static.a)\n")

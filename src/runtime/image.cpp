@@ -1,6 +1,7 @@
 #include "runtime/image.h"
 
 #include <array>
+#include <cstring>
 
 #include "abi/image.h"
 #include "runtime/capture.h"
@@ -20,15 +21,38 @@ CUresult loadText(CUmodule& module, const char* text, Log& log) {
   return initialisedDriver().cuModuleLoadDataEx(&module, text, 2, options, values);
 }
 
+int architectureOfDevice() {
+  const auto part = [](CUdevice_attribute attribute) {
+    int value = 0;
+    check(initialisedDriver().cuDeviceGetAttribute(&value, attribute, currentDevice()));
+    return value;
+  };
+  return 10 * part(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+         part(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+}
+
+const char* after(const char* text) { return text + std::strlen(text) + 1; }
+
+/// The newest portable PTX that the device can run. Else the oldest, for the driver to refuse.
+const char* chooseArchitecture(const char* portable) {
+  for (const char* older; *(older = after(after(portable))) != '\0'; portable = older) {
+    if (abi::targetOf(portable).runsOn(architectureOfDevice())) break;
+  }
+  return portable;
+}
+
 }  // namespace
 
 LoadedImage loadImage(const char* image) {
-  const std::string_view portable = image;
-  const char* tuned = nullptr;
-  if (portable.starts_with(abi::kImageMark)) {
-    const std::string_view format = portable.substr(abi::kImageMark.size());
-    if (format.starts_with(abi::kTunedFormat)) {
-      tuned = image + portable.size() + 1;
+  const char* portable = image;
+  const char* tuned = "";
+  if (std::string_view format = image; format.starts_with(abi::kImageMark)) {
+    format.remove_prefix(abi::kImageMark.size());
+    if (format.starts_with(abi::kListFormat)) {
+      portable = chooseArchitecture(image);
+      tuned = after(portable);
+    } else if (format.starts_with(abi::kTunedFormat)) {
+      tuned = after(portable);
     } else if (!format.starts_with(abi::kPortableFormat)) {
       reportFormatted(N_("this device code was built by a newer Lockstep than the runtime"));
       return {CUDA_ERROR_INVALID_IMAGE};
@@ -36,10 +60,10 @@ LoadedImage loadImage(const char* image) {
   }
   LoadedImage loaded{};
   Log tunedLog{}, log{};
-  if (tuned != nullptr && tunesCode() && loadText(loaded.module, tuned, tunedLog) == CUDA_SUCCESS) {
+  if (*tuned != '\0' && tunesCode() && loadText(loaded.module, tuned, tunedLog) == CUDA_SUCCESS) {
     return {CUDA_SUCCESS, loaded.module, tuned};
   }
-  loaded.result = loadText(loaded.module, image, log);
+  loaded.result = loadText(loaded.module, portable, log);
   if (loaded.result != CUDA_SUCCESS && log[0] != '\0') {
     reportFormatted(N_("the device rejects the program's code: %s"), log.data());
   } else if (loaded.result == CUDA_SUCCESS && tunedLog[0] != '\0') {

@@ -12,9 +12,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// The strictest come first: nearly all Big5 text is valid GB18030 too, and any is valid Latin-1.
-constexpr const char* kGuesses[] = {"GB2312", "BIG5", "GB18030", "WINDOWS-1252", "ISO-8859-1"};
-
 std::optional<std::string> toUtf8(std::string_view bytes, const std::string& encoding) {
   iconv_t converter = iconv_open("UTF-8", encoding.c_str());
   if (converter == reinterpret_cast<iconv_t>(-1)) {
@@ -40,21 +37,15 @@ const char* wideEncodingOf(std::string_view bytes) {
   return bytes[0] == 0 ? "UTF-16BE" : "UTF-16LE";
 }
 
-DecodedText decode(std::string_view bytes, const std::string& encoding) {
+std::string decode(std::string_view bytes, const std::string& encoding) {
   const char* wide = wideEncodingOf(bytes);
-  if (wide == nullptr) {
-    // After a UTF-8 mark, a stray byte in a comment must not make all the rest another encoding.
-    if (isAscii(bytes) || bytes.starts_with("\ufeff")) return {std::string(bytes)};
-    if (auto text = toUtf8(bytes, "UTF-8")) return {std::move(*text)};
+  // After a UTF-8 mark, a stray byte in a comment must not make all the rest another encoding.
+  if (wide == nullptr && (encoding.empty() || bytes.starts_with("\ufeff") || isUtf8(bytes))) {
+    return std::string(bytes);
   }
-  if (const std::string known = wide != nullptr ? wide : encoding; !known.empty()) {
-    if (auto text = toUtf8(bytes, known)) return {std::move(*text)};
-    throw UserError(tr("the text is not valid {0}", known));
-  }
-  for (const char* guess : kGuesses) {
-    if (auto text = toUtf8(bytes, guess)) return {std::move(*text), guess};
-  }
-  throw InternalError("Latin-1 has rejected a byte");
+  const std::string name = wide != nullptr ? wide : encoding;
+  if (auto text = toUtf8(bytes, name)) return std::move(*text);
+  throw UserError(tr("the text is not valid {0}", name));
 }
 
 }  // namespace
@@ -63,16 +54,18 @@ bool isAscii(std::string_view text) {
   return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
 }
 
-DecodedText decodeText(std::string_view bytes, const std::string& encoding) {
-  DecodedText decoded = decode(bytes, encoding);
-  if (decoded.text.starts_with("\ufeff")) decoded.text.erase(0, "\ufeff"sv.size());
-  return decoded;
+bool isUtf8(std::string_view text) { return isAscii(text) || toUtf8(text, "UTF-8"); }
+
+std::string decodeText(std::string_view bytes, const std::string& encoding) {
+  std::string text = decode(bytes, encoding);
+  if (text.starts_with("\ufeff")) text.erase(0, "\ufeff"sv.size());
+  return text;
 }
 
 std::string plainText(std::string_view bytes, const std::string& encoding) {
   std::string text;
   try {
-    text = decodeText(bytes, encoding).text;
+    text = decodeText(bytes, encoding);
   } catch (const UserError&) {
     text = bytes;
   }

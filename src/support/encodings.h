@@ -8,14 +8,11 @@ namespace lockstep {
 
 bool isAscii(std::string_view text);
 
-struct DecodedText {
-  std::string text;   ///< UTF-8 without a byte order mark.
-  std::string guess;  ///< The encoding, if it was a guess. Else empty.
-};
+bool isUtf8(std::string_view text);
 
-/// `encoding` is iconv's name for that of files which are not Unicode, or empty to guess it.
-/// Throws UserError if the bytes do not fit it.
-DecodedText decodeText(std::string_view bytes, const std::string& encoding);
+/// UTF-8 without a byte order mark. `encoding` is iconv's name for that of files which are not
+/// Unicode; if it is empty, their bytes stay as they are. Throws UserError if they do not fit it.
+std::string decodeText(std::string_view bytes, const std::string& encoding);
 
 /// For quoting a source: UTF-8, with a line feed at the end of each line. Bytes that cannot be
 /// decoded stay as they are.

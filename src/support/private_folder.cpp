@@ -34,7 +34,6 @@ bool preparePrivateFolder(const fs::path& folder) {
       (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
     return false;
   }
-  if ((status.st_mode & (S_IRWXG | S_IRWXO)) != 0) chmod(folder.c_str(), status.st_mode & S_IRWXU);
   return access(folder.c_str(), W_OK) == 0;
 }
 

@@ -14,7 +14,7 @@ struct Library {
 
 constexpr Library kOurLibraries[] = {
     {"libcudart_static.a", N_("the runtime")},
-    {"libcudart.so", N_("the shared runtime")},
+    {"libcudart.so.lockstep.1", N_("the shared runtime")},
     {"libcuda.a", N_("the driver API")},
     {"lockstep-device.bc", N_("device math")},
     {"liblockstep-cublas.so", "cuBLAS"},

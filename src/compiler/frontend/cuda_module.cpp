@@ -136,6 +136,24 @@ void redirectManagedVariables(Module& module) {
   }
 }
 
+/// Without -rdc each file has its own copy of a template kernel, which sees that file's static
+/// variables. The linker would merge their stubs, and so launch one copy for all. The stub's name
+/// stays, for files that only declare the kernel.
+void keepKernelStubsApart(Module& module) {
+  for (Function& stub : module) {
+    if (stub.isDeclaration() || !stub.isWeakForLinker() ||
+        !stub.getName().contains("__device_stub__")) {
+      continue;
+    }
+    const std::string name = stub.getName().str();
+    stub.setName(name + ".own");
+    GlobalAlias::create(GlobalValue::WeakODRLinkage, name, &stub)
+        ->setVisibility(stub.getVisibility());
+    stub.setLinkage(GlobalValue::InternalLinkage);
+    stub.setComdat(nullptr);
+  }
+}
+
 /// The constructor of a global object may launch a kernel.
 void registerBeforeOtherConstructors(Module& module) {
   constexpr int kFirstPriority = 101;
@@ -169,6 +187,7 @@ void adaptCudaModule(Module& module, const clang::LangOptions& language) {
     rejectForeignNames(module);
   } else {
     redirectManagedVariables(module);
+    if (!language.GPURelocatableDeviceCode) keepKernelStubsApart(module);
     registerBeforeOtherConstructors(module);
     nameUnit(module, language.CUID);
   }

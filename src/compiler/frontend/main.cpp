@@ -10,6 +10,7 @@
 
 #include <cstdlib>
 
+#include "compiler/frontend/gcc_flags.h"
 #include "compiler/frontend/messages.h"
 #include "compiler/frontend/passes.h"
 #include "compiler/frontend/protocol.h"
@@ -94,6 +95,7 @@ bool run(Arguments arguments) {
   const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(takeFlag(arguments, kEncodingFlag));
   // The driver finds clang's own headers from here.
   arguments[0] = LOCKSTEP_LLVM_TOOLS "/clang";
+  dropGccFlags(arguments);
   initialiseTargets();
   const auto settings = invocationFor(arguments);
   const bool hasCompiled = settings && compile(*settings, files, tunedFile);

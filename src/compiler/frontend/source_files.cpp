@@ -7,7 +7,7 @@
 #include "compiler/stamps.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "support/language.h"
+#include "support/text.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -51,6 +51,11 @@ bool isReadAsItStands(const std::string& path) {
          path.ends_with(".bc") || isPrecompiledHeader(path);
 }
 
+/// The assembler reads past this file system, and macros may make up the names.
+bool letsAssemblerReadFiles(std::string_view text) {
+  return contains(text, ".incbin") || contains(text, R"(.include \")");
+}
+
 }  // namespace
 
 SourceFiles::SourceFiles(std::string encoding)
@@ -87,7 +92,7 @@ void SourceFiles::edit(const std::string& path, const std::vector<Edit>& edits) 
 
 void SourceFiles::stamp(const std::string& path) {
   // A precompiled header has stamps of its own, and may leave the cache without harm.
-  if (path.starts_with("/dev/") || isPrecompiledHeader(path)) return;
+  if (isPrecompiledHeader(path)) return;
   if (stamped_.insert(path).second) stamps_ += stampOf(path);
 }
 
@@ -97,16 +102,8 @@ const std::string* SourceFiles::textOf(const std::string& path, const Status& st
   if (!isNew) return &entry->second;
   // Exceptions cannot pass through clang.
   try {
-    const DecodedSource source = decodeSource(readFile(path), encoding_);
-    entry->second = respellForClang(source.text);
-    if (!source.guess.empty()) {
-      llvm::errs()
-          << kMessageSeparator << path << ": warning: "
-          << tr("this file is not UTF-8, so its strings were read as {0}. If they print wrongly, "
-                "pass --source-encoding=NAME (GB18030, BIG5, ...). nvcc 13 would reject them",
-                source.guess)
-          << "\n";
-    }
+    entry->second = respellForClang(decodeSource(readFile(path), encoding_));
+    if (letsAssemblerReadFiles(entry->second)) stamps_ += stampOfUnknownFiles();
   } catch (const UserError& error) {
     llvm::errs() << kMessageSeparator << path << ": error: " << error.what() << "\n";
     std::_Exit(EXIT_FAILURE);

@@ -26,7 +26,7 @@ std::unique_ptr<Module> outlineIn(const Module& host) {
     if (data == nullptr || !constant.getSection().contains("fatbin")) continue;
     const std::string_view image = data->getRawDataValues();
     const std::vector<Unit> units = unitsIn(image, "");
-    const ptx::Module code = ptx::parse(units.empty() ? image : units[0].code.ptx);
+    const ptx::Module code = ptx::parse(units.empty() ? image : units[0].image.front().ptx);
     const auto found = code.variableIndex.find(abi::kOutlineVariable);
     if (found == code.variableIndex.end()) continue;
     const ptx::Variable& variable = code.variables[found->second];

@@ -5,15 +5,9 @@
 
 namespace lockstep::compiler {
 
-struct DecodedSource {
-  std::string text;  ///< UTF-8 without a byte order mark. Unusual spaces in code are plain ones.
-  /// The encoding, if it was a guess and a literal depends on it. Else empty.
-  std::string guess;
-};
-
-/// `encoding` is iconv's name for that of files which are not Unicode, or empty to guess it.
-/// Throws UserError if the bytes do not fit it.
-DecodedSource decodeSource(std::string_view bytes, const std::string& encoding);
+/// The text for clang: decoded as by decodeText, with plain spaces for the unusual ones in code.
+/// Throws UserError if the bytes do not fit `encoding`, or if reading them without one loses a line.
+std::string decodeSource(std::string_view bytes, const std::string& encoding);
 
 /// Whether another compiler, which takes the bytes for UTF-8, would see other code or strings.
 bool needsDecoding(std::string_view bytes, const std::string& encoding);

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "cpu/machine.h"
+#include "support/caches.h"
 #include "support/private_folder.h"
 
 namespace lockstep::cpu {
@@ -103,6 +104,7 @@ void DiskCache::sweep() const {
   std::vector<Entry> entries;
   std::error_code error;
   for (fs::directory_iterator file(folder_, error), end; file != end; file.increment(error)) {
+    if (!kKernelCache.owns(file->path())) continue;
     const uint64_t bytes = file->file_size(error);
     if (!error) entries.push_back({file->last_write_time(error), bytes, file->path()});
   }

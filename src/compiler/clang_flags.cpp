@@ -52,7 +52,8 @@ Strings dialectFlags(Pass pass) {
   append(flags, {"-Wno-c++11-narrowing", "-Wno-register", "-Wno-reserved-user-defined-literal",
                  "-Wno-vla-cxx-extension", "-Wno-cuda-compat", "-Wno-error=return-mismatch",
                  "-Wno-error=non-pod-varargs", "-Wno-error=address-of-temporary",
-                 "-Wno-missing-template-arg-list-after-template-kw"});
+                 "-Wno-missing-template-arg-list-after-template-kw", "-Wno-invalid-constexpr",
+ "-Wno-error=parentheses"});
   if (pass == Pass::C) {
     append(flags, {"-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int",
                    "-Wno-error=int-conversion", "-Wno-error=incompatible-pointer-types",
@@ -115,6 +116,8 @@ Strings deviceFlags(const Session& session) {
                    options.deviceDebug ? "-O1" : "-O3", "-gline-directives-only"};
   // Comments quote file names, line breaks and all.
   flags.emplace_back("-fno-verbose-asm");
+  // No library converts between floats and 128-bit integers there.
+  append(flags, {"-mllvm", "-expand-fp-convert-bits=64"});
   // A call that stays keeps the caller's arrays in local memory, so nvcc inlines nearly everything.
   if (!options.deviceDebug) append(flags, {"-mllvm", "-inline-threshold=2000"});
   if (options.flushDenormals.value_or(options.fastMath)) {

@@ -1,6 +1,8 @@
 #include "compiler/frontend_job.h"
 
 #include <unistd.h>
+#include <csignal>
+#include <set>
 
 #include "compiler/frontend/protocol.h"
 #include "compiler/stamps.h"
@@ -30,7 +32,9 @@ std::string FrontendJob::finish() {
     session_.showOnce(message);
   }
   if (const int status = process_->wait(); status > 128) {
-    throw UserError(tr("the compiler was stopped by signal {0}", status - 128));
+    const std::string text = tr("the compiler was stopped by signal {0}", status - 128);
+    const bool hasCrashed = std::set{SIGSEGV, SIGABRT, SIGILL, SIGBUS, SIGFPE, SIGTRAP}.contains(status - 128);
+    throw UserError(hasCrashed ? ourFault(text) : text);
   }
   if (!stamps) throw StepFailed();
   return *stamps;

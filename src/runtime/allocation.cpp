@@ -2,14 +2,18 @@
 
 #include <iterator>
 
-#include "runtime/tuning/block_cache.h"
 
 namespace lockstep::runtime {
 
 void allocate(CUdeviceptr* address, size_t bytes) {
-  currentContext();
+  const Driver& driver = driverInContext();
   *required(address) = 0;
-  if (bytes != 0) allocateBlock(address, bytes);
+  if (bytes != 0) check(driver.cuMemAlloc(address, bytes));
+}
+
+void release(CUdeviceptr address) {
+  const Driver& driver = driverInContext();
+  if (address != 0) check(driver.cuMemFree(address));
 }
 
 void allocatePitched(CUdeviceptr* address, size_t* pitch, size_t width, size_t height) {

@@ -11,6 +11,7 @@ void allocateVolume(cudaPitchedPtr* volume, cudaExtent extent);
 void allocateManaged(CUdeviceptr* address, size_t bytes, unsigned flags);
 
 void allocatePinned(void** pointer, size_t bytes, unsigned flags);
+void release(CUdeviceptr address);
 void releasePinned(void* pointer);
 
 void describePointer(cudaPointerAttributes* attributes, const void* pointer);

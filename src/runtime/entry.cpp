@@ -15,7 +15,6 @@ using namespace lockstep::runtime;
 
 #define LOCKSTEP_ENTRY(symbol, defaultStream, parameters, target, arguments) \
   extern "C" [[gnu::visibility("default")]] cudaError_t symbol parameters {  \
-    if constexpr (stopsBlockCache(#symbol)) stopBlockCache();                \
     return perform([&] { return caller(target, defaultStream) arguments; }); \
   }
 #define LOCKSTEP_CALL(name, ...)             \

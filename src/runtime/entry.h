@@ -12,7 +12,6 @@
 #include <type_traits>
 
 #include "runtime/order.h"
-#include "runtime/tuning/block_cache.h"
 
 namespace lockstep::runtime {
 
@@ -25,7 +24,6 @@ constexpr bool kSizesDiffer = requires { requires sizeof(To) != sizeof(From); };
 template <class To, class From>
 To convert(const From& value, CUstream defaultStream) {
   using Pointee = std::remove_pointer_t<To>;
-  if constexpr (std::is_void_v<std::remove_pointer_t<From>>) noticePointer(value);
   if constexpr (std::is_same_v<From, Blocking>) {
     return Order{defaultStream, true};
   } else if constexpr (std::is_same_v<From, CUstream>) {
@@ -63,18 +61,12 @@ auto caller(CUresult (*Driver::*call)(Parameters...), CUstream defaultStream) {
   };
 }
 
-/// Makes a call and records its error. Memory is out only when none is left in the cache.
+/// Makes a call and records its error.
 template <class Call>
-cudaError_t perform(const Call& call) {
-  cudaError_t outcome = cudaSuccess;
-  do {
-    try {
-      outcome = call();
-    } catch (...) {
-      outcome = currentError();
-    }
-  } while (outcome == cudaErrorMemoryAllocation && emptyBlockCache());
-  return record(outcome);
+cudaError_t perform(const Call& call) try {
+  return record(call());
+} catch (...) {
+  return record(currentError());
 }
 
 }  // namespace lockstep::runtime

@@ -20,6 +20,9 @@ class InternalError : public std::logic_error {
                          std::source_location where = std::source_location::current());
 };
 
+/// One line for the user, which says that the fault is ours and not the program's.
+std::string ourFault(std::string_view what);
+
 /// Writes "lockstep: MESSAGE" as one line on standard error.
 void report(std::string_view message);
 

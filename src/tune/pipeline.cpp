@@ -14,6 +14,7 @@
 #include "tune/long_functions.h"
 #include "tune/merge_blocks.h"
 #include "tune/passes.h"
+#include "tune/wrapping_indices.h"
 
 namespace lockstep::tune {
 namespace {
@@ -138,6 +139,7 @@ class Pipeline {
     if (raw_string_ostream log(problems); verifyModule(module_, &log)) {
       throw InternalError(problems);
     }
+    keepIndicesWrapping(module_);
     spareLongFunctions(module_);
     SmallString<0> text;
     raw_svector_ostream stream(text);

@@ -5,21 +5,21 @@
 #include "compiler/prelude.h"
 #include "compiler/source/dialect.h"
 #include "compiler/source/encoding.h"
-#include "compiler/source/repairs.h"
+#include "support/error.h"
 
 namespace lockstep::compiler {
 namespace {
 
 using testing::ElementsAre;
 
+std::string forDevice(std::string_view text) { return respellForClang(text, true); }
+
 TEST(Dialect, RespellsInPlace) {
-  EXPECT_EQ(respellForClang("k << <g, b >> > (x);"), "k <<< g, b >>>  (x);");
-  EXPECT_EQ(respellForClang("k<<<{n, n}, 1>>>(a, b, c, d);"), "k<<<dim3{n,n},1>>>(a,b,c, d);");
-  EXPECT_EQ(respellForClang(R"(asm("mov %0, %laneid;" : "=r"(a) "=r"(b), "=r"(c));)"),
+  EXPECT_EQ(forDevice("k << <g, b >> > (x);"), "k <<< g, b >>>  (x);");
+  EXPECT_EQ(forDevice("k<<<{n, n}, 1>>>(a, b, c, d);"), "k<<<dim3{n,n},1>>>(a,b,c, d);");
+  EXPECT_EQ(forDevice(R"(asm("mov %0, %laneid;" : "=r"(a) "=r"(b), "=r"(c));)"),
             R"(asm("mov %0, %%laneid;" : "=r"(a),"=r"(b),"=r"(c));)");
-  EXPECT_EQ(respellForClang("#pragma unroll 2\nx = 1;"), "                \nx = 1;");
-  EXPECT_EQ(respellForClang("texture<float4, 2> t;"), "__texrf<float4, 2> t;");
-  EXPECT_EQ(respellForClang("#include <a.h>\nmain() {}"), "#include <a.h>\nint main(){}");
+  EXPECT_EQ(forDevice("#pragma unroll 2\nx = 1;"), "                \nx = 1;");
 }
 
 TEST(Dialect, LeavesLookalikesAlone) {
@@ -27,14 +27,16 @@ TEST(Dialect, LeavesLookalikesAlone) {
            "friend S& operator<< <T>(S&, A<B<C<T>> >);",
            "// k << <1, 1 >> > ();\n/* main() */ auto s = \"<< <\"; auto r = R\"x(\" << <)x\";",
            "k<<<size<A<B<int>>>(), f({1})>>>();",
-           R"(asm("mov.u32 r, %laneid;"); asm("mov %%eax, %k0 %c[x] %=" : "=r"(a));)",
+           R"(asm("mov.u32 r, %laneid;"); asm("mov %%eax, %0 %[x] %=" : "=r"(a));)",
            "#pragma unroll\n// why\n#if A\nfor (;;);\n#endif",
            "int\nmain() { main(); }",
            "template <class T> struct texture {}; texture<float> t;",
            "int n = 1'000; char c = '\"'; // \" << <",
        }) {
-    EXPECT_EQ(respellForClang(text), text);
+    EXPECT_EQ(forDevice(text), text);
   }
+  const std::string forHost = R"(asm("vaddps %x0, %x0, %x0" : "+x"(a));)";
+  EXPECT_EQ(respellForClang(forHost, false), forHost);
 }
 
 TEST(Dialect, AnyTextKeepsItsLines) {
@@ -47,19 +49,18 @@ TEST(Dialect, AnyTextKeepsItsLines) {
     std::string text = "x";
     while (random() % 30 != 0) text += pieces[random() % pieces.size()];
     const auto lines = std::ranges::count(text, '\n');
-    ASSERT_EQ(std::ranges::count(respellForClang(decodeSource(text, "").text), '\n'), lines)
-        << text;
-    for (Repair* repair : {unconstructShared, fillVariableArray}) {
-      const std::string repaired = applyEdits(text, repair(text, random() % text.size()));
-      ASSERT_EQ(std::ranges::count(repaired, '\n'), lines) << text;
-    }
+        ASSERT_EQ(std::ranges::count(forDevice(text), '\n'), lines) << text;
   }
 }
 
-TEST(Encoding, AGuessIsReportedOnlyIfALiteralDependsOnIt) {
-  EXPECT_EQ(decodeSource("// \xc4\xe3\nint x;", "").guess, "");
-  EXPECT_EQ(decodeSource("f(\"\xc4\xe3\");", "").guess, "GB2312");
-  EXPECT_EQ(decodeSource("/* \xa9 2020 */", "").text, "/* © 2020 */");
+TEST(Encoding, BytesStayAsTheyAreUnlessAnEncodingIsNamed) {
+  EXPECT_EQ(decodeSource("// \xc4\xe3\nint x;", ""), "// \xc4\xe3\nint x;");
+  EXPECT_EQ(decodeSource("f(\"\xc4\xe3\");", "GBK"), "f(\"你\");");
+}
+
+TEST(Encoding, ASecondByteNeverSwallowsCode) {
+  EXPECT_THROW(decodeSource("// \x83\x5c\nint x;", ""), UserError);
+  EXPECT_NO_THROW(decodeSource("// \x83\x5c\n// more\nint x;", ""));
 }
 
 TEST(Prelude, TakesStandardHeadersUpToTheFirstThingThatCouldChangeThem) {

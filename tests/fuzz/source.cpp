@@ -3,8 +3,6 @@
 #include "compiler/source/dialect.h"
 #include "compiler/source/encoding.h"
 #include "compiler/source/punctuation.h"
-#include "compiler/source/repairs.h"
-#include "compiler/source/tokens.h"
 #include "support/error.h"
 #include "targets.h"
 
@@ -19,24 +17,17 @@ void requireSameLines(std::string_view before, std::string_view after) {
 }
 
 void rewrite(std::string_view text) {
-  requireSameLines(text, respellForClang(text));
+  requireSameLines(text, respellForClang(text, true));
   for (const StrayMark& mark : findStrayPunctuation(text)) {
     require(text.substr(mark.offset).starts_with(mark.typed), "a mark is where it is said to be");
   }
-  const std::vector<Token> tokens = tokenize(text);
-  if (tokens.empty()) return;
-  // clang could have found its error at any token. The input's length picks one.
-  const size_t offset = tokens[text.size() % tokens.size()].text.data() - text.data();
-  for (Repair* repair : {unconstructShared, fillVariableArray, packPrintf}) {
-    requireSameLines(text, applyEdits(text, repair(text, offset)));
   }
-}
 
 }  // namespace
 
 void source(std::string_view input) try {
   constexpr const char* kEncodings[] = {"", "", "", "GB18030", "BIG5"};
-  rewrite(decodeSource(input, kEncodings[input.size() % std::size(kEncodings)]).text);
+  rewrite(decodeSource(input, kEncodings[input.size() % std::size(kEncodings)]));
 } catch (const UserError&) {
   return;
 }

@@ -64,7 +64,8 @@ LOCKSTEP_DEVICE cudaError_t cudaMalloc(void** memory, size_t bytes) {
   *memory = malloc(bytes);
   return *memory ? cudaSuccess : cudaErrorMemoryAllocation;
 }
-template <class Element>
+// The first parameter leaves `&cudaMalloc<float>` to the host's template.
+template <int = 0, class Element>
 LOCKSTEP_DEVICE cudaError_t cudaMalloc(Element** memory, size_t bytes) {
   return cudaMalloc((void**)memory, bytes);
 }

@@ -17,6 +17,7 @@ using namespace clang;
 
 std::vector<AstPass> choosePasses(const CompilerInvocation& settings, Sema& sema) {
   std::vector<AstPass> passes;
+  passes.push_back(promoteFloatConstants());
   passes.push_back(checkPortability(sema.getPreprocessor()));
   if (!settings.getLangOpts().CUDAIsDevice) return passes;
   passes.push_back(trustCastAlignment(sema.getASTContext()));

@@ -31,6 +31,12 @@ AstPass requireDeviceCode(bool deviceIsDefault);
 /// exposed_variables.cpp: keeps static device variables for cuModuleGetGlobal.
 AstPass exposeDeviceVariables();
 
+/// float_constants.cpp: `const float` counts as constexpr where it can, as with nvcc.
+AstPass promoteFloatConstants();
+
+/// What a repair calls a program's own definition of warpSize.
+constexpr std::string_view kOwnWarpSize = "__ownWarp";
+
 /// clang adds attributes of its own, for example to make a constexpr function a device function.
 template <class... Attributes>
 bool isWrittenWith(const clang::Decl& declaration) {

@@ -9,11 +9,15 @@
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Support/NVPTXAddrSpace.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
 
 #include "compiler/frontend/protocol.h"
 #include "support/demangle.h"
 #include "support/encodings.h"
 #include "support/language.h"
+#include "compiler/frontend/device_builtins.h"
+#include "compiler/frontend/leniency.h"
+#include "compiler/toolkit.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -44,6 +48,34 @@ void hideDeviceFunctions(Module& module) {
     if (function.isDeclaration() || function.getCallingConv() == CallingConv::PTX_Kernel) continue;
     function.setLinkage(GlobalValue::InternalLinkage);
     function.setComdat(nullptr);
+  }
+}
+
+/// What a GPU does in a call of host code is undefined, and here it is a fault. See leniency.cpp.
+void trapInHostFunctions(Module& module) {
+  for (Function& function : module) {
+    if (function.getSection() != kHostOnlySection) continue;
+    function.deleteBody();
+    function.setSection("");
+    function.setComdat(nullptr);
+    function.setLinkage(GlobalValue::InternalLinkage);
+    function.setAttributes(function.getAttributes().removeFnAttributes(module.getContext()));
+    function.addFnAttr(Attribute::AlwaysInline);
+    IRBuilder<> builder(BasicBlock::Create(module.getContext(), "", &function));
+    builder.CreateIntrinsic(Intrinsic::trap, {});
+    builder.CreateUnreachable();
+  }
+}
+
+/// Our texture reference holds a texture object, so a copy of it must read that.
+void copyTextureReferences(Module& module) {
+  for (Function& function : module) {
+    if (function.getIntrinsicID() != Intrinsic::nvvm_texsurf_handle_internal) continue;
+    for (User* user : to_vector(function.users())) {
+      auto* call = cast<CallInst>(user);
+      call->replaceAllUsesWith(IRBuilder<>(call).CreateLoad(call->getType(), call->getOperand(0)));
+      call->eraseFromParent();
+    }
   }
 }
 
@@ -180,6 +212,10 @@ void nameUnit(Module& module, const std::string& id) {
 
 void adaptCudaModule(Module& module, const clang::LangOptions& language) {
   if (language.CUDAIsDevice) {
+    trapInHostFunctions(module);
+    readSpecialRegisters(module);
+    supplyMathFunctions(module, Toolkit::ours().deviceLibrary());
+    copyTextureReferences(module);
     joinRenamedStatics(module);
     markManagedVariables(module);
     alignToAccesses(module);

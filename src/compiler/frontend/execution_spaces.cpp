@@ -14,6 +14,7 @@
 #include <clang/Sema/Sema.h>
 
 #include "compiler/frontend/ast_passes.h"
+#include "compiler/frontend/undecoded_literals.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -61,6 +62,33 @@ void adoptEarlierSpaces(Sema& sema, FunctionDecl& function) {
   }
 }
 
+/// clang matches a specialisation only with a template that was written for the same side, and
+/// ignores implicit attributes when it does. To nvcc, one without any has its template's side.
+void matchTemplateSpaces(FunctionDecl& function) {
+  const unsigned lists = function.getNumTemplateParameterLists();
+  if (lists == 0 || function.getTemplateParameterList(lists - 1)->size() != 0) return;
+  const auto sidesOf = [](const FunctionDecl& other) {
+    return std::pair(runsOnHost(other), isWrittenWith<CUDADeviceAttr>(other));
+  };
+  const FunctionDecl* pattern = nullptr;
+  for (const NamedDecl* found :
+       function.getDeclContext()->getRedeclContext()->lookup(function.getDeclName())) {
+    if (!isa<FunctionTemplateDecl>(found)) continue;
+    pattern = found->getAsFunction();
+    if (sidesOf(*pattern) == sidesOf(function)) break;
+  }
+  if (pattern == nullptr) return;
+  if (isWrittenWith<CUDAGlobalAttr>(*pattern)) return add<CUDAGlobalAttr>(function);
+  if (sidesOf(*pattern) == sidesOf(function)) return;
+  // Its body may be fit for the device alone, so the host must not compile it unasked.
+  if (!runsOnHost(function)) function.setImplicitlyInline();
+  for (Attr* attribute : function.attrs()) {
+    if (isa<CUDAHostAttr, CUDADeviceAttr>(attribute)) attribute->setImplicit(true);
+  }
+  if (isWrittenWith<CUDAHostAttr>(*pattern)) add<CUDAHostAttr>(function);
+  if (isWrittenWith<CUDADeviceAttr>(*pattern)) add<CUDADeviceAttr>(function);
+}
+
 struct ExecutionSpaceAttribute : ParsedAttrInfo {
   ExecutionSpaceAttribute() {
     static constexpr Spelling kSpelling{AttributeCommonInfo::AS_GNU, kAttributeName};
@@ -71,7 +99,13 @@ struct ExecutionSpaceAttribute : ParsedAttrInfo {
                                    const ParsedAttr&) const override {
     auto& function = *cast<FunctionDecl>(declaration);
     if (sema.getSourceManager().isInSystemHeader(function.getLocation())) return AttributeApplied;
+    if (function.isDefaulted() && function.getLexicalDeclContext()->isRecord()) {
+      // nvcc ignores what is written here, and both compilers then infer it.
+      function.dropAttrs<CUDAHostAttr, CUDADeviceAttr>();
+      return AttributeApplied;
+    }
     adoptEarlierSpaces(sema, function);
+    matchTemplateSpaces(function);
     // nvcc lets such a function call host code as long as no kernel reaches it. clang does so for
     // inline functions only.
     const LangOptions& language = sema.getLangOpts();
@@ -98,10 +132,22 @@ void mergeExecutionSpaces(Sema& sema, AttributePool& pool) {
       {{}, name, {{{}, attribute, {attr::SubjectMatchRule_function}, true}}});
   // clang wants the pragma popped before the end of the file.
   preprocessor.setTokenWatcher([&](const Token& token) {
+    refuseUndecodedLiteral(preprocessor, token);  // clang has room for only one watcher.
     if (token.is(tok::eof) && preprocessor.getCurrentFileLexer() == nullptr) {
       erase_if(sema.PragmaAttributeStack, [](const auto& group) { return group.Loc.isInvalid(); });
     }
   });
+}
+
+bool isInDeviceCode(const Sema& sema) {
+  const DeclContext* scope = sema.CurContext;
+  for (; scope != nullptr; scope = scope->getLexicalParent()) {
+    const auto* function = dyn_cast<FunctionDecl>(scope);
+    if (function != nullptr && (function->hasAttr<CUDAGlobalAttr>() || !runsOnHost(*function))) {
+      return true;
+    }
+  }
+  return false;
 }
 
 bool isSkimmingHostCode(const CompilerInstance& compiler) {

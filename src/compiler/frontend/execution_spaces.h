@@ -12,6 +12,9 @@ namespace lockstep::compiler {
 /// pool must last as long as the compilation.
 void mergeExecutionSpaces(clang::Sema& sema, clang::AttributePool& pool);
 
+/// Whether clang is in the middle of a function that runs only on the device, in either pass.
+bool isInDeviceCode(const clang::Sema& sema);
+
 /// Whether this is the device pass, and it is in the middle of a function for the host.
 bool isSkimmingHostCode(const clang::CompilerInstance& compiler);
 

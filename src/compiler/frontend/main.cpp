@@ -4,7 +4,7 @@
 #include <clang/Driver/Driver.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/FrontendTool/Utils.h>
-#include <llvm/Support/InitLLVM.h>
+#include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/TargetParser/Host.h>
 
@@ -26,7 +26,7 @@ namespace {
 using Arguments = std::vector<const char*>;
 
 /// Repairs can uncover further errors, which an invalid declaration had hidden.
-constexpr int kMaxAttempts = 4;
+constexpr int kMaxAttempts = 16;
 
 std::string takeFlag(Arguments& arguments, std::string_view flag) {
   const auto found = std::ranges::find_if(
@@ -67,7 +67,7 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(const Arguments& argume
   return engine.hasErrorOccurred() ? nullptr : invocation;
 }
 
-bool compile(const clang::CompilerInvocation& settings,
+bool compile(clang::CompilerInvocation& settings,
              const llvm::IntrusiveRefCntPtr<SourceFiles>& files, const std::string& tunedFile) {
   for (int attempt = 1;; ++attempt) {
     // Never freed: tearing a compiler down only takes time.
@@ -85,20 +85,24 @@ bool compile(const clang::CompilerInvocation& settings,
       messages.show();
       return succeeded;
     }
-    for (const auto& [path, edits] : messages.repairs()) files->edit(path, edits);
+    for (const auto& [path, edits] : messages.repairs().edits) files->edit(path, edits);
+    settings.getLangOpts().DelayedTemplateParsing |= messages.repairs().parsesTemplatesLate;
   }
 }
 
 bool run(Arguments arguments) {
   const std::string stampsFile = takeFlag(arguments, kStampsFlag);
   const std::string tunedFile = takeFlag(arguments, kTunedFlag);
-  const auto files = llvm::makeIntrusiveRefCnt<SourceFiles>(takeFlag(arguments, kEncodingFlag));
+  const std::string encoding = takeFlag(arguments, kEncodingFlag);
   // The driver finds clang's own headers from here.
   arguments[0] = LOCKSTEP_LLVM_TOOLS "/clang";
   dropGccFlags(arguments);
   initialiseTargets();
   const auto settings = invocationFor(arguments);
-  const bool hasCompiled = settings && compile(*settings, files, tunedFile);
+  if (!settings) return false;
+  const auto files =
+      llvm::makeIntrusiveRefCnt<SourceFiles>(encoding, settings->getLangOpts().CUDAIsDevice != 0);
+  const bool hasCompiled = compile(*settings, files, tunedFile);
   finishTuning(tunedFile, hasCompiled);
   if (!hasCompiled) return false;
   if (!stampsFile.empty()) writeFile(stampsFile, files->stamps());
@@ -109,7 +113,10 @@ bool run(Arguments arguments) {
 }  // namespace lockstep::compiler
 
 int main(int count, char** words) {
-  const llvm::InitLLVM crashReports(count, words);
+  llvm::install_fatal_error_handler([](void*, const char* reason, bool) {
+    llvm::errs() << lockstep::compiler::kMessageSeparator << "lockstep: " << lockstep::ourFault(reason) << "\n";
+    std::_Exit(EXIT_FAILURE);
+  });
   bool succeeded = false;
   try {
     succeeded = lockstep::compiler::run({words, words + count});

@@ -7,7 +7,7 @@
 
 #include "compiler/frontend/execution_spaces.h"
 #include "compiler/frontend/protocol.h"
-#include "compiler/source/repairs.h"
+#include "compiler/frontend/leniency.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -23,16 +23,6 @@ std::string textOf(const clang::Diagnostic& message) {
   llvm::SmallString<128> text;
   message.FormatDiagnostic(text);
   return text.str().str();
-}
-
-Repair* repairFor(const clang::Diagnostic& message) {
-  switch (message.getID()) {
-    case diag::err_shared_var_init: return unconstructShared;
-    case diag::err_variable_object_no_init: return fillVariableArray;
-    default:
-      return textOf(message).find("non-scalar arg to printf") != std::string::npos ? packPrintf
-                                                                                   : nullptr;
-  }
 }
 
 bool isInLibrary(const clang::Diagnostic& message) {
@@ -74,15 +64,23 @@ void Messages::BeginSourceFile(const clang::LangOptions& language,
 void Messages::EndSourceFile() {
   finishMessage();
   printer_.EndSourceFile();
+  if (compiler_ == nullptr || !compiler_->hasASTContext()) return;
+  for (const Message& message : messages_) {
+    if (message.head.getLevel() < Level::Error) continue;
+    repairs_.add(compiler_->getASTContext(), {message.head, message.notes, message.isInDeviceCode});
+  }
 }
 
 void Messages::HandleDiagnostic(Level level, const clang::Diagnostic& message) {
+  if (level == Level::Error && isForgiven(message)) level = Level::Warning;
   DiagnosticConsumer::HandleDiagnostic(level, message);
   if (level == Level::Note) return addNote(message);
   finishMessage();
   if (message.getID() == diag::warn_deprecated_message && isNeedlessDeprecation(message)) return;
-  if (level >= Level::Error) noteRepair(message);
-  open_ = Message{{level, message}, {}, render(level, message)};
+  if (level == Level::Warning && options_.IgnoreWarnings) return;
+  const bool isForDevice =
+      compiler_ != nullptr && compiler_->hasSema() && isInDeviceCode(compiler_->getSema());
+  open_ = Message{{level, message}, {}, render(level, message), isForDevice};
 }
 
 void Messages::addNote(const clang::Diagnostic& note) {
@@ -154,18 +152,13 @@ bool Messages::isNeedlessDeprecation(const clang::Diagnostic& message) {
   return !deprecations_.insert(textOf(message)).second;
 }
 
-void Messages::noteRepair(const clang::Diagnostic& message) {
-  Repair* repair = repairFor(message);
-  if (repair == nullptr || message.getLocation().isInvalid()) return;
-  const clang::SourceManager& sources = message.getSourceManager();
-  const auto [file, offset] = sources.getDecomposedSpellingLoc(message.getLocation());
-  const auto entry = sources.getFileEntryRefForID(file);
-  if (!entry) return;
-  // A template gives the same error for each of its instances.
-  for (Edit& edit : repair(sources.getBufferData(file), offset)) {
-    std::vector<Edit>& edits = repairs_[entry->getName().str()];
-    if (std::ranges::count(edits, edit) == 0) edits.push_back(std::move(edit));
+bool Messages::isForgiven(const clang::Diagnostic& error) {
+  if (compiler_ == nullptr || !compiler_->hasSema() || !forgive(compiler_->getSema(), error)) {
+    return false;
   }
+  // The engine has counted the error already, and would make no code.
+  if (getNumErrors() == 0) compiler_->getDiagnostics().Reset(/*soft=*/true);
+  return true;
 }
 
 }  // namespace lockstep::compiler

@@ -3,14 +3,13 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <llvm/Support/raw_ostream.h>
 
-#include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "compiler/frontend/mistakes.h"
-#include "compiler/source/edits.h"
+#include "compiler/frontend/repairs.h"
 
 namespace lockstep::compiler {
 
@@ -32,14 +31,15 @@ class Messages : public clang::DiagnosticConsumer {
 
   void show();
 
-  /// By file: the edits that would let clang accept what nvcc accepts.
-  const std::map<std::string, std::vector<Edit>>& repairs() const { return repairs_; }
+  /// What would let clang accept what nvcc accepts.
+  const Repairs& repairs() const { return repairs_; }
 
  private:
   struct Message {
     clang::StoredDiagnostic head;
     std::vector<clang::StoredDiagnostic> notes;
     std::string text;  ///< As it is shown, with the notes.
+    bool isInDeviceCode;
     std::optional<Mistake> mistake;
     unsigned libraryNotes = 0;
   };
@@ -51,7 +51,7 @@ class Messages : public clang::DiagnosticConsumer {
   std::string render(clang::DiagnosticsEngine::Level level, clang::SourceLocation place,
                      llvm::StringRef text);
   bool isNeedlessDeprecation(const clang::Diagnostic& message);
-  void noteRepair(const clang::Diagnostic& message);
+  bool isForgiven(const clang::Diagnostic& error);
 
   const clang::CompilerInstance* compiler_;
   clang::DiagnosticOptions& options_;
@@ -61,7 +61,7 @@ class Messages : public clang::DiagnosticConsumer {
   llvm::raw_string_ostream stream_{text_};
   clang::TextDiagnosticPrinter printer_;
   std::set<std::string> deprecations_;
-  std::map<std::string, std::vector<Edit>> repairs_;
+  Repairs repairs_;
 };
 
 }  // namespace lockstep::compiler

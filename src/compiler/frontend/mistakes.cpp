@@ -42,6 +42,10 @@ void forEachFunction(const DeclContext& scope, const SourceManager& sources,
   }
 }
 
+bool isOnDevice(const FunctionDecl& function) {
+  return function.hasAttr<CUDAGlobalAttr>() || function.hasAttr<CUDADeviceAttr>();
+}
+
 /// Each public function is one rule.
 class Recogniser {
  public:
@@ -69,6 +73,9 @@ class Recogniser {
           tr("'{0}' belongs to Windows or Visual Studio, and this program is built for Linux; "
              "remove the line, and replace what it provided with standard C++",
              name_));
+    }
+    if (contains(name, "\\")) {
+      return here(tr("only Windows separates folders with a backslash; write / in '{0}'", name_));
     }
     if (!name.starts_with("helper_")) return {};
     return here(
@@ -140,6 +147,34 @@ class Recogniser {
         "cuda_runtime.h");
   }
 
+  Finding nameOfVisualStudio() const {
+    constexpr std::pair<const char*, const char*> kNames[] = {
+        {"__int64", "long long"}, {"__int32", "int"},      {"__int16", "short"},
+        {"CLK_TCK", "CLOCKS_PER_SEC"}, {"scanf_s", "scanf"}, {"sscanf_s", "sscanf"},
+        {"fscanf_s", "fscanf"},   {"printf_s", "printf"},  {"sprintf_s", "snprintf"},
+        {"fprintf_s", "fprintf"}, {"fopen_s", "fopen"},    {"strcpy_s", "strcpy"},
+        {"strcat_s", "strcat"},   {"memcpy_s", "memcpy"},  {"_getch", "getchar"},
+        {"_tmain", "main"},       {"_TCHAR", "char"},      {"_countof", "std::size"},
+        {"errno_t", "int"},       {"_stricmp", "strcasecmp"}, {"_aligned_malloc", "aligned_alloc"}};
+    for (const auto [name, instead] : kNames) {
+      const bool isMeant =
+          isUndeclared() ? name_ == name : !matchOf(line(), "unsigned +" + std::string(name)).empty();
+      if (isMeant) {
+        return here(tr("only Visual Studio has {0}; use {1} instead", name, instead), name);
+      }
+    }
+    return {};
+  }
+
+  Finding jumpPastVariable() const {
+    if (!is(diag::err_goto_into_protected_scope) || notes_.empty()) return {};
+    return here(
+        tr("this goto jumps past the variable that line {0} sets, which only Visual Studio "
+           "allows; declare the variable above the first goto",
+           notes_.front().getLocation().getExpansionLineNumber()),
+        "goto");
+  }
+
   Finding misspeltKeyword() const {
     const std::string word = matchOf(name_, "^_{0,3}(global|device|host|shared|constant)_{0,3}$");
     if (!isUndeclared() || word.empty() || matchOf(line(), name_ + " +[a-zA-Z_]").empty())
@@ -205,7 +240,7 @@ class Recogniser {
 
   Finding indexWithoutAxis() const {
     const std::string name = matchOf(line(), "(threadIdx|blockIdx|blockDim|gridDim) *[^. ]");
-    if (name.empty() || matchOf(error_.getMessage(), "__lockstep::(Thread|Block|Grid)").empty())
+    if (name.empty() || matchOf(error_.getMessage(), "'const (uint3|dim3)'").empty())
       return {};
     return here(tr("'{0}' is not a number, but has three; write {0}.x, {0}.y or {0}.z", name));
   }
@@ -252,10 +287,8 @@ class Recogniser {
     if (is(diag::err_cuda_host_shared)) {
       what = "__shared__";
     } else if (refersTo("__device__ function") || hasOnlyCandidatesFor("__device__")) {
-      const std::string variable = matchOf(line(), "threadIdx|blockIdx|blockDim|gridDim");
-      const bool isBuiltIn = name_.starts_with("read_") || name_.starts_with("operator ");
-      what = isBuiltIn && !variable.empty() ? variable : name_;
-    }
+            what = name_;
+}
     const FunctionDecl* function = enclosingFunction();
     if (what.empty() || function == nullptr) return {};
     const std::string name = function->getNameAsString();
@@ -265,19 +298,10 @@ class Recogniser {
              "__host__ __device__ in line {1}, or call it from a kernel",
              what, own->getLocation().getExpansionLineNumber()));
     }
-    if (function->isMain() || isOnDevice(*function) || line().contains("<<<")) {
-      return here(
-          tr("'{0}' exists only in device code, but this is host code; use it in a "
-             "__global__ or __device__ function",
-             what));
-    }
-    return here(tr("'{0}' exists only in device code, but '{1}' is a host function; write "
-                   "__global__ before '{1}' if it is a kernel, or __device__ if a kernel calls it",
-                   what, name),
-                name);
+        return here(explainDeviceCodeOnHost(what, *function, line().contains("<<<")), name);
   }
 
-  Finding hostVariableOnDevice() const {
+Finding hostVariableOnDevice() const {
     if (!refersTo("__host__ variable")) return {};
     if (isOneOf(name_, {"cout", "cerr", "clog"})) {
       return here(tr("device code cannot use std::{0}; print with printf", name_));
@@ -413,10 +437,6 @@ class Recogniser {
     return last;
   }
 
-  static bool isOnDevice(const FunctionDecl& function) {
-    return function.hasAttr<CUDAGlobalAttr>() || function.hasAttr<CUDADeviceAttr>();
-  }
-
   const CompilerInstance& compiler_;
   const SourceManager& sources_;
   const StoredDiagnostic& error_;
@@ -429,7 +449,9 @@ constexpr Finding (Recogniser::* kRules[])() const = {&Recogniser::ownError,
                                                       &Recogniser::fullWidthPunctuation,
                                                       &Recogniser::htmlEscape,
                                                       &Recogniser::cudaInPlainFile,
-                                                      &Recogniser::misspeltKeyword,
+                                                      &Recogniser::nameOfVisualStudio,
+&Recogniser::jumpPastVariable,
+&Recogniser::misspeltKeyword,
                                                       &Recogniser::launchOfPlainFunction,
                                                       &Recogniser::launchBeforeDeclaration,
                                                       &Recogniser::kernelWithResult,
@@ -447,6 +469,20 @@ constexpr Finding (Recogniser::* kRules[])() const = {&Recogniser::ownError,
                                                       &Recogniser::allocationWithoutAddress};
 
 }  // namespace
+
+std::string explainDeviceCodeOnHost(const std::string& what, const FunctionDecl& function,
+                                    bool isInLaunch) {
+  if (function.isMain() || isOnDevice(function) || isInLaunch) {
+    return tr(
+        "'{0}' exists only in device code, but this is host code; use it in a "
+        "__global__ or __device__ function",
+        what);
+  }
+  return tr(
+      "'{0}' exists only in device code, but '{1}' is a host function; write "
+      "__global__ before '{1}' if it is a kernel, or __device__ if a kernel calls it",
+      what, function.getNameAsString());
+}
 
 std::optional<Mistake> recogniseMistake(const CompilerInstance& compiler,
                                         const StoredDiagnostic& error,

@@ -18,6 +18,7 @@
 #include "compiler/frontend/wide_copies.h"
 #include "compiler/toolkit.h"
 #include "tune/long_functions.h"
+#include "tune/wrapping_indices.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -34,6 +35,13 @@ struct PlainPass : PassInfoMixin<PlainPass> {
     return PreservedAnalyses::none();
   }
 };
+
+/// `#pragma comment(lib, "cudart.lib")` is for Visual Studio, and gcc passes over it.
+void ignoreLibraryPragmas(Module& module) {
+  if (auto* libraries = module.getNamedMetadata("llvm.dependent-libraries")) {
+    libraries->eraseFromParent();
+  }
+}
 
 void addCheckingPasses(PassBuilder& builder, bool isDevice) {
   builder.registerPipelineStartEPCallback([=](ModulePassManager& passes, OptimizationLevel) {
@@ -70,6 +78,16 @@ void addDebugPasses(PassBuilder& builder, const clang::CompilerInvocation& setti
   });
 }
 
+void addOptimisingPasses(PassBuilder& builder, const clang::LangOptions& language,
+                         const std::string& tunedFile) {
+  const bool fusesFreely = language.getDefaultFPContractMode() == clang::LangOptions::FPM_Fast;
+  if (!tunedFile.empty()) addTuning(builder, tunedFile, fusesFreely);
+  keepCopiesWide(builder);
+  builder.registerOptimizerLastEPCallback([](ModulePassManager& passes, auto...) {
+    passes.addPass(PlainPass{{}, tune::spareLongFunctions});
+  });
+}
+
 }  // namespace
 
 void addPasses(clang::CompilerInvocation& settings, const std::string& tunedFile) {
@@ -77,17 +95,20 @@ void addPasses(clang::CompilerInvocation& settings, const std::string& tunedFile
   const bool checks = defines(settings, abi::kCheckedBuildMacro);
   settings.getCodeGenOpts().PassBuilderCallbacks.emplace_back([&, checks](PassBuilder& builder) {
     builder.registerPipelineStartEPCallback([&](ModulePassManager& passes, OptimizationLevel) {
+      passes.addPass(PlainPass{{}, ignoreLibraryPragmas});
       if (language.CUDA)
         passes.addPass(PlainPass{{}, [&](Module& module) { adaptCudaModule(module, language); }});
     });
-    if (defines(settings, abi::kDebugBuildMacro)) return addDebugPasses(builder, settings);
-    if (checks) return addCheckingPasses(builder, language.CUDAIsDevice);
+        if (defines(settings, abi::kDebugBuildMacro)) {
+      addDebugPasses(builder, settings);
+    } else if (checks) {
+      addCheckingPasses(builder, language.CUDAIsDevice);
+    } else if (language.CUDAIsDevice) {
+      addOptimisingPasses(builder, language, tunedFile);
+    }
     if (!language.CUDAIsDevice) return;
-    const bool fusesFreely = language.getDefaultFPContractMode() == clang::LangOptions::FPM_Fast;
-    if (!tunedFile.empty()) addTuning(builder, tunedFile, fusesFreely);
-    keepCopiesWide(builder);
     builder.registerOptimizerLastEPCallback([](ModulePassManager& passes, auto...) {
-      passes.addPass(PlainPass{{}, tune::spareLongFunctions});
+      passes.addPass(PlainPass{{}, tune::keepIndicesWrapping});
     });
   });
 }

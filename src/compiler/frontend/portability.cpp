@@ -10,6 +10,7 @@
 #include "compiler/frontend/ast_passes.h"
 #include "support/language.h"
 #include "support/text.h"
+#include "compiler/frontend/mistakes.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -79,17 +80,66 @@ class Visitor : public DynamicRecursiveASTVisitor {
 
   bool TraverseLambdaExpr(LambdaExpr* lambda) override {
     const llvm::SaveAndRestore unsure(mayBeFolded_, mayBeFolded_ || lambda->isGenericLambda());
+    const llvm::SaveAndRestore inside(isInLambda_, true);
     return DynamicRecursiveASTVisitor::TraverseLambdaExpr(lambda);
   }
 
-  // These hold no code that runs.
-  bool TraverseConstantExpr(ConstantExpr*) override { return true; }
-  bool TraverseTemplateArgumentLoc(const TemplateArgumentLoc&) override { return true; }
-  bool TraverseTypeLoc(TypeLoc, bool) override { return true; }
+    // These hold no code that runs.
+  bool TraverseConstantExpr(ConstantExpr* constant) override { return checkConstant(constant); }
+  bool TraverseTemplateArgumentLoc(const TemplateArgumentLoc& argument) override {
+    return argument.getArgument().getKind() != TemplateArgument::Expression ||
+           checkConstant(argument.getSourceExpression());
+  }
+  bool TraverseTypeLoc(TypeLoc type, bool) override {
+    for (; !type.isNull(); type = type.getNextTypeLoc()) {
+      if (const auto array = type.getAs<ArrayTypeLoc>()) checkConstant(array.getSizeExpr());
+      const auto instance = type.getAs<TemplateSpecializationTypeLoc>();
+      for (unsigned i = 0; instance && i < instance.getNumArgs(); ++i) {
+        TraverseTemplateArgumentLoc(instance.getArgLoc(i));
+      }
+    }
+    return true;
+  }
+
+  bool checkConstant(const Stmt* constant) {
+    if (constant == nullptr || ownsWarpSize_) return true;
+    if (const auto* use = dyn_cast<DeclRefExpr>(constant); use && isOurs(*use, {"warpSize"})) {
+      warnOnce(use->getLocation(),
+               N_("nvcc 13 would reject warpSize where a constant is needed; write 32"));
+    }
+    for (const Stmt* part : constant->children()) checkConstant(part);
+    return true;
+  }
+
+  bool VisitVarDecl(VarDecl* variable) override {
+    if (variable->isConstexpr()) checkConstant(variable->getInit());
+    if (variable->getDeclName().getAsString() != kOwnWarpSize) return true;
+    ownsWarpSize_ = true;
+    const APValue* value = variable->hasInit() ? variable->evaluateValue() : nullptr;
+    if (value == nullptr || !value->isInt() || value->getInt() != 32) {
+      reject(variable->getLocation(),
+             tr("warpSize is built in, and is 32; give this variable another name"));
+    }
+    return true;
+  }
+
+  /// nvcc expands no macro in `#pragma unroll`.
+  bool VisitAttributedStmt(AttributedStmt* loop) override {
+    for (const Attr* attribute : loop->getAttrs()) {
+      const auto* hint = dyn_cast<LoopHintAttr>(attribute);
+      if (hint != nullptr && hint->getValue() != nullptr && hint->getLocation().isFileID() &&
+          hint->getValue()->getBeginLoc().isMacroID() && runsOnlyOnDevice()) {
+        warnOnce(sources_.getFileLoc(hint->getValue()->getBeginLoc()),
+                 N_("nvcc 13 would reject a macro in #pragma unroll; use a constexpr or a number"));
+      }
+    }
+    return true;
+  }
 
   /// clang copies a host's constant to the device, where nvcc only takes the value of a number.
   bool VisitDeclRefExpr(DeclRefExpr* use) override {
-    const auto* variable = dyn_cast<VarDecl>(use->getDecl());
+    if (isOurs(*use, {"threadIdx", "blockIdx", "blockDim", "gridDim"})) checkIndex(*use);
+const auto* variable = dyn_cast<VarDecl>(use->getDecl());
     if (variable == nullptr || !runsOnlyOnDevice() || function_->isTemplated() || mayBeFolded_ ||
         !isHostConstant(*variable)) {
       return true;
@@ -101,6 +151,22 @@ class Visitor : public DynamicRecursiveASTVisitor {
              N_("nvcc 13 would reject an element of, or a reference to, a host's constant in "
                 "device code; declare it __constant__"));
     return true;
+  }
+
+  void checkIndex(const DeclRefExpr& use) {
+    if (function_ == nullptr || use.isNonOdrUse() != NOUR_None || isWrittenForDevice(*function_) ||
+        function_->isConstexpr() || isInLambda_ ||
+        preprocessor_.isMacroDefined("__CUDACC_RTC__")) {
+      return;
+    }
+    if (!misplaced_.insert(function_).second) return;
+    const std::string name = use.getDecl()->getNameAsString();
+    reject(use.getLocation(), explainDeviceCodeOnHost(name, *function_, isInLaunch_));
+  }
+
+  bool TraverseCUDAKernelCallExpr(CUDAKernelCallExpr* launch) override {
+    const llvm::SaveAndRestore inside(isInLaunch_, true);
+    return DynamicRecursiveASTVisitor::TraverseCUDAKernelCallExpr(launch);
   }
 
   bool VisitBinaryOperator(BinaryOperator* operation) override {
@@ -170,6 +236,11 @@ class Visitor : public DynamicRecursiveASTVisitor {
         !inclusions_->mayDeclarePrintf) {
       warnOnce(call->getExprLoc(), N_("nvcc 13 would reject printf without #include <stdio.h>"));
     }
+    if (isCompiledForHostToo() && isPlainlyForDevice(*callee)) {
+      warnOnce(call->getExprLoc(),
+               N_("nvcc 13 would reject this call of a __device__ function in a __host__ "
+                  "__device__ one; put it under #ifdef __CUDA_ARCH__"));
+    }
     if (runsOnlyOnDevice() && isHostConstexpr(*callee) &&
         !preprocessor_.isMacroDefined("__CUDACC_RELAXED_CONSTEXPR__") &&
         !call->isValueDependent() && !call->isEvaluatable(callee->getASTContext())) {
@@ -187,6 +258,28 @@ class Visitor : public DynamicRecursiveASTVisitor {
            !function_->hasAttr<CUDAHostAttr>();
   }
 
+  /// nvcc checks such a function even if the host never calls it.
+  bool isCompiledForHostToo() const {
+    return !preprocessor_.getLangOpts().CUDAIsDevice && function_ != nullptr && !isInLambda_ &&
+           !function_->isTemplated() && isWrittenWith<CUDAHostAttr>(*function_) &&
+           isWrittenWith<CUDADeviceAttr>(*function_);
+  }
+
+  /// Of our other functions, nvcc may have a form for the host.
+  bool isPlainlyForDevice(const FunctionDecl& callee) const {
+    const std::string name = callee.getNameAsString();
+    return callee.hasAttr<CUDADeviceAttr>() && !callee.hasAttr<CUDAHostAttr>() &&
+           (!sources_.isInSystemHeader(callee.getLocation()) || name.starts_with("atomic") ||
+            name.starts_with("__sync") || name.ends_with("_sync"));
+  }
+
+  bool isOurs(const DeclRefExpr& use, std::initializer_list<std::string_view> names) const {
+    const ValueDecl& named = *use.getDecl();
+    return named.getIdentifier() != nullptr && isOneOf(named.getName(), names) &&
+           sources_.isInSystemHeader(named.getLocation()) && isa<VarDecl>(named) &&
+           named.getDeclContext()->getRedeclContext()->isTranslationUnit();
+  }
+
   /// nvcc can copy a struct, and pick its members.
   bool isHostConstant(const VarDecl& variable) const {
     return variable.isFileVarDecl() && variable.getType().isConstant(variable.getASTContext()) &&
@@ -197,11 +290,15 @@ class Visitor : public DynamicRecursiveASTVisitor {
 
   bool isHostConstexpr(const FunctionDecl& callee) const {
     const auto* method = dyn_cast<CXXMethodDecl>(&callee);
+    const StringRef path = sources_.getFilename(sources_.getFileLoc(callee.getLocation()));
+    // Our sqrt(int) and its like stand in for the templates of <cmath>.
+    if (path.ends_with("lockstep/device/math.h")) {
+      return callee.param_size() == 1 && callee.parameters()[0]->getType()->isIntegerType();
+    }
     if (!callee.isConstexpr() || callee.isDefaulted() ||
         (method != nullptr && method->getParent()->isLambda())) {
       return false;
     }
-    const StringRef path = sources_.getFilename(sources_.getFileLoc(callee.getLocation()));
     const StringRef file = llvm::sys::path::filename(path);
     // clang's wrapper of <algorithm> marks std::min and std::max for the device.
     if (file == "algorithm") return true;
@@ -227,6 +324,10 @@ class Visitor : public DynamicRecursiveASTVisitor {
   Inclusions* inclusions_;
   const FunctionDecl* function_ = nullptr;
   bool mayBeFolded_ = false;  ///< The code at hand may never need a variable, only its value.
+  bool isInLambda_ = false;
+  bool isInLaunch_ = false;
+  bool ownsWarpSize_ = false;
+  std::set<const FunctionDecl*> misplaced_;
   std::set<std::string_view> causes_;
 };
 

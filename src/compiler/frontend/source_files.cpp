@@ -58,8 +58,8 @@ bool letsAssemblerReadFiles(std::string_view text) {
 
 }  // namespace
 
-SourceFiles::SourceFiles(std::string encoding)
-    : ProxyFileSystem(llvm::vfs::getRealFileSystem()), encoding_(std::move(encoding)) {}
+SourceFiles::SourceFiles(std::string encoding, bool isForDevice)
+    : ProxyFileSystem(llvm::vfs::getRealFileSystem()), encoding_(std::move(encoding)), isForDevice_(isForDevice) {}
 
 ErrorOr<Status> SourceFiles::status(const Twine& path) {
   if (isSdkHeaderInSystem(path.str())) return make_error_code(std::errc::no_such_file_or_directory);
@@ -102,7 +102,7 @@ const std::string* SourceFiles::textOf(const std::string& path, const Status& st
   if (!isNew) return &entry->second;
   // Exceptions cannot pass through clang.
   try {
-    entry->second = respellForClang(decodeSource(readFile(path), encoding_));
+    entry->second = respellForClang(decodeSource(readFile(path), encoding_), isForDevice_);
     if (letsAssemblerReadFiles(entry->second)) stamps_ += stampOfUnknownFiles();
   } catch (const UserError& error) {
     llvm::errs() << kMessageSeparator << path << ": error: " << error.what() << "\n";

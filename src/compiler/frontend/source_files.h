@@ -15,7 +15,7 @@ namespace lockstep::compiler {
 /// #include leads to them, and stamps every file that clang looks for. Nothing on disk changes.
 class SourceFiles : public llvm::vfs::ProxyFileSystem {
  public:
-  explicit SourceFiles(std::string encoding);
+  SourceFiles(std::string encoding, bool isForDevice);
 
   llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine& path) override;
   llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine& path) override;
@@ -32,6 +32,7 @@ class SourceFiles : public llvm::vfs::ProxyFileSystem {
   const std::string* textOf(const std::string& path, const llvm::vfs::Status& status);
 
   std::string encoding_;
+  bool isForDevice_;
   std::map<llvm::sys::fs::UniqueID, std::string> texts_;
   std::set<std::string> stamped_;
   std::string stamps_;

@@ -1,5 +1,5 @@
-// Lockstep never guesses an encoding, so a string that is not Unicode is an error, as under nvcc.
-// Only tokens that reach the parser count: not comments, skipped lines or unused macros.
+#include "compiler/frontend/undecoded_literals.h"
+
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
@@ -11,11 +11,10 @@
 #include "support/language.h"
 
 namespace lockstep::compiler {
-namespace {
 
 using namespace clang;
 
-void examine(Preprocessor& preprocessor, const Token& token) {
+void refuseUndecodedLiteral(Preprocessor& preprocessor, const Token& token) {
   // A string is `unknown` if its last byte reads as a backslash, and so hides the closing quote.
   if (!token.isLiteral() && token.isNot(tok::unknown)) return;
   if (token.is(tok::binary_data) || isUtf8(preprocessor.getSpelling(token))) return;
@@ -27,13 +26,15 @@ void examine(Preprocessor& preprocessor, const Token& token) {
               "--source-encoding=GBK"));
 }
 
+namespace {
+
 class Plugin : public PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef) override {
     for (const unsigned own : {diag::warn_bad_string_encoding, diag::warn_bad_character_encoding}) {
       compiler.getDiagnostics().setSeverity(own, diag::Severity::Ignored, {});
     }
     Preprocessor& preprocessor = compiler.getPreprocessor();
-    preprocessor.setTokenWatcher([&](const Token& token) { examine(preprocessor, token); });
+    preprocessor.setTokenWatcher([&](const Token& token) { refuseUndecodedLiteral(preprocessor, token); });
     return std::make_unique<ASTConsumer>();
   }
 

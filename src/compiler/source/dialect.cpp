@@ -9,20 +9,16 @@
 namespace lockstep::compiler {
 namespace {
 
-/// In host assembly, %k0 and %c[name] are operands with a modifier.
 bool startsRegisterName(std::string_view rest) {
-  if (rest.empty() || (!std::isalpha(static_cast<unsigned char>(rest[0])) && rest[0] != '_')) {
-    return false;
-  }
-  return !(rest.size() > 1 && contains("abchknqwzlHPV", rest.substr(0, 1)) &&
-           contains("0123456789[", rest.substr(1, 1)));
+  return !rest.empty() && (std::isalpha(static_cast<unsigned char>(rest[0])) || rest[0] == '_');
 }
 
 /// Each rule is called at the token that begins its construct, and gives the first token that
 /// needs looking at afterwards.
 class Respeller {
  public:
-  explicit Respeller(std::string_view text) : text_(text), tokens_(tokenize(text)) {}
+  Respeller(std::string_view text, bool isForDevice)
+ : text_(text), tokens_(tokenize(text)), isForDevice_(isForDevice) {}
 
   std::vector<Edit> findEdits() && {
     for (size_t i = 0; i < tokens_.size();) {
@@ -32,10 +28,6 @@ class Respeller {
         i = assembly(i);
       } else {
         if (isUnrollPragma(i)) unrollPragma(i);
-        ownsTextureName_ |= at(i) == "texture" && isOneOf(at(i - 1), {"class", "struct"});
-        if (isTextureReference(i)) edits_.push_back({offset(i), at(i).size(), "__texrf"});
-        if (at(i) == "main" && at(i + 1) == "(") untypedMain(i);
-        if (!tokens_[i].inDirective) braces_ += (at(i) == "{") - (at(i) == "}");
         ++i;
       }
     }
@@ -107,7 +99,7 @@ class Respeller {
     }
     // Without operands, the text is taken as it stands.
     for (size_t part = open + 1; part < firstColon; ++part) {
-      if (tokens_[part].kind == Token::Kind::Literal) escapeRegisterNames(part);
+      if (isForDevice_ && tokens_[part].kind == Token::Kind::Literal) escapeRegisterNames(part);
     }
     return i;
   }
@@ -130,40 +122,16 @@ class Respeller {
     return at(i) == "#" ? !isUnrollPragma(i) : isOneOf(at(i), {"for", "while", "do"});
   }
 
-  /// Our headers leave the name `texture` free, as CUDA 12 does, since programs now use it.
-  bool isTextureReference(size_t i) const {
-    if (at(i) != "texture" || at(i + 1) != "<" || ownsTextureName_) return false;
-    std::string_view texel = at(i + 2);
-    if (!texel.empty() && contains("1234", texel.substr(texel.size() - 1))) texel.remove_suffix(1);
-    return isOneOf(texel, {"float", "int", "uint", "short", "ushort", "char", "uchar", "long",
-                           "ulong", "signed", "unsigned"});
-  }
-
-  void untypedMain(size_t name) {
-    const bool beginsDeclaration =
-        name == 0 || tokens_[name - 1].inDirective || isOneOf(at(name - 1), {";", "}"});
-    if (braces_ == 0 && beginsDeclaration && !tokens_[name].inDirective && !followsType(name)) {
-      insert(offset(name), "int ");
-    }
-  }
-
-  /// Looks past directives: `int` may stand in an #if before the name.
-  bool followsType(size_t i) const {
-    while (i > 0 && tokens_[i - 1].inDirective) --i;
-    return i > 0 && tokens_[i - 1].kind == Token::Kind::Word;
-  }
-
   std::string_view text_;
   std::vector<Token> tokens_;
+  bool isForDevice_;
   std::vector<Edit> edits_;
-  int braces_ = 0;
-  bool ownsTextureName_ = false;
 };
 
 }  // namespace
 
-std::string respellForClang(std::string_view text) {
-  return applyEdits(text, Respeller(text).findEdits());
+std::string respellForClang(std::string_view text, bool isForDevice) {
+  return applyEdits(text, Respeller(text, isForDevice).findEdits());
 }
 
 }  // namespace lockstep::compiler

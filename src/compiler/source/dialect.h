@@ -5,8 +5,8 @@
 //     asm("mov.u32 %0, %laneid;"     asm("mov.u32 %0, %%laneid;"
 //         : "=r"(a) "=r"(b))             : "=r"(a),"=r"(b))
 //     #pragma unroll                 (blank, if no loop follows)
-//     texture<float, 2> t;           __texrf<float, 2> t;
-//     main() {                       int main(){
+//
+// None of these is C++ as it stands, so no meaning can change. The rest is in frontend/repairs.h.
 #pragma once
 
 #include <string>
@@ -14,6 +14,7 @@
 
 namespace lockstep::compiler {
 
-std::string respellForClang(std::string_view text);
+/// Registers are respelled only for the device: in the host's assembly, %x0 is an operand.
+std::string respellForClang(std::string_view text, bool isForDevice);
 
 }  // namespace lockstep::compiler

@@ -41,7 +41,7 @@ void switchMacro(Request& request, const std::string& name, Text truth) {
 
 void chooseArchitecture(Request& request, Text name) {
   if ((!name.starts_with("sm_") && !name.starts_with("compute_")) ||
-      !compiler::chooseArchitecture({name}).warning.empty()) {
+      !compiler::chooseArchitectures({name}).warning.empty()) {
     throw UserError(tr("--gpu-architecture cannot be '{0}'; it is compute_NN or sm_NN, from {1} on",
                        name, compiler::kArchitectures.front()));
   }

@@ -18,6 +18,7 @@
 #include "lockstep/driver/handles.h"
 #include "lockstep/driver/memory_types.h"
 #include "lockstep/driver/texture_types.h"
+#include "lockstep/driver/word_types.h"
 #include "lockstep/toolkit_mark.h"
 
 #ifdef __cplusplus
@@ -27,10 +28,22 @@ extern "C" {
 /* A call whose signature has changed lives under a symbol with a version suffix. */
 #define LOCKSTEP_DRIVER_CALL(name, version, parameters) \
   CUresult name parameters __asm__(#name #version);
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#define LOCKSTEP_STREAM_CALL(name, version, parameters) \
+  CUresult name parameters __asm__(#name #version "_ptsz");
+#define LOCKSTEP_BLOCKING_CALL(name, async, version, parameters) \
+  CUresult name parameters __asm__(#name #version "_ptds");
+#endif
 #include "lockstep/driver/calls.def"
 #undef LOCKSTEP_DRIVER_CALL
 
 #define cuGraphInstantiate cuGraphInstantiateWithFlags
+
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#define cuGetProcAddress(name, address, version, flags, status) \
+  cuGetProcAddress(name, address, version,                      \
+                   (flags) ? (flags) : CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM, status)
+#endif
 
 #ifdef __cplusplus
 }

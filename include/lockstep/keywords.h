@@ -27,8 +27,14 @@
 /* clang has no managed variables in CUDA mode. Our compiler finds them by this section. */
 #define __managed__ LOCKSTEP_CUDA_ATTRIBUTE(device, section("__lockstep_managed"))
 
-/* Hints that change no result, and that clang has no attribute for. */
+/* Nor has it this attribute. */
+#ifdef __CUDA_ARCH__
+#define __maxnreg__(count) __attribute__((annotate("lockstep_maxnreg", count)))
+#else
 #define __maxnreg__(count)
+#endif
+
+/* Hints that change no result, and that clang has no attribute for. */
 #define __inline_hint__
 #define __device_builtin__
 

@@ -22,6 +22,9 @@ struct Dim3 {
 /// may cover the addresses of lanes that are off.
 constexpr size_t kSharedPadding = 4096;
 
+constexpr unsigned kPageShift = 12;
+constexpr uint64_t kPageCount = uint64_t{1} << (48 - kPageShift);
+
 /// All that a running block knows. Nothing in it changes while the block runs.
 ///
 /// A global or generic address A is stored at host address A + storageOffset. That holds for
@@ -32,12 +35,17 @@ struct BlockContext {
   std::byte* shared;            ///< 1024-byte aligned.
   std::byte* frame;             ///< Kernel::frameBytes of private scratch; 64-byte aligned.
   uint64_t storageOffset;
-  uint64_t registeredBegin;  ///< With Variant::registeredMemory, addresses in this range are
-  uint64_t registeredBytes;  ///< host addresses already.
+  /// With Variant::hasPageTable: 1 for each page whose addresses are used as they stand. That
+  /// reaches registered host memory, and faults in another device's memory.
+  const uint8_t* pageTable;
+  uint64_t registeredBegin;  ///< Spans the registered host memory, for the services.
+  uint64_t registeredBytes;
   uint64_t launchId;
   Dim3 grid;
   Dim3 blockIndex;
   uint32_t dynamicSharedBytes;
+  uint32_t sharedLimit;  ///< An access from this offset on faults.
+  uint32_t isCooperative;
   uint32_t processor;  ///< The worker's index, which kernels see as %smid.
   uint32_t processorCount;
   void* owner;  ///< For the services; compiled code ignores it.
@@ -48,7 +56,7 @@ struct Variant {
   Dim3 block;
   uint32_t stackBytes = 1024;      ///< cudaLimitStackSize, which bounds recursion.
   bool hugeAllocations = false;    ///< Some allocation reaches kHugeAllocationBytes.
-  bool registeredMemory = false;   ///< Some host memory is registered.
+  bool hasPageTable = false;  ///< See BlockContext.
   bool unalignedPointers = false;  ///< An argument breaks Kernel::alignedArguments.
 
   friend auto operator<=>(const Variant&, const Variant&) = default;

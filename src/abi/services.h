@@ -11,6 +11,8 @@ enum class Fault : uint32_t {
   Misaligned,
   StackOverflow,
   BadFunctionPointer,
+  PastShared,
+  NotGlobal,
 };
 
 /// The shape of a texture or surface access. A cube's direction is (x, y, z); a cube surface's

@@ -131,6 +131,12 @@ class Checker final : public cpu::Observer {
       const std::lock_guard lock(state_.mutex);
       order_.endGraph(stream, *run->graph);
     }
+    if (const auto* words = std::get_if<cpu::WordSteps>(&command)) {
+      add(std::make_shared<cpu::Action>([this, words = *words] {
+        const std::lock_guard lock(state_.mutex);
+        noteWordSteps(state_, words);
+      }));
+    }
     if (!touchesMemory(command)) return;
     countQueued(1);
     add(std::make_shared<cpu::Action>([this] { countQueued(-1); }));
@@ -164,10 +170,10 @@ class Checker final : public cpu::Observer {
     progress_.update(state_, grids_.blockEnds(context));
   }
 
-  bool trapped(const abi::BlockContext& context, const cpu::Trap& trap) override {
+  bool trapped(const cpu::Evidence& evidence) override {
     const std::lock_guard lock(state_.mutex);
     progress_.erase();
-    return grids_.trapped(context, trap);
+    return grids_.trapped(evidence);
   }
 
   bool deadlocked(const cpu::Grid& grid, const std::string& cause) override {

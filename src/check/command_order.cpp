@@ -17,6 +17,8 @@ Issue CommandOrder::begin(const cpu::Stream& stream, const cpu::Command& command
   StreamOrder& order = state_.streams;
   const auto* graph = std::get_if<cpu::RunGraph>(&command);
   const auto* wait = std::get_if<cpu::WaitForEvent>(&command);
+  const auto* words = std::get_if<cpu::WordSteps>(&command);
+  const bool awaitsWord = words != nullptr && std::ranges::any_of(words->steps, cpu::isWait);
   Issue issue;
   if (isInBody(stream)) {
     if (node == nullptr && graph != nullptr) body_ = bodies_[graph->graph.get()];
@@ -24,10 +26,12 @@ Issue CommandOrder::begin(const cpu::Stream& stream, const cpu::Command& command
   } else if (node != nullptr) {
     issue.past = pastBefore(runs_[node->graph], *node);
     if (wait != nullptr) order.await(*wait->event, issue.past);
+    if (awaitsWord) order.awaitWord(issue.past);
     issue.stamp = order.branchFrom(issue.past);
     finishNode(*node, issue.past);
   } else {
     if (wait != nullptr) order.await(*wait->event, order.pastOf(stream));
+    if (awaitsWord) order.awaitWord(order.pastOf(stream));
     issue.stamp = order.issue(stream);
     issue.past = order.pastOf(stream);
   }

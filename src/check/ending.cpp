@@ -4,6 +4,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <sys/auxv.h>
 
 #include "check/host_events.h"
 #include "check/uses.h"
@@ -21,9 +22,31 @@ constexpr const char* kLimitsOfPlainBuild =
 constexpr unsigned kSecondsToReport = 20;
 
 pid_t checkedProcess = 0;
+uint64_t stackTop = 0;  ///< Of the main thread.
 
-void reportCrash(State& state) {
+/// A handler cannot use a stack that is full. Finding a source line needs much room.
+constexpr size_t kHandlerStackBytes = 8 << 20;
+
+/// All of a stack from its pointer up exists, unless it has outgrown its limit.
+bool isStackOverflow(const siginfo_t& cause, const void* machineState) {
+  constexpr uint64_t kRedZoneBytes = 4096, kLargestFrameBytes = uint64_t{1} << 40;
+  const mcontext_t& registers = static_cast<const ucontext_t*>(machineState)->uc_mcontext;
+#if defined(__x86_64__)
+  const uint64_t pointer = registers.gregs[REG_RSP];
+#else
+  const uint64_t pointer = registers.sp;
+#endif
+  const auto address = reinterpret_cast<uint64_t>(cause.si_addr);
+  return address + kRedZoneBytes - pointer < kLargestFrameBytes && address < stackTop && gettid() == getpid();
+}
+
+void reportCrash(State& state, bool isOfStack) {
   reportAt(state, state.stacks.interrupted(), Kind::OutOfBounds, [&] {
+    if (isOfStack) {
+      return Finding{{{}, tr("host code crashes: its stack overflows")},
+                     tr("a large array must not be a local variable: make it static, or allocate it "
+                        "with malloc or std::vector. Or does a function recurse without end?")};
+    }
     return Finding{
         {{}, tr("host code crashes: it accesses an invalid address")},
         tr("is a pointer unset, or an index too large? cudaMalloc needs the address of a "
@@ -31,7 +54,7 @@ void reportCrash(State& state) {
   });
 }
 
-void onSignal(int signal, siginfo_t* cause, void*) {
+void onSignal(int signal, siginfo_t* cause, void* machineState) {
   std::signal(signal, SIG_DFL);
   std::signal(SIGALRM, SIG_DFL);
   alarm(kSecondsToReport);
@@ -39,7 +62,7 @@ void onSignal(int signal, siginfo_t* cause, void*) {
   state().wasStopped = true;
   const bool isFromProcessor = cause->si_code > 0;
   if (signal == SIGSEGV && isFromProcessor) {
-    reportCrash(state());
+    reportCrash(state(), isStackOverflow(*cause, machineState));
   } else if (checkedProcess == getpid()) {
     report(tr("signal {0} ends the program, so the rest of it is not checked", signal));
   }
@@ -89,9 +112,13 @@ void reportLeaks(State& state, const cpu::Context* onlyOf) {
 
 void watchForCrashes() {
   checkedProcess = getpid();
+  stackTop = getauxval(AT_RANDOM);
+  static char handlerStack[kHandlerStackBytes];
+  const stack_t room = {.ss_sp = handlerStack, .ss_size = sizeof handlerStack};
+  sigaltstack(&room, nullptr);
   struct sigaction ours = {};
   ours.sa_sigaction = onSignal;
-  ours.sa_flags = SA_SIGINFO;
+  ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
   for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGINT, SIGTERM}) {
     struct sigaction previous = {};
     sigaction(signal, nullptr, &previous);
@@ -117,6 +144,7 @@ void conclude(State& state) {
   // Neither a forked child nor a second signal makes another report.
   if (std::exchange(checkedProcess, 0) != getpid()) return;
   reportIgnoredErrors(state);
+  const bool isComplete = !state.wasStopped;
   // After an error, programs give up half way.
   state.wasStopped |= state.findings.hasErrors() && !state.findings.options().isStrict;
   for (const Producer& producer : state.producers) {
@@ -125,8 +153,8 @@ void conclude(State& state) {
   }
   reportLeaks(state, nullptr);
   std::fflush(nullptr);
-  state.findings.save();
-  state.findings.show(state.isCheckedBuild ? "" : tr(kLimitsOfPlainBuild));
+  state.findings.save(isComplete);
+  state.findings.show(isComplete, state.isCheckedBuild ? "" : tr(kLimitsOfPlainBuild));
   const int status = state.findings.options().errorStatus;
   if (status != 0 && state.findings.hasErrors()) _exit(status);
 }

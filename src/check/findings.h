@@ -64,9 +64,9 @@ class Findings {
   bool hasErrors() const;
 
   /// Writes the reports for programs to read.
-  void save() const;
+  void save(bool isComplete) const;
   /// Writes the report for people.
-  void show(std::string_view lastWords) const;
+  void show(bool isComplete, std::string_view lastWords) const;
 
  private:
   /// Null if it is suppressed.

@@ -26,6 +26,7 @@ void Grids::launched(const cpu::Grid& grid, const Issue& issue) {
     launch.stamp = issue.stamp;
     launch.past = issue.past;
   }
+  warnOfRegisters(request, launch.producer->site);
   if (request.function->prints) printer_ = launch.producer;
   launch.producer->isExcused |= request.function->prints || kernel.isLibrary;
   launchOf_[&grid] = &state_.launches.emplace_back(std::move(launch));
@@ -44,13 +45,36 @@ const Launch& Grids::blockEnds(const abi::BlockContext& context) {
   return launch;
 }
 
-bool Grids::trapped(const abi::BlockContext& context, const cpu::Trap& trap) {
+bool Grids::trapped(const cpu::Evidence& evidence) {
   state_.wasStopped = true;
-  if (trap.what == nullptr || !std::string_view(trap.what).starts_with("is deadlocked"))
-    return false;
-  return reportDeadlock(state_.blocks[&context],
-                        tr("its threads wait at barriers or warp-wide operations that not all "
-                           "of the expected threads can reach"));
+  const cpu::Trap& trap = evidence.trap;
+  if (trap.what == nullptr) return false;
+  const Block& block = state_.blocks[&evidence.block];
+  if (std::string_view(trap.what).starts_with("is deadlocked") &&
+      reportDeadlock(block, tr("its threads wait at barriers or warp-wide operations that not all "
+                               "of the expected threads can reach"))) {
+    return true;
+  }
+  return state_.findings.add(Kind::KernelFault, reinterpret_cast<void*>(trap.pc), [&] {
+    const auto [file, line, text] = diagnose(evidence);
+    const Note origin = block.launch->origin();
+    return Finding{{line != 0 ? Trail{{shortPath(file), line}} : origin.trail, text},
+                   tr("this ends the kernel, and every later CUDA call fails, as on a GPU"),
+                   {origin}};
+  }) != nullptr;
+}
+
+void Grids::warnOfRegisters(const cpu::Launch& request, const CallStack* site) {
+  const uint64_t threads = request.block.volume();
+  const uint32_t wanted = request.function->registers.likely, room = ptx::registersToFit(threads);
+  if (wanted <= room) return;
+  reportAt(state_, site, Kind::Registers, [&] {
+    return Finding{{{},
+                    tr("a GPU may refuse this launch: kernel {0} needs about {1} registers, but a "
+                       "block of {2} threads leaves each {3}",
+                       kernelOf(request.function).name, wanted, threads, room)},
+                   tr("use a smaller block, or declare the kernel __launch_bounds__({0})", threads)};
+  });
 }
 
 bool Grids::deadlocked(const cpu::Grid& grid, const std::string& cause) {

@@ -4,6 +4,7 @@
 
 #include "check/state.h"
 #include "cpu/observer.h"
+#include "cpu/kernel/diagnosis.h"
 
 namespace lockstep::check {
 
@@ -18,7 +19,7 @@ class Grids {
   void launched(const cpu::Grid& grid, const Issue& issue);
   void blockBegins(const abi::BlockContext& context, const abi::Kernel& code);
   const Launch& blockEnds(const abi::BlockContext& context);
-  bool trapped(const abi::BlockContext& context, const cpu::Trap& trap);
+  bool trapped(const cpu::Evidence& evidence);
   bool deadlocked(const cpu::Grid& grid, const std::string& cause);
 
   /// For a program that ends while the device holds text from printf.
@@ -26,6 +27,7 @@ class Grids {
 
  private:
   Producer& producerOf(const Kernel& kernel, const CallStack* site);
+  void warnOfRegisters(const cpu::Launch& request, const CallStack* site);
   bool reportDeadlock(const Block& block, const std::string& cause);
 
   State& state_;

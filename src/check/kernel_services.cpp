@@ -30,6 +30,7 @@ uint64_t allocate(const BlockContext* context, uint64_t bytes) {
     region.madeByKernel = block.sites().trailOf(callOf(block));
     region.site = &block.sites()[callOf(block)];
     std::fill_n(region.shadow.flags(region.range.begin), bytes, 0);
+    checker.system.memory.find(region.range.begin)->isKernelHeap = true;
     checker.heapBytes += bytes;
     return region.range.begin;
   } catch (const std::bad_alloc&) {

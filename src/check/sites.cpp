@@ -5,6 +5,7 @@
 #include "ptx/instructions.h"
 #include "support/demangle.h"
 #include "support/library_files.h"
+#include "support/text.h"
 
 namespace lockstep::check {
 namespace {
@@ -60,7 +61,7 @@ bool Sites::isInLibrary(uint32_t number) const {
   const auto [function, instruction] = sites_[number];
   if (instruction->sourceLine < 0) return false;
   const auto file = module_.files.find(function->sourceLines[instruction->sourceLine].file);
-  return file != module_.files.end() && file->second.find("/cccl/") != std::string::npos;
+  return file != module_.files.end() && contains(file->second, "/cccl/") && isLibraryFile(file->second);
 }
 
 std::string variableName(const std::string& symbol) {

@@ -22,10 +22,14 @@ struct Stamp {
 class Past {
  public:
   bool includes(Stamp stamp) const {
-    return stamp.stream < steps_.size() && stamp.step <= steps_[stamp.stream];
+    return has(stamp) || (signals_ != nullptr && signals_->has(stamp));
   }
 
+  /// What a wait for a word follows is known only when the wait ends. `signals` grows then.
+  void follow(const Past& signals) { signals_ = &signals; }
+
   void add(const Past& other) {
+    if (other.signals_ != nullptr) signals_ = other.signals_;
     steps_.resize(std::max(steps_.size(), other.steps_.size()));
     for (size_t i = 0; i < other.steps_.size(); ++i)
       steps_[i] = std::max(steps_[i], other.steps_[i]);
@@ -37,7 +41,12 @@ class Past {
   }
 
  private:
+  bool has(Stamp stamp) const {
+    return stamp.stream < steps_.size() && stamp.step <= steps_[stamp.stream];
+  }
+
   std::vector<uint32_t> steps_;
+  const Past* signals_ = nullptr;
 };
 
 class StreamOrder {
@@ -79,6 +88,14 @@ class StreamOrder {
     }
     kernels_[stamp.stream].push_back({stamp, now});
     return first;
+  }
+
+  void awaitWord(Past& past) const { past.follow(signals_); }
+
+  /// Anyone may have written the word, so the wait follows all the work that there is.
+  void wordHasCome() {
+    signals_.add(host_);
+    for (const auto& [id, lane] : lanes_) signals_.add(lane.past);
   }
 
   void hostLearns(const Past& past) { host_.add(past); }
@@ -129,7 +146,7 @@ class StreamOrder {
     return lane;
   }
 
-  Past host_;
+  Past host_, signals_;
   Stamp hostNow_ = host_.advance(0);
   std::map<uint64_t, Lane> lanes_;  ///< By the stream's id.
   std::vector<Stamp> branches_;     ///< The last step of each lane that is for nodes.

@@ -135,6 +135,17 @@ void checkQueuedFree(State& state, uint64_t address, const Issue& issue) {
   }
 }
 
+void noteWordSteps(State& state, const cpu::WordSteps& words) {
+  for (const CUstreamBatchMemOpParams& step : words.steps) {
+    const Range word = {step.writeValue.address, cpu::wordBytes(step)};
+    if (cpu::isWait(step)) {
+      state.streams.wordHasCome();
+    } else if (Region* region = word.bytes != 0 ? state.regions.at(word.begin) : nullptr) {
+      region->markWritten(word);
+    }
+  }
+}
+
 bool checkOperand(State& state, const char* call, const abi::Operand& operand, const Issue& issue) {
   const Box box = {operand.address, operand.rowBytes, operand.rows, operand.pitch};
   Region* region = state.regions.at(box.begin);

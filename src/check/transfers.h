@@ -13,6 +13,9 @@ void checkRequest(State& state, const cpu::Command& command);
 // When the command's turn has come.
 void checkTransfer(State& state, const cpu::Transfer& transfer, const Issue& issue);
 void checkQueuedFree(State& state, uint64_t address, const Issue& issue);
+/// When the steps have been taken.
+void noteWordSteps(State& state, const cpu::WordSteps& words);
+
 /// Returns whether it has reported a fault that ends the call.
 bool checkOperand(State& state, const char* call, const abi::Operand& operand, const Issue& issue);
 

@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The file is there even if the program never uses the device.
+/// The file is there even if the build fails, or the program is killed.
 void passReport(Strings& flags, const std::string& name, const char* variable,
                 std::string_view empty) {
   if (const auto file = takeValue(flags, name)) {
@@ -29,10 +29,10 @@ int check(const Strings& arguments) {
   using namespace lockstep::check;
   const auto dashes = std::ranges::find(arguments, "--");
   Strings flags(arguments.begin(), dashes);
-  passReport(flags, "--json", kJsonVariable, "{\"findings\": []}\n");
+  passReport(flags, "--json", kJsonVariable, "{\"outcome\": \"not-run\", \"findings\": []}\n");
   passReport(flags, "--sarif", kSarifVariable,
              R"({"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "Lockstep"}}, )"
-             "\"results\": []}]}\n");
+             R"("invocations": [{"executionSuccessful": false}], "results": []}]})" "\n");
   if (std::erase(flags, "--strict") > 0) setenv(kStrictVariable, "1", true);
   if (const auto kinds = takeValue(flags, "--only")) setenv(kOnlyVariable, kinds->c_str(), true);
   if (const auto kinds = takeValue(flags, "--ignore"))

@@ -16,11 +16,15 @@ constexpr uint32_t kMaxParameterBytesOfPtx80 = 4352;
 
 /// clang writes PTX 8.0, which more drivers accept than any later version.
 uint32_t lowestVersionFor(const ptx::Module& module) {
-  const bool hasLargeParameters =
-      std::ranges::any_of(module.functions, [](const ptx::Function& function) {
-        return function.isKernel && function.parameterBytes > kMaxParameterBytesOfPtx80;
-      });
-  return std::max(module.version, hasLargeParameters ? 81U : 80U);
+    uint32_t version = module.version;
+  for (const ptx::Function& function : module.functions) {
+    if (function.isKernel && function.parameterBytes > kMaxParameterBytesOfPtx80) version = std::max(version, 81U);
+    forEachInstruction(function, [&](const ptx::Instruction& instruction) {
+      if (!instruction.mnemonic->has("b128")) return;
+      version = std::max(version, instruction.mnemonic->has("sys") ? 84U : 83U);
+    });
+  }
+  return version;
 }
 
 void raiseVersion(std::string& text) try {
@@ -84,11 +88,13 @@ void checkDeviceCode(const Session& session, const std::string& text,
                              name, source));
   }
   checkMemoryLimits(module);
-  for (const ptx::Unsupported& use : ptx::findUnsupported(module)) {
-    const std::string place =
-        use.file.empty() ? "" : use.file + ":" + std::to_string(use.line) + ": ";
-    session.warn(place + use.message);
+    const auto placeOf = [](const ptx::Unsupported& use) {
+    return use.file.empty() ? "" : use.file + ":" + std::to_string(use.line) + ": ";
+  };
+  if (const auto tooNew = ptx::findTooNew(module); !tooNew.empty()) {
+    throw UserError(placeOf(tooNew.front()) + tooNew.front().message);
   }
+  for (const ptx::Unsupported& use : ptx::findUnsupported(module)) session.warn(placeOf(use) + use.message);
 }
 
 }  // namespace lockstep::compiler

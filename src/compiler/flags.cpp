@@ -5,6 +5,8 @@
 #include "compiler/words.h"
 #include "support/error.h"
 #include "support/language.h"
+#include "compiler/frontend/protocol.h"
+#include <regex>
 
 namespace lockstep::compiler {
 namespace {
@@ -78,6 +80,23 @@ void chooseContraction(CommandLine& line, Text value) {
   line.deviceFlags.emplace_back(value == "true" ? "-ffp-contract=fast" : "-ffp-contract=off");
 }
 
+void limitRegisters(CommandLine& line, Text count) {
+  if (count.empty() || count.size() > 4 || count.find_first_not_of("0123456789") != std::string::npos) {
+    throw UserError(tr("--maxrregcount needs a number, not '{0}'", count));
+  }
+  const std::string macro(kRegisterLimitMacro);
+  append(line.deviceFlags, {"-U" + macro, "-D" + macro + "=" + count});
+}
+
+/// Only the limit on registers can reach the driver's assembler.
+void addAssemblerFlags(CommandLine& line, Text words) {
+  addsWords(&CommandLine::assemblerFlags)(line, words);
+  const std::string all = join(line.assemblerFlags, " ");
+  if (std::smatch limit; std::regex_search(all, limit, std::regex("-maxrregcount[= ]([0-9]+)"))) {
+    limitRegisters(line, limit.str(1));
+  }
+}
+
 /// The optimiser would delete faults, and the checker's messages need the variables' names.
 void buildForChecking(CommandLine& line, Text) {
   line.preprocessorFlags.push_back("-D" + std::string(abi::kCheckedBuildMacro));
@@ -116,7 +135,7 @@ void addIdleFlags(std::vector<Flag>& flags) {
       "Wno-deprecated-gpu-targets", "Wdeprecated-gpu-targets", "Wdefault-stream-launch",
       "Wmissing-launch-bounds", "Wext-lambda-captures-this", "use-local-env"});
   add(Takes::Value, {
-      "gpu-code code", "maxrregcount", "threads t", "split-compile", "split-compile-extended",
+      "gpu-code code", "threads t", "split-compile", "split-compile-extended",
       "nvlink-options Xnvlink", "Xcudafe", "Xfatbin", "Xcicc", "diag-suppress", "diag-warn",
       "diag-error", "compress-mode", "cudadevrt", "dopt", "Ofast-compile Ofc",
       "optimization-info opt-info", "libdevice-directory ldir", "target-directory target-dir",
@@ -212,7 +231,8 @@ std::vector<Flag> makeFlags() {
     {"default-stream", "default-stream", Value, N_("what stream 0 is"), chooseDefaultStream,
      {"legacy", "null", "per-thread"}},
     {"ptxas-options", "Xptxas", List, N_("flags for ptxas, with -cubin"),
-     addsWords(&O::assemblerFlags)},
+     addAssemblerFlags},
+    {"maxrregcount", "maxrregcount", Value, N_("the most registers for a thread"), limitRegisters},
 
     {"optimize", "O", Value, N_("optimise host code"), adds(&O::hostFlags, "-O"),
      {"0", "1", "2", "3", "4", "5", "s", "g", "fast"}},

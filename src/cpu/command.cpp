@@ -106,15 +106,20 @@ struct Executor {
     add(createBranchTask(system, *stream.context, branch));
   }
 
+  void operator()(const WordSteps& words) const {
+    add(createWordTask(system.memory, *stream.context, words));
+  }
+
   void operator()(const Allocate& allocate) const {
+    at(allocate.memory->allocation()).isLive = true;
     inOrder([memory = allocate.memory] {
       if (Allocation* allocation = memory->allocation()) allocation->inUse = true;
     });
   }
 
   void operator()(const Free& free) const {
-    const Allocation* allocation = system.memory.find(free.address);
-    require(allocation != nullptr);
+    Allocation* allocation = system.memory.find(free.address);
+    require(allocation != nullptr && std::exchange(allocation->isLive, false));
     inOrder([&memory = system.memory, address = free.address, id = allocation->id] {
       if (Allocation* now = memory.find(address); now != nullptr && now->id == id)
         release(memory, *now);
@@ -131,6 +136,7 @@ struct Executor {
   }
 
   void transfer(const CopyPlan& plan) const {
+    require(inGraph || !plan.touchesIdleGraphMemory);
     Context& context = *stream.context;
     const uint64_t bytes = plan.transfer.extent.bytes();
     if (bytes <= kInlineBytes && (seat != nullptr || system.isIdle(stream))) {
@@ -158,7 +164,8 @@ GraphMemory::GraphMemory(Memory& memory, Context& context, uint64_t bytes)
                                                   .budget = &context.device->memory,
                                                   .pool = context.device->graphMemory,
                                                   .heldByGraph = true,
-                                                  .inUse = false});
+                                                  .inUse = false,
+ .isLive = false});
   range = allocation.range;
   id_ = allocation.id;
 }
@@ -188,6 +195,7 @@ void validate(System& system, const Command& command) {
             [&](const CUDA_MEMSET_NODE_PARAMS& fill) { planFill(system, fill); },
             [&](const CUDA_HOST_NODE_PARAMS& call) { require(call.fn != nullptr); },
             [&](const Free& free) { system.freeable(free.address, {Allocation::Kind::Device}); },
+            [&](const WordSteps& words) { validate(system.memory, words); },
             [](const auto&) {}},
       command);
 }

@@ -8,6 +8,7 @@
 #include "abi/library_call.h"
 #include "cpu/context.h"
 #include "cpu/kernel/launch.h"
+#include "cpu/word_steps.h"
 
 namespace lockstep::cpu {
 
@@ -71,7 +72,7 @@ struct Free {
 
 using Command =
     std::variant<Nothing, Launch, CUDA_MEMCPY3D, CUDA_MEMSET_NODE_PARAMS, CUDA_HOST_NODE_PARAMS,
-                 RecordEvent, WaitForEvent, RunGraph, Allocate, Free, Branch, abi::LibraryCall>;
+                 RecordEvent, WaitForEvent, RunGraph, Allocate, Free, Branch, abi::LibraryCall, WordSteps>;
 
 /// The graphs within a command.
 std::span<std::shared_ptr<Graph>> childrenOf(Command& command);

@@ -8,6 +8,8 @@
 #include "cpu/memory/memory.h"
 #include "cpu/schedule/sync.h"
 #include "cpu/schedule/task.h"
+#include "cpu/schedule/scheduler.h"
+#include "cpu/memory/page_table.h"
 
 namespace lockstep::cpu {
 
@@ -46,7 +48,7 @@ struct Stream {
 struct Moment : Task {
   Clock::time_point time;
 
-  void conclude() override { time = Clock::now(); }
+  void conclude() override { time = Scheduler::deviceTime(); }
 };
 
 struct Event {
@@ -61,7 +63,6 @@ struct MemoryPool : Budget {
   Device* device = nullptr;
   uint64_t releaseThreshold = 0;
   std::array<int, 3> reusePolicies = {1, 1, 1};
-  std::map<int, CUmemAccess_flags> access;    ///< As granted to other devices.
   std::unique_ptr<SharedPages> importedFile;  ///< If the pool is another process's.
 };
 
@@ -77,6 +78,7 @@ struct ContextState {
   std::array<size_t, 7> limits = {1024, 8650752, 8 * kMiB, 2, 2048, 64, 0};
   CUfunc_cache cachePreference = CU_FUNC_CACHE_PREFER_NONE;
   std::set<const Context*> peers;
+  std::shared_ptr<const PageTable> pageTable;  ///< That of the latest launch.
 
   std::shared_ptr<Stream> legacyStream;
   std::vector<std::shared_ptr<Stream>> streams;  ///< The others, while they exist or have work.
@@ -94,6 +96,7 @@ struct Context : ContextState {
   Device* device = nullptr;
   unsigned flags = 0;
   bool active = false;
+  std::atomic<uint64_t> id = 0;  ///< New after each reset, and 0 while it is not active.
   /// Set by the first kernel that fails. No more of the context's work runs.
   std::atomic<CUresult> fault = CUDA_SUCCESS;
 };

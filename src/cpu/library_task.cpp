@@ -102,6 +102,11 @@ class LibraryTask : public Task {
     const Allocation* allocation = memory.find(range.begin);
     if (allocation == nullptr || !allowsAccess(memory, *allocation, range, operand.isWritten))
       refuse(CUDA_ERROR_ILLEGAL_ADDRESS, explainStray(memory, call_.name, operand.name, range));
+    if (!mayReach(context_, *allocation)) {
+      fail(CUDA_ERROR_ILLEGAL_ADDRESS,
+           tr("{0} was given another device's memory for `{1}`: call cudaDeviceEnablePeerAccess first, "
+              "or copy the data", call_.name, operand.name));
+    }
     if (range.begin % operand.alignment != 0) {
       refuse(CUDA_ERROR_MISALIGNED_ADDRESS,
              tr("{0} was given {1} for `{2}`, which must be aligned to {3} bytes", call_.name,

@@ -19,7 +19,7 @@ struct Settings;
 namespace lockstep::cpu {
 
 class Grid;
-struct Trap;
+struct Evidence;
 
 /// Unless a comment says otherwise, the device's lock is held.
 class Observer {
@@ -68,7 +68,7 @@ class Observer {
   virtual void blockBegins(const abi::BlockContext&, const abi::Kernel&) {}
   virtual void blockEnds(const abi::BlockContext&) {}
   /// Both return whether the observer has told the user.
-  virtual bool trapped(const abi::BlockContext&, const Trap&) { return false; }
+  virtual bool trapped(const Evidence&) { return false; }
   virtual bool deadlocked(const Grid&, const std::string& /*cause*/) { return false; }
 
   // Memory.

@@ -103,6 +103,7 @@ Context& System::createContext(Device& device) {
 void System::activate(Context& context) {
   if (std::exchange(context.active, true)) return;
   context.legacyStream = std::make_shared<Stream>(Stream{.context = &context, .id = ++lastId});
+  context.id = lastId;
 }
 
 void System::drainAll() {
@@ -132,6 +133,7 @@ void System::deactivate(Context& context) {
   static_cast<ContextState&>(context) = {};
   context.fault = CUDA_SUCCESS;
   context.active = false;
+  context.id = 0;
 }
 
 uint64_t System::allocateInternal(Context& context, uint64_t bytes, bool zeroed) {

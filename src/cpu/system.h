@@ -55,6 +55,7 @@ struct System {
   HandleTable<Graph, CUgraph, CUDA_ERROR_INVALID_VALUE> graphs;
   HandleTable<Node, CUgraphNode, CUDA_ERROR_INVALID_VALUE> nodes;
   HandleTable<ExecutableGraph, CUgraphExec, CUDA_ERROR_INVALID_VALUE> executables;
+  HandleTable<UserObject, CUuserObject, CUDA_ERROR_INVALID_VALUE> userObjects;
   TextureTable textures;
   std::unordered_map<CUgraphConditionalHandle, std::weak_ptr<Condition>> conditions;
 

@@ -52,7 +52,7 @@ void noteCaller(const void* frame) {
 }
 
 [[noreturn]] void raise(abi::Fault fault, uint64_t address = 0) {
-  raise(cpu::trapFor(fault, address));
+  raise(cpu::trapFor(session.block->context(), fault, address));
 }
 
 /// A tail call would give up the `frame`.

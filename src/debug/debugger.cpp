@@ -11,6 +11,7 @@
 #include "debug/thread_block.h"
 #include "support/error.h"
 #include "support/language.h"
+#include "cpu/kernel/diagnosis.h"
 
 namespace lockstep::debug {
 namespace {
@@ -56,7 +57,8 @@ class Debugger final : public cpu::Debugger {
   }
 
   /// The stop comes when the block ends, after the device has explained the fault.
-  bool trapped(const abi::BlockContext&, const cpu::Trap& trap) override {
+  bool trapped(const cpu::Evidence& evidence) override {
+    const cpu::Trap& trap = evidence.trap;
     fault_ = trap.result;
     return false;
   }

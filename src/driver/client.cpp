@@ -22,8 +22,7 @@ namespace {
 
 /// cuda.core starts only if it finds these, which few programs then call.
 constexpr const char* kRefusedCalls[] = {
-    "cuUserObjectCreate",       "cuUserObjectRelease",       "cuGraphRetainUserObject",
-    "cuGraphReleaseUserObject", "cuGraphicsUnmapResources",  "cuGraphicsUnregisterResource",
+    "cuGraphicsUnmapResources",  "cuGraphicsUnregisterResource",
     "cuGraphNodeSetParams",     "cuGreenCtxCreate",          "cuGreenCtxDestroy",
     "cuCtxFromGreenCtx",        "cuDevResourceGenerateDesc", "cuGreenCtxStreamCreate"};
 
@@ -40,9 +39,9 @@ void* findRefusal(const char* name, std::index_sequence<indices...>) {
   return reinterpret_cast<void*>(found);
 }
 
-CUresult findOwnCall(const char* name, void** address, int version, cuuint64_t /*flags*/,
+CUresult findOwnCall(const char* name, void** address, int version, cuuint64_t flags,
                      CUdriverProcAddressQueryResult* status) {
-  const CUresult result = findCall(&lockstepCpuDevice, name, address, version, status);
+  const CUresult result = findCall(&lockstepCpuDevice, name, address, version, flags, status);
   if (result != CUDA_SUCCESS || *address != nullptr) return result;
   *address = findRefusal(name, std::make_index_sequence<std::size(kRefusedCalls)>());
   if (*address != nullptr && status != nullptr) *status = CU_GET_PROC_ADDRESS_SUCCESS;

@@ -3,7 +3,11 @@
 #include <dlfcn.h>
 
 #include <climits>
+#include <cstdio>
 #include <cstring>
+
+#include "driver/define_call.h"
+#include "driver/own_stream.h"
 
 namespace lockstep::driver {
 namespace {
@@ -51,22 +55,76 @@ void clear(void** handle) {
   if (handle != nullptr) *handle = nullptr;
 }
 
+/// This library's own exports.
+struct Exports {
+  static constexpr auto cuPointerGetAttributes = ::cuPointerGetAttributes;
+  static constexpr auto cuStreamIsCapturing = ::cuStreamIsCapturing;
+  static constexpr auto cuStreamSynchronize = ::cuStreamSynchronize;
+  static constexpr auto cuThreadExchangeStreamCaptureMode = ::cuThreadExchangeStreamCaptureMode;
+};
+
+template <class Argument>
+Argument withOwnStream(Argument argument) {
+  return argument;
+}
+
+CUstream withOwnStream(CUstream stream) { return stream != nullptr ? stream : CU_STREAM_PER_THREAD; }
+
+auto withOwnStream(const CUlaunchConfig* given) {
+  struct Copy {
+    CUlaunchConfig launch;
+    bool exists;
+    operator const CUlaunchConfig*() const { return exists ? &launch : nullptr; }
+  } copy = {given != nullptr ? *given : CUlaunchConfig{}, given != nullptr};
+  copy.launch.hStream = withOwnStream(copy.launch.hStream);
+  return copy;
+}
+
+template <auto call, class... Arguments>
+CUresult streamTwin(Arguments... arguments) {
+  return call(withOwnStream(arguments)...);
+}
+
+template <auto async, class... Arguments>
+CUresult blockingTwin(Arguments... arguments) {
+  return transferInOwnStream(Exports(), async, arguments...);
+}
+
 }  // namespace
+
+#define LOCKSTEP_TWIN(symbol, parameters, address)                        \
+  extern "C" [[gnu::visibility("default")]] CUresult symbol parameters; \
+  LOCKSTEP_DEFINE_DRIVER_CALL(symbol, parameters, address)
+#define LOCKSTEP_STREAM_CALL(name, suffix, parameters) \
+  LOCKSTEP_TWIN(name##suffix##_ptsz, parameters, streamTwin<name>)
+#define LOCKSTEP_BLOCKING_CALL(name, async, suffix, parameters) \
+  LOCKSTEP_TWIN(name##suffix##_ptds, parameters, blockingTwin<async>)
+#define LOCKSTEP_DRIVER_CALL(...)
+#include <lockstep/driver/calls.def>
+#undef LOCKSTEP_DRIVER_CALL
 
 #define LOCKSTEP_REVISION(name, suffix, since, until, parameters, call)                          \
   [[gnu::visibility("default")]] CUresult name##_since##since parameters __asm__(#name #suffix); \
-  CUresult name##_since##since parameters { return call; }
+  CUresult name##_since##since parameters { return call; }  \
+  LOCKSTEP_TWIN(name##suffix##_ptsz, parameters, streamTwin<name##_since##since>)
 #define LOCKSTEP_LOST_REVISION(...)
 #include "driver/revisions.def"
 
 CUresult findCall(const void* anchor, const char* name, void** address, int version,
-                  CUdriverProcAddressQueryResult* status) {
+ cuuint64_t flags, CUdriverProcAddressQueryResult* status) {
   if (name == nullptr || address == nullptr) return CUDA_ERROR_INVALID_VALUE;
   *address = nullptr;
-  if (version > CUDA_VERSION) return CUDA_ERROR_INVALID_VALUE;
+  if (version > CUDA_VERSION || flags > CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) return CUDA_ERROR_INVALID_VALUE;
   Dl_info library;
-  if (const char* symbol = symbolFor(name, version); symbol && dladdr(anchor, &library) != 0)
-    *address = dlsym(dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD), symbol);
+  if (const char* symbol = symbolFor(name, version); symbol && dladdr(anchor, &library) != 0) {
+    void* self = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    for (const char* twin : {"_ptsz", "_ptds", ""}) {
+      if (*twin != '\0' && flags != CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) continue;
+      char full[128];
+      std::snprintf(full, sizeof full, "%s%s", symbol, twin);
+      if (*address == nullptr) *address = dlsym(self, full);
+    }
+  }
   if (status != nullptr) {
     *status =
         *address != nullptr ? CU_GET_PROC_ADDRESS_SUCCESS : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;

@@ -156,7 +156,9 @@ llvm::Function* lowerKernel(const ptx::Module& module, std::string_view name, ll
     define(program, module.functions[index], *body, sources);
   }
   sources.finish();
-  return program.functions[program.layout.functions[0]];
+  llvm::Function* entry = program.functions[program.layout.functions[0]];
+  entry->addFnAttr(kSharedBytesAttribute, std::to_string(program.layout.dynamicSharedOffset));
+  return entry;
 }
 
 }  // namespace lockstep::lower

@@ -102,6 +102,41 @@ std::vector<Expr> numbersIn(const Fragment& fragment, std::span<const Expr> held
   return numbers;
 }
 
+/// The power of two that a tensor core takes for a number's size. `type` is that of its format.
+Expr magnitudeOf(const Expr& real, Type type) {
+  const bool isHalf = type == Type::F16 || ptx::bitsOf(type) == 8;
+  const Expr power = real.asSigned() & 0x7F800000;
+  return select(real == 0, 0, max(power, isHalf ? 113 << 23 : 1 << 23)).asFloat();
+}
+
+struct Factor {
+  Expr value, magnitude;
+};
+using Terms = std::vector<std::pair<Factor, Factor>>;
+
+/// A tensor core adds all the products of a step at once. It cuts each off 25 bits below the
+/// largest, adds what is left exactly, and rounds that once: to zero, unless it gives halves.
+Expr sumAtOnce(const Terms& terms, const Expr& start, Type startType, Type result) {
+  constexpr double kUnits = 1 << 25;
+  Expr largest = magnitudeOf(start, startType).asSigned(), plain = start;
+  for (const auto& [a, b] : terms) {
+    largest = max(largest, (a.magnitude * b.magnitude).asSigned());
+    plain = fma(a.value, b.value, plain);
+  }
+  // Outside this range the scale below would overflow. The ordinary sum gives infinities and NaN.
+  const Expr isOrdinary = (largest > (27 << 23)) & (largest < (247 << 23)) & (abs(plain) < kInfinity);
+  const Expr scale = select(isOrdinary, kUnits / largest.asFloat(), 0.0);
+  const auto cut = [&](const Expr& term) { return (term * scale).toInteger(32, true); };
+  // All of them together could overflow one word.
+  Expr halves[] = {cut(start), 0};
+  for (size_t i = 0; i < terms.size(); ++i) {
+    halves[i % 2] = cut(terms[i].first.value * terms[i].second.value) + halves[i % 2];
+  }
+  const Expr exact = (halves[0].toFloat(64) + halves[1].toFloat(64)) * largest.asFloat().to(64) * (1 / kUnits);
+  const Rounding rounding = result == Type::F16 ? Rounding::Odd : Rounding::Zero;
+  return select(isOrdinary, encode(exact, Type::F32, rounding), plain);
+}
+
 /// D = A B + C.
 class Product {
  public:
@@ -129,41 +164,60 @@ class Product {
     const std::vector<Expr> a = numbersIn(a_, held),
                             b = numbersIn(b_, held.subspan(a_.registers())),
                             c = numbersIn(c_, held.last(c_.registers()));
-    const bool saturates = e_.has("satfinite");
-    std::vector<Expr> sums = saturates ? std::vector(c.size(), e_.constant(Type::S32, 0)) : c;
+        std::vector<Terms> terms(c.size());
     for (unsigned piece = 0; piece < 4; ++piece) {
       for (unsigned depth = 0; depth < a_.depthBlocks * a_.perPiece; ++depth)
-        addTerms(sums, a, b, piece, depth);
+        gatherTerms(terms, a, b, piece, depth);
     }
-    for (size_t i = 0; i < sums.size(); ++i) {
-      if (saturates) sums[i] = clampToRange(sums[i].to(64) + c[i].to(64), 32, true).to(32);
-      if (sums[i].isFloat()) sums[i] = encode(sums[i], d_.element);
-    }
+    std::vector<Expr> sums;
+    sums.reserve(c.size());
+    for (size_t i = 0; i < c.size(); ++i) sums.push_back(sum(terms[i], c[i]));
     return d_.inRegisters(sums);
   }
 
-  /// Adds the terms of one k: the `depth`-th that the lanes with t = `piece` hold of a line.
-  void addTerms(std::vector<Expr>& sums, const std::vector<Expr>& a, const std::vector<Expr>& b,
-                unsigned piece, unsigned depth) const {
-    const auto ofLine = [&](const Fragment& fragment, unsigned lineBlock) {
+  Expr sum(const Terms& terms, const Expr& c) const {
+    if (!isSummedAtOnce()) {
+      const bool saturates = e_.has("satfinite");
+      Expr total = saturates ? e_.constant(Type::S32, 0) : c;
+      for (const auto& [a, b] : terms) {
+        total = c.isFloat() ? fma(a.value, b.value, total) : total + a.value * b.value;
+      }
+      return saturates ? clampToRange(total.to(64) + c.to(64), 32, true).to(32) : total;
+    }
+    if (ptx::bitsOf(a_.element) != 8) return encode(sumAtOnce(terms, c, c_.element, d_.element), d_.element);
+    // Bytes become halves, and take two steps: one for each half of a register.
+    Terms steps[2];
+    for (size_t i = 0; i < terms.size(); ++i) steps[i / 2 % 2].push_back(terms[i]);
+    Expr total = c.like(0);
+    for (const Terms& step : steps) total = sumAtOnce(step, total, Type::F32, Type::F32);
+    return total + c;
+  }
+
+  bool isSummedAtOnce() const { return ptx::isFloat(d_.element) && d_.element != Type::F64; }
+
+  /// Finds the terms of one k: the `depth`-th that the lanes with t = `piece` hold of a line.
+  void gatherTerms(std::vector<Terms>& terms, const std::vector<Expr>& a, const std::vector<Expr>& b,
+                   unsigned piece, unsigned depth) const {
+    const auto factor = [&](const Fragment& fragment, const std::vector<Expr>& numbers,
+                            unsigned lineBlock, const Expr& lane) -> Factor {
       const unsigned length = fragment.perPiece;
-      return fragment.pieceAt(lineBlock, depth / length) * length + depth % length;
+      const Expr value =
+          peek(e_, numbers[fragment.pieceAt(lineBlock, depth / length) * length + depth % length], lane);
+      return {value, isSummedAtOnce() ? magnitudeOf(value, fragment.element) : value};
     };
     const Expr lane = e_.lane();
-    std::vector<Expr> rows;
+    std::vector<Factor> rows;
     rows.reserve(a_.lineBlocks);
-    for (unsigned row = 0; row < a_.lineBlocks; ++row)
-      rows.push_back(peek(e_, a[ofLine(a_, row)], (lane & 28) + piece));
+    for (unsigned row = 0; row < a_.lineBlocks; ++row) rows.push_back(factor(a_, a, row, (lane & 28) + piece));
     for (unsigned column = 0; column < 2 * b_.lineBlocks; ++column) {
-      const Expr y = peek(e_, b[ofLine(b_, column / 2)], (lane & 3) * 8 + column % 2 * 4 + piece);
+      const Factor y = factor(b_, b, column / 2, (lane & 3) * 8 + column % 2 * 4 + piece);
       for (unsigned row = 0; row < rows.size(); ++row) {
-        Expr& sum = sums[2 * d_.pieceAt(row, column / 2) + column % 2];
-        sum = sum.isFloat() ? fma(rows[row], y, sum) : sum + rows[row] * y;
+        terms[2 * d_.pieceAt(row, column / 2) + column % 2].emplace_back(rows[row], y);
       }
     }
   }
 
-  Emitter& e_;
+Emitter& e_;
   Fragment a_, b_, c_, d_;
 };
 

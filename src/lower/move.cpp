@@ -91,6 +91,7 @@ Expr readSpecialRegister(Emitter& e, uint32_t index) {
     case Processor: return e.marker(Marker::Processor);
     case ProcessorCount: return e.marker(Marker::ProcessorCount);
     case LaunchId: return e.marker(Marker::LaunchId);
+    case GridWorkspace: return e.marker(Marker::IsCooperative);
     case LanesEqual: return 1 << e.lane();
     case LanesBelow: return ~(-1 << e.lane());
     case LanesUpTo: return ~(-2 << e.lane());

@@ -33,6 +33,8 @@ enum class Space : unsigned { Global = 1, Generic, Shared, Constant, Local, Para
 constexpr const char* kThreadDataLayout =
     "e-p3:32:32-p5:32:32-p6:32:32-i64:64-i128:128-n8:16:32:64";
 constexpr const char* kAddressAttribute = "lockstep-address";
+/// On the kernel: the bytes of shared memory that come before the dynamic ones.
+constexpr const char* kSharedBytesAttribute = "lockstep-shared-bytes";
 constexpr const char* kRoutineAttribute = "lockstep-routine";
 
 using abi::Reduction;
@@ -50,6 +52,7 @@ using abi::Reduction;
   X(Processor, Pure, "i")                                                                    \
   X(ProcessorCount, Pure, "i")                                                               \
   X(LaunchId, Pure, "l")                                                                     \
+  X(IsCooperative, Pure, "i") \
   X(VariableAddress, Pure, "li") /* (index) into BlockContext::variables */                  \
   X(SharedWindow, Pure, "l")     /* the generic address of offset 0 */                       \
   X(LocalWindow, Pure, "l")                                                                  \

@@ -111,6 +111,19 @@ const std::vector<std::string>& allOpcodes() {
   return *spellings;
 }
 
+static unsigned firstArchitectureOf(const std::vector<std::string_view>& words) {
+  const auto hasWordOf = [&](std::string_view group) {
+    const auto choices = split(group, '|');
+    return std::ranges::find_first_of(words, choices) != words.end();
+  };
+  unsigned first = 0;
+#define SINCE(architecture, pattern) \
+  if (std::ranges::all_of(split(pattern, ' '), hasWordOf)) first = architecture;
+#include "ptx/architectures.def"
+#undef SINCE
+  return first;
+}
+
 Mnemonic::Mnemonic(std::string_view spelling, Position where) : text(spelling) {
   const std::vector<std::string_view> words = split(spelling, '.');
   const auto known = std::ranges::find(allOpcodes(), words[0]);
@@ -127,6 +140,7 @@ Mnemonic::Mnemonic(std::string_view spelling, Position where) : text(spelling) {
   const auto row =
       std::ranges::find_if(allForms(), [&](const Form& each) { return matches(each, words); });
   if (row != allForms().end()) form = &*row;
+  if (form != nullptr) firstArchitecture = firstArchitectureOf(words);
 }
 
 Type Mnemonic::operandType(size_t operand) const {

@@ -17,6 +17,7 @@ enum class Special : uint8_t {
   Processor,
   ProcessorCount,
   LaunchId,
+  GridWorkspace,  ///< The driver gives one only to a cooperative launch.
   LanesEqual,
   LanesBelow,
   LanesUpTo,
@@ -71,8 +72,8 @@ inline constexpr SpecialRegister kSpecialRegisters[] = {
     {"%aggr_smem_size", Special::Unsupported},
     {"%current_graph_exec", Special::Unsupported},
     {"%envreg0", Special::Unsupported},
-    {"%envreg1", Special::Unsupported},
-    {"%envreg2", Special::Unsupported},
+    {"%envreg1", Special::GridWorkspace},
+    {"%envreg2", Special::GridWorkspace},
     {"%envreg3", Special::Unsupported},
     {"%pm0", Special::Unsupported},
     {"%pm1", Special::Unsupported},

@@ -38,6 +38,16 @@ class Search {
     });
   }
 
+  void visitForTarget(const Function& function) {
+    forEachInstruction(function, [&](const Instruction& instruction) {
+      const Mnemonic& mnemonic = *instruction.mnemonic;
+      if (mnemonic.firstArchitecture <= module_.architecture) return;
+      add(tr("the instruction {0} needs sm_{1}, but this code is for sm_{2}; pass -arch=sm_{1}",
+             inQuotes(mnemonic.text), mnemonic.firstArchitecture, module_.architecture),
+          function, instruction.position, instruction.sourceLine);
+    });
+  }
+
   std::vector<Unsupported> found;
 
  private:
@@ -67,6 +77,12 @@ std::vector<Unsupported> findUnsupported(const Module& module, const Function& f
 std::vector<Unsupported> findUnsupported(const Module& module) {
   Search search(module);
   for (const Function& function : module.functions) search.visit(function);
+  return std::move(search.found);
+}
+
+std::vector<Unsupported> findTooNew(const Module& module) {
+  Search search(module);
+  for (const Function& function : module.functions) search.visitForTarget(function);
   return std::move(search.found);
 }
 

@@ -19,4 +19,7 @@ struct Unsupported {
 std::vector<Unsupported> findUnsupported(const Module& module, const Function& function);
 std::vector<Unsupported> findUnsupported(const Module& module);
 
+/// The first use of each instruction that the module's own target lacks. A GPU refuses such code.
+std::vector<Unsupported> findTooNew(const Module& module);
+
 }  // namespace lockstep::ptx

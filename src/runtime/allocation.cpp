@@ -11,11 +11,6 @@ void allocate(CUdeviceptr* address, size_t bytes) {
   if (bytes != 0) check(driver.cuMemAlloc(address, bytes));
 }
 
-void release(CUdeviceptr address) {
-  const Driver& driver = driverInContext();
-  if (address != 0) check(driver.cuMemFree(address));
-}
-
 void allocatePitched(CUdeviceptr* address, size_t* pitch, size_t width, size_t height) {
   constexpr unsigned kElementBytes = 4;
   const Driver& driver = driverInContext();
@@ -44,11 +39,6 @@ void allocatePinned(void** pointer, size_t bytes, unsigned flags) {
   const Driver& driver = driverInContext();
   *required(pointer) = nullptr;
   if (bytes != 0) check(driver.cuMemHostAlloc(pointer, bytes, flags));
-}
-
-void releasePinned(void* pointer) {
-  const Driver& driver = driverInContext();
-  if (pointer != nullptr) check(driver.cuMemFreeHost(pointer));
 }
 
 void describePointer(cudaPointerAttributes* attributes, const void* pointer) {

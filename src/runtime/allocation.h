@@ -1,4 +1,4 @@
-// Device, managed and pinned memory. Unlike the driver, these accept zero bytes and null.
+// Device, managed and pinned memory. Unlike the driver, these accept zero bytes.
 #pragma once
 
 #include "runtime/context.h"
@@ -11,8 +11,6 @@ void allocateVolume(cudaPitchedPtr* volume, cudaExtent extent);
 void allocateManaged(CUdeviceptr* address, size_t bytes, unsigned flags);
 
 void allocatePinned(void** pointer, size_t bytes, unsigned flags);
-void release(CUdeviceptr address);
-void releasePinned(void* pointer);
 
 void describePointer(cudaPointerAttributes* attributes, const void* pointer);
 void describeRange(void** values, const size_t* valueBytes, const CUmem_range_attribute* attributes,

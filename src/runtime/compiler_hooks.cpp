@@ -35,7 +35,6 @@ constinit thread_local PendingLaunches pending;
 struct KnownAddress {
   const void* shadow;
   void* address;
-  uint64_t changes;
 };
 constinit thread_local std::array<KnownAddress, 17> knownAddresses{};
 
@@ -60,7 +59,10 @@ void** __cudaRegisterFatBinary(void* wrapper) {
   return reinterpret_cast<void**>(&registry().addImage(static_cast<ImageWrapper*>(wrapper)->code));
 }
 
-void __cudaRegisterFatBinaryEnd(void** handle) { registry().setWhole(toImage(handle), true); }
+void __cudaRegisterFatBinaryEnd(void** handle) {
+  registry().setWhole(toImage(handle), true);
+  knownAddresses = {};  // A library that was closed may have had the same addresses.
+}
 
 /// This runs at exit before the destructors of the file's globals, which may still use its kernels
 /// and variables. So the entries stay, until a library at the same address replaces them.
@@ -112,11 +114,8 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* sharedBy
 
 void* __lockstepManagedAddress(const void* shadow) {
   KnownAddress& known = knownAddresses[toAddress(shadow) % knownAddresses.size()];
-  const uint64_t changes = contextChanges();
-  if (known.shadow != shadow || known.changes != changes) {
-    known = {shadow, toPointer(findManagedAddress(shadow)), changes};
-  }
-  return known.address;
+    if (known.shadow != shadow) known = {shadow, toPointer(findManagedAddress(shadow))};
+return known.address;
 }
 
 }  // extern "C"

@@ -13,16 +13,21 @@
 namespace lockstep::runtime {
 namespace {
 
-/// The devices' primary contexts. A reset keeps a context's handle, which other threads may still
-/// have current, but it must be retained again before it is used.
+/// The devices' primary contexts. The runtime holds each that it has used, whoever made it. A reset
+/// keeps a context's handle, which threads may still have current, but it must be retained again.
 class Primaries {
  public:
   CUcontext retain(int device) {
     const std::scoped_lock lock(mutex_);
+    const Driver& driver = initialisedDriver();
     Primary& primary = primaries_[device];
-    if (!primary.retained) {
-      check(initialisedDriver().cuDevicePrimaryCtxRetain(&primary.handle, device));
-      primary.retained = primary.isNew = true;
+    ContextId id = 0;
+    if (primary.handle == nullptr || driver.cuCtxGetId(primary.handle, &id) != CUDA_SUCCESS ||
+        id != primary.id) {
+      if (primary.handle != nullptr) registry().forget(primary.id);
+      check(driver.cuDevicePrimaryCtxRetain(&primary.handle, device));
+      check(driver.cuCtxGetId(primary.handle, &primary.id));
+      primary.isNew = true;
     }
     return primary.handle;
   }
@@ -40,18 +45,10 @@ class Primaries {
     return found - primaries_.begin();
   }
 
-  /// Returns the handle of the context that is gone, if there was one.
-  CUcontext reset(int device) {
-    const std::scoped_lock lock(mutex_);
-    check(initialisedDriver().cuDevicePrimaryCtxReset(device));
-    primaries_[device].retained = false;
-    return primaries_[device].handle;
-  }
-
  private:
   struct Primary {
     CUcontext handle = nullptr;
-    bool retained = false;
+    ContextId id = 0;
     bool isNew = false;
   };
 
@@ -65,16 +62,40 @@ Primaries& primaries() {
   return *instance;
 }
 
-std::atomic<uint64_t> resets = 0;
-thread_local uint64_t resetsSeen = 0;
-thread_local uint64_t selections = 0;
-thread_local CUcontext selectedContext = nullptr;
+thread_local std::optional<ContextId> adoptedContext;
 thread_local int preferredDevice = 0;
 
 CUcontext contextIfAny() {
   CUcontext context = nullptr;
   check(initialisedDriver().cuCtxGetCurrent(&context));
   return context;
+}
+
+/// Of a context that the program or a library has made current.
+bool isPrimary(CUcontext context, int device) {
+  const Driver& driver = initialisedDriver();
+  unsigned flags = 0;
+  int isActive = 0;
+  ContextId id = 0;
+  check(driver.cuDevicePrimaryCtxGetState(device, &flags, &isActive));
+  if (isActive == 0 && driver.cuCtxGetId(context, &id) == CUDA_SUCCESS) return false;
+  CUcontext primary = nullptr;
+  check(driver.cuDevicePrimaryCtxRetain(&primary, device));
+  check(driver.cuDevicePrimaryCtxRelease(device));
+  return primary == context;
+}
+
+/// The thread has no context, one that was reset, or one that the runtime has not seen it use.
+ContextId adoptContext() {
+  const CUcontext context = contextIfAny();
+  const int device = currentDevice();
+  if (context == nullptr || primaries().deviceOf(context) || isPrimary(context, device)) {
+    selectDevice(device);
+  }
+  ContextId id = 0;
+  check(initialisedDriver().cuCtxGetId(nullptr, &id));
+  adoptedContext = id;
+  return id;
 }
 
 }  // namespace
@@ -86,28 +107,19 @@ const Driver& initialisedDriver() {
 }
 
 const Driver& driverInContext() {
-  currentContext();
+    currentContextId();
   return driver::load();
 }
 
 CUcontext currentContext() {
-  const CUcontext context = contextIfAny();
-  const uint64_t count = resets;
-  if (context != nullptr && resetsSeen == count) return context;
-
-  const auto device = context != nullptr ? primaries().deviceOf(context) : preferredDevice;
-  if (device) selectDevice(*device);
-  resetsSeen = count;
+  currentContextId();
   return contextIfAny();
 }
 
 ContextId currentContextId() {
-  ContextId id = {currentContext(), 0};
-  // A primary context needs no number: resetDevice makes the registry forget it.
-  if (id.first != selectedContext && !primaries().deviceOf(id.first)) {
-    check(initialisedDriver().cuCtxGetId(id.first, &id.second));
-  }
-  return id;
+  ContextId id = 0;
+  const bool isLive = initialisedDriver().cuCtxGetId(nullptr, &id) == CUDA_SUCCESS;
+  return isLive && id == adoptedContext ? id : adoptContext();
 }
 
 int currentDevice() {
@@ -126,20 +138,18 @@ int deviceCount() {
 }
 
 int validDevice(int device) {
-  const int count = deviceCount();
-  require(device >= 0 && device < count, cudaErrorInvalidDevice);
+  CUdevice handle = 0;
+  check(initialisedDriver().cuDeviceGet(&handle, device));
   return device;
 }
 
 CUcontext primaryContext(int device) { return primaries().retain(validDevice(device)); }
 
 void selectDevice(int device) {
-  selectedContext = primaryContext(device);
-  check(initialisedDriver().cuCtxSetCurrent(selectedContext));
+    check(initialisedDriver().cuCtxSetCurrent(primaryContext(device)));
   preferredDevice = device;
-  ++selections;
   // The driver compiles what it loads, and programs time their first launch.
-  if (tunesCalls() && primaries().takeIfNew(device)) registry().loadEarly({selectedContext, 0});
+  if (tunesCalls() && primaries().takeIfNew(device)) registry().loadEarly(currentContextId());
 }
 
 void preferDevices(const int* devices, int count) {
@@ -149,10 +159,13 @@ void preferDevices(const int* devices, int count) {
 }
 
 void resetDevice() {
-  registry().forget({primaries().reset(currentDevice()), 0});
-  ++resets;
+    if (contextIfAny() != nullptr) check(initialisedDriver().cuDevicePrimaryCtxReset(currentDevice()));
 }
 
-uint64_t contextChanges() { return resets + selections; }
+void findDriverCall(const char* name, void** function, int version, cuuint64_t flags,
+                    CUdriverProcAddressQueryResult* result, CUstream defaultStream) {
+  if (flags == 0 && defaultStream != nullptr) flags = CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
+  check(driverInContext().cuGetProcAddress(name, function, version, flags, result));
+}
 
 }  // namespace lockstep::runtime

@@ -22,8 +22,8 @@ const Driver& driverInContext();
 
 CUcontext currentContext();
 
-/// Tells contexts apart, even when one has the address of another that the program has destroyed.
-using ContextId = std::pair<CUcontext, unsigned long long>;
+/// Tells contexts apart, even when one has the handle of another that was destroyed or reset.
+using ContextId = unsigned long long;
 ContextId currentContextId();
 
 int currentDevice();
@@ -41,8 +41,9 @@ void preferDevices(const int* devices, int count);
 /// Destroys the current device's primary context and all that is in it.
 void resetDevice();
 
-/// Grows with each reset, and whenever this thread selects a device.
-uint64_t contextChanges();
+/// cuGetProcAddress. Unless `flags` choose, the call has the default stream of its caller.
+void findDriverCall(const char* name, void** function, int version, cuuint64_t flags,
+                    CUdriverProcAddressQueryResult* result, CUstream defaultStream);
 
 inline CUdeviceptr toAddress(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
 inline void* toPointer(CUdeviceptr address) { return reinterpret_cast<void*>(address); }

@@ -11,16 +11,6 @@
 namespace lockstep::runtime {
 namespace {
 
-using Log = std::array<char, 4096>;
-
-CUresult loadText(CUmodule& module, const char* text, Log& log) {
-  CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-  void* values[] = {log.data(), toPointer(log.size() - 1)};
-  // A kernel's first launch may come while a stream is captured.
-  const RelaxedCapture relaxed;
-  return initialisedDriver().cuModuleLoadDataEx(&module, text, 2, options, values);
-}
-
 int architectureOfDevice() {
   const auto part = [](CUdevice_attribute attribute) {
     int value = 0;
@@ -43,13 +33,29 @@ const char* chooseArchitecture(const char* portable) {
 
 }  // namespace
 
-LoadedImage loadImage(const char* image) {
-  const char* portable = image;
+LoadedImage ImageLoader::loadText(const char* text) {
+  const Driver& driver = initialisedDriver();
+  // A kernel's first launch may come while a stream is captured.
+  const RelaxedCapture relaxed;
+  auto& [library, log, options, values] = libraries_[text];
+  LoadedImage loaded{};
+  if (library == nullptr) {
+    values = {log.data(), toPointer(log.size() - 1)};
+    loaded.result = driver.cuLibraryLoadData(&library, text, options.data(), values.data(),
+                                             options.size(), nullptr, nullptr, 0);
+  }
+  if (loaded.result == CUDA_SUCCESS) loaded.result = driver.cuLibraryGetModule(&loaded.module, library);
+  loaded.library = library;
+  return loaded;
+}
+
+LoadedImage ImageLoader::load() {
+  const char* portable = image_;
   const char* tuned = "";
-  if (std::string_view format = image; format.starts_with(abi::kImageMark)) {
+  if (std::string_view format = image_; format.starts_with(abi::kImageMark)) {
     format.remove_prefix(abi::kImageMark.size());
     if (format.starts_with(abi::kListFormat)) {
-      portable = chooseArchitecture(image);
+      portable = chooseArchitecture(image_);
       tuned = after(portable);
     } else if (format.starts_with(abi::kTunedFormat)) {
       tuned = after(portable);
@@ -58,13 +64,14 @@ LoadedImage loadImage(const char* image) {
       return {CUDA_ERROR_INVALID_IMAGE};
     }
   }
-  LoadedImage loaded{};
-  Log tunedLog{}, log{};
-  if (*tuned != '\0' && tunesCode() && loadText(loaded.module, tuned, tunedLog) == CUDA_SUCCESS) {
-    return {CUDA_SUCCESS, loaded.module, tuned};
+    if (*tuned != '\0' && tunesCode()) {
+    LoadedImage loaded = loadText(tuned);
+    loaded.tunedCode = tuned;
+    if (loaded.result == CUDA_SUCCESS) return loaded;
   }
-  loaded.result = loadText(loaded.module, portable, log);
-  if (loaded.result != CUDA_SUCCESS && log[0] != '\0') {
+  const LoadedImage loaded = loadText(portable);
+  const auto &log = libraries_[portable].log, &tunedLog = libraries_[tuned].log;
+if (loaded.result != CUDA_SUCCESS && log[0] != '\0') {
     reportFormatted(N_("the device rejects the program's code: %s"), log.data());
   } else if (loaded.result == CUDA_SUCCESS && tunedLog[0] != '\0') {
     reportFormatted(N_("the device rejects the tuned code, and runs the portable code: %s"),

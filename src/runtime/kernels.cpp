@@ -5,6 +5,7 @@
 
 #include "runtime/devices.h"
 #include "runtime/registry.h"
+#include "runtime/texture_references.h"
 
 namespace lockstep::runtime {
 namespace {
@@ -24,12 +25,17 @@ CUfunction findKernel(const void* stub) {
   return registry().findKernel(stub, currentContextId()).function;
 }
 
+void getKernel(CUkernel* handle, const void* stub) {
+  *required(handle) = registry().findHandle(stub, currentContextId());
+}
+
 void getFunction(CUfunction* function, const void* stub) { *required(function) = findKernel(stub); }
 
 void launch(const void* stub, dim3 grid, dim3 block, void** arguments, size_t sharedBytes,
             CUstream stream) {
   const auto [function, merged] = registry().findKernel(stub, currentContextId());
   const unsigned bytes = narrowed(sharedBytes);
+  refreshTextureReferences();
   if (launchMerged(merged, {function, grid, block, bytes, stream, arguments})) return;
   check(initialisedDriver().cuLaunchKernel(function, grid.x, grid.y, grid.z, block.x, block.y,
                                            block.z, bytes, stream, arguments, nullptr));
@@ -37,6 +43,7 @@ void launch(const void* stub, dim3 grid, dim3 block, void** arguments, size_t sh
 
 void launchCooperative(const void* stub, dim3 grid, dim3 block, void** arguments,
                        size_t sharedBytes, CUstream stream) {
+  refreshTextureReferences();
   check(initialisedDriver().cuLaunchCooperativeKernel(findKernel(stub), grid.x, grid.y, grid.z,
                                                       block.x, block.y, block.z,
                                                       narrowed(sharedBytes), stream, arguments));
@@ -56,6 +63,7 @@ void launchConfigured(const cudaLaunchConfig_t* config, const void* stub, void**
                                     stream != nullptr ? stream : defaultStream,
                                     reinterpret_cast<CUlaunchAttribute*>(attributes),
                                     count};
+  refreshTextureReferences();
   check(initialisedDriver().cuLaunchKernelEx(&converted, findKernel(stub), arguments, nullptr));
 }
 

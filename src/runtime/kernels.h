@@ -7,6 +7,7 @@ namespace lockstep::runtime {
 
 /// The kernel in the current context, loaded if need be.
 CUfunction findKernel(const void* stub);
+void getKernel(CUkernel* handle, const void* stub);
 void getFunction(CUfunction* function, const void* stub);
 
 void launch(const void* stub, dim3 grid, dim3 block, void** arguments, size_t sharedBytes,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/context.h"
+#include "driver/own_stream.h"
 
 namespace lockstep::runtime {
 
@@ -17,9 +18,9 @@ struct Order {
     const Driver& driver = driverInContext();
     // The driver's blocking forms use the legacy default stream.
     if (blocking && stream == nullptr) return check((driver.*blockingForm)(arguments...));
-    check((driver.*asyncForm)(arguments..., stream));
-    if (blocking) check(driver.cuStreamSynchronize(stream));
-  }
+        check(blocking ? transferInOwnStream(driver, driver.*asyncForm, arguments...)
+                   : (driver.*asyncForm)(arguments..., stream));
+}
 };
 
 }  // namespace lockstep::runtime

@@ -18,7 +18,7 @@ bool isManaged(const Variable& variable) {
 
 Image& Registry::addImage(const char* code) {
   const std::scoped_lock lock(mutex_);
-  return images_.emplace_back(Image{code});
+  return images_.emplace_back(Image{ImageLoader(code)});
 }
 
 void Registry::addKernel(Image& image, const void* stub, const char* name) {
@@ -40,9 +40,15 @@ void Registry::setWhole(Image& image, bool isWhole) {
 Kernel Registry::findKernel(const void* stub, ContextId context) {
   const std::scoped_lock lock(mutex_);
   const auto found = kernels_.find(stub);
-  require(found != kernels_.end(),
-          stub != nullptr ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction);
-  auto& [image, name, resolved] = found->second;
+    if (found == kernels_.end()) {
+    require(stub != nullptr, cudaErrorInvalidDeviceFunction);
+    Kernel kernel{};
+    const CUresult result =
+        initialisedDriver().cuKernelGetFunction(&kernel.function, (CUkernel)stub);
+    require(result == CUDA_SUCCESS, cudaErrorInvalidResourceHandle);
+    return kernel;
+  }
+auto& [image, name, resolved] = found->second;
   if (const auto known = resolved.find(context); known != resolved.end()) return known->second;
 
   const LoadedImage& code = loaded(*image, context);
@@ -55,10 +61,23 @@ Kernel Registry::findKernel(const void* stub, ContextId context) {
   return resolved[context] = kernel;
 }
 
+CUkernel Registry::findHandle(const void* stub, ContextId context) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = kernels_.find(stub);
+  require(found != kernels_.end(), cudaErrorInvalidDeviceFunction);
+  CUkernel handle = nullptr;
+  check(initialisedDriver().cuLibraryGetKernel(
+      &handle, loaded(*found->second.image, context).library, found->second.name));
+  return handle;
+}
+
 Variable Registry::findVariable(const void* symbol, ContextId context) {
   const std::scoped_lock lock(mutex_);
   const auto found = variables_.find(symbol);
-  if (found == variables_.end()) return findManaged(toAddress(symbol));
+  if (found == variables_.end()) {
+    require(managed_.contains(toAddress(symbol)), cudaErrorInvalidSymbol);
+    return managed_[toAddress(symbol)];
+  }
   auto& [image, name, resolved] = found->second;
   loaded(*image, context);
   require(resolved.contains(context), cudaErrorInvalidSymbol);
@@ -111,7 +130,7 @@ const LoadedImage& Registry::loaded(Image& image, ContextId context) {
     check(known->second.result);
     return known->second;
   }
-  const LoadedImage loaded = loadImage(image.code);
+  const LoadedImage loaded = image.loader.load();
   // Bad code stays bad, and is reported once. A lack of memory may pass.
   if (loaded.result != CUDA_ERROR_OUT_OF_MEMORY) image.modules[context] = loaded;
   check(loaded.result);
@@ -122,18 +141,11 @@ const LoadedImage& Registry::loaded(Image& image, ContextId context) {
     Variable variable{};
     const CUresult found = initialisedDriver().cuModuleGetGlobal(&variable.address, &variable.bytes,
                                                                  loaded.module, symbol.name);
-    if (found == CUDA_SUCCESS && symbol.image == &image) symbol.resolved[context] = variable;
+    if (found != CUDA_SUCCESS || symbol.image != &image) continue;
+    symbol.resolved[context] = variable;
+    if (isManaged(variable)) managed_[variable.address] = variable;
   }
   return image.modules[context];
-}
-
-Variable Registry::findManaged(CUdeviceptr address) const {
-  for (const auto& [shadow, candidate] : variables_) {
-    for (const auto& [context, variable] : candidate.resolved) {
-      if (variable.address == address && isManaged(variable)) return variable;
-    }
-  }
-  throw Failure{cudaErrorInvalidSymbol};
 }
 
 Registry& registry() {

@@ -18,7 +18,7 @@ namespace lockstep::runtime {
 
 /// One file's device code, and what came of loading it into each context.
 struct Image {
-  const char* code;
+  ImageLoader loader;
   std::vector<const void*> shadows;  ///< Those of its variables.
   std::map<ContextId, LoadedImage> modules;
   bool isWhole = false;  ///< Fully registered, and not in a library that may have been closed.
@@ -42,7 +42,9 @@ class Registry {
 
   void setWhole(Image& image, bool isWhole);
 
+  /// `stub` may also be the handle of a library's kernel.
   Kernel findKernel(const void* stub, ContextId context);
+  CUkernel findHandle(const void* stub, ContextId context);
 
   /// `symbol` is the variable's host shadow, or a managed variable's own address.
   Variable findVariable(const void* symbol, ContextId context);
@@ -68,12 +70,12 @@ class Registry {
   };
 
   const LoadedImage& loaded(Image& image, ContextId context);
-  Variable findManaged(CUdeviceptr address) const;
 
   std::mutex mutex_;
   std::list<Image> images_;
   std::unordered_map<const void*, Symbol<Kernel>> kernels_;
   std::unordered_map<const void*, Symbol<Variable>> variables_;
+  std::unordered_map<CUdeviceptr, Variable> managed_;  ///< These outlive the contexts.
 };
 
 Registry& registry();

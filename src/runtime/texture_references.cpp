@@ -1,6 +1,10 @@
 #include "runtime/texture_references.h"
 
 #include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <map>
+#include <mutex>
 
 #include "runtime/arrays.h"
 #include "runtime/devices.h"
@@ -9,6 +13,20 @@
 
 namespace lockstep::runtime {
 namespace {
+
+struct Binding {
+  textureReference settings;  ///< As the texture object was made.
+  cudaResourceDesc resource;
+};
+
+std::mutex bindingsMutex;
+std::atomic<bool> hasBindings = false;
+
+/// Never destroyed, because destructors of globals may launch kernels.
+auto& bindings() {
+  static auto* const all = new std::map<std::pair<ContextId, const textureReference*>, Binding>;
+  return *all;
+}
 
 CUdeviceptr slotOf(const textureReference* reference) {
   return registry().findVariable(reference, currentContextId()).address;
@@ -34,6 +52,9 @@ void bind(const textureReference* reference, const cudaResourceDesc& resource) {
   CUtexObject object = 0;
   createTexture(&object, &resource, &sampling, nullptr);
   replaceObject(slot, object);
+  const std::scoped_lock lock(bindingsMutex);
+  bindings()[{currentContextId(), reference}] = {*reference, resource};
+  hasBindings = true;
 }
 
 size_t misalignment(CUdeviceptr memory, size_t* offset) {
@@ -74,6 +95,24 @@ void bindArray(const textureReference* reference, cudaArray_const_t array,
   bind(reference, resource);
 }
 
-void unbind(const textureReference* reference) { replaceObject(slotOf(reference), 0); }
+void unbind(const textureReference* reference) {
+  replaceObject(slotOf(reference), 0);
+  const std::scoped_lock lock(bindingsMutex);
+  bindings().erase({currentContextId(), reference});
+}
+
+void refreshTextureReferences() {
+  if (!hasBindings) return;
+  const ContextId context = currentContextId();
+  std::unique_lock lock(bindingsMutex);
+  const auto all = bindings();
+  lock.unlock();
+  for (const auto& [key, binding] : all) {
+    const auto& [owner, reference] = key;
+    if (owner == context && std::memcmp(reference, &binding.settings, sizeof *reference) != 0) {
+      bind(reference, binding.resource);
+    }
+  }
+}
 
 }  // namespace lockstep::runtime

@@ -14,4 +14,7 @@ void bindArray(const textureReference* reference, cudaArray_const_t array,
                const cudaChannelFormatDesc* format);
 void unbind(const textureReference* reference);
 
+/// Before a launch. A program may set a reference's modes after it has bound it.
+void refreshTextureReferences();
+
 }  // namespace lockstep::runtime

@@ -56,9 +56,6 @@ class Pipeline {
   Pipeline(Module& module, TargetMachine& machine, const Settings& settings)
       : module_(module), machine_(machine), builder_(&machine, vectorising()) {
     settings.addPasses(builder_);
-    builder_.registerOptimizerEarlyEPCallback([this](ModulePassManager& passes, auto...) {
-      passes.addPass(Step{{}, [this] { restructure(); }});
-    });
     builder_.registerModuleAnalyses(modules_);
     builder_.registerCGSCCAnalyses(callGraphs_);
     builder_.registerFunctionAnalyses(functions_);
@@ -66,7 +63,15 @@ class Pipeline {
     builder_.crossRegisterProxies(loops_, functions_, callGraphs_, modules_);
   }
 
-  std::string run() {
+  std::string runPlain() {
+    builder_.buildPerModuleDefaultPipeline(OptimizationLevel::O3).run(module_, modules_);
+    return assemble();
+  }
+
+  std::string runTuned() {
+    builder_.registerOptimizerEarlyEPCallback([this](ModulePassManager& passes, auto...) {
+      passes.addPass(Step{{}, [this] { restructure(); }});
+    });
     useHardwareExponential(module_);
     holdRoots(module_);
     builder_.buildPerModuleDefaultPipeline(OptimizationLevel::O3).run(module_, modules_);
@@ -159,14 +164,22 @@ class Pipeline {
   std::string manifest_;
 };
 
-}  // namespace
-
-std::string tunedPtx(Module& module, const Settings& settings) {
+std::string compile(Module& module, const Settings& settings, std::string (Pipeline::*run)()) {
   const auto kernel = find_if(module, isKernel);
   if (kernel == module.end()) return {};
   StripDebugInfo(module);
   const std::unique_ptr<TargetMachine> machine = machineFor(*kernel, settings);
-  return Pipeline(module, *machine, settings).run();
+  return (Pipeline(module, *machine, settings).*run)();
+}
+
+}  // namespace
+
+std::string tunedPtx(Module& module, const Settings& settings) {
+  return compile(module, settings, &Pipeline::runTuned);
+}
+
+std::string plainPtx(Module& module) {
+  return compile(module, {true, [](PassBuilder&) {}}, &Pipeline::runPlain);
 }
 
 }  // namespace lockstep::tune

@@ -22,4 +22,7 @@ struct Settings {
 /// one of LLVM's global options.
 std::string tunedPtx(llvm::Module& module, const Settings& settings);
 
+/// From LLVM's own passes alone, as the portable code is. Empty if the module has no kernel.
+std::string plainPtx(llvm::Module& module);
+
 }  // namespace lockstep::tune

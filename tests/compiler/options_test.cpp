@@ -87,19 +87,21 @@ TEST(Options, ShellTextSplitsBackIntoItsWords) {
   }
 }
 
-TEST(Architecture, IsTheNewestThatTheCpuDeviceRuns) {
+TEST(Architecture, AreThoseAskedForThatTheCpuDeviceRuns) {
   const auto chosen = [](const char* line) {
-    return chooseArchitecture(parse(line).architectures).number;
+    return join(chooseArchitectures(parse(line).architectures).numbers, " ");
   };
   EXPECT_EQ(chosen(""), "75");
-  EXPECT_EQ(chosen("-arch=all"), "75");
+  EXPECT_EQ(chosen("-arch=all"), "90 89 87 86 80 75");
+  EXPECT_EQ(chosen("-arch=all-major"), "90 80 75");
   EXPECT_EQ(chosen("-arch sm_20"), "75");
+  EXPECT_EQ(chosen("-arch=sm_90 -arch=sm_80"), "80");
   EXPECT_EQ(chosen("-arch=compute_86 -code=sm_86"), "86");
   EXPECT_EQ(chosen("-arch=sm_90a"), "90a");
   EXPECT_EQ(chosen("-arch=sm_120"), "90");
   EXPECT_EQ(chosen("--generate-code=arch=compute_75,code=[compute_75,sm_75] "
                    "-gencode arch=compute_80,code=sm_80 -gencode=arch=compute_100,code=sm_100"),
-            "80");
+            "80 75");
 }
 
 }  // namespace

@@ -17,6 +17,7 @@
 #include "lockstep/device/math.h"
 #include "lockstep/device/memory_intrinsics.h"
 #include "lockstep/device/min_max.h"
+#include "lockstep/device/ordered_atomics.h"
 #include "lockstep/device/synchronization.h"
 #include "lockstep/device/textures.h"
 #include "lockstep/device/warp.h"

@@ -1,7 +1,7 @@
 // The runtime API within a kernel, for launches from the device.
 //
-// The CPU device runs a child grid to its end before the launch returns, unless it is in one of the
-// two named streams. That order satisfies every other stream and event, so those need no state.
+// The CPU device runs a grid's children in the order of their launches, those of the tail stream
+// last. That order satisfies every stream and event, so those need no state.
 #pragma once
 
 #include "lockstep/device/c_library.h"
@@ -74,14 +74,45 @@ LOCKSTEP_DEVICE cudaError_t cudaFree(void* memory) {
   return cudaSuccess;
 }
 
-LOCKSTEP_DEVICE cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes,
-                                            cudaMemcpyKind kind, cudaStream_t = 0) {
-  if (kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault)
-    return cudaErrorInvalidMemcpyDirection;
-  memcpy(to, from, bytes);
+namespace __lockstep {
+
+/// Without a source, it fills.
+LOCKSTEP_DEVICE void transfer(void* to, const void* from, int byte, size_t bytes) {
+  from ? memcpy(to, from, bytes) : memset(to, byte, bytes);
+}
+
+#if defined(__CUDA_ARCH__) && defined(__CUDACC_RDC__)
+template <int>
+static __global__ void transferInTurn(void* to, const void* from, int byte, size_t bytes) {
+  transfer(to, from, byte, bytes);
+}
+#endif
+
+/// A transfer must follow the stream's earlier launches, so it is a launch too.
+template <int kWhenUsed>
+LOCKSTEP_DEVICE cudaError_t enqueueTransfer(void* to, const void* from, int byte, size_t bytes,
+                                            cudaStream_t stream) {
+#if defined(__CUDA_ARCH__) && defined(__CUDACC_RDC__)
+  transferInTurn<kWhenUsed><<<1, 1, 0, stream>>>(to, from, byte, bytes);
+#else
+  transfer(to, from, byte, bytes);
+#endif
   return cudaSuccess;
 }
-LOCKSTEP_DEVICE cudaError_t cudaMemsetAsync(void* to, int byte, size_t bytes, cudaStream_t = 0) {
-  memset(to, byte, bytes);
-  return cudaSuccess;
+
+}  // namespace __lockstep
+
+template <int kWhenUsed = 0>
+LOCKSTEP_DEVICE cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes,
+                                            cudaMemcpyKind kind, cudaStream_t stream = 0) {
+  if (kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault)
+    return cudaErrorInvalidMemcpyDirection;
+  if (!from && bytes) return cudaErrorInvalidValue;
+  return __lockstep::enqueueTransfer<kWhenUsed>(to, from, 0, bytes, stream);
+}
+
+template <int kWhenUsed = 0>
+LOCKSTEP_DEVICE cudaError_t cudaMemsetAsync(void* to, int byte, size_t bytes,
+                                            cudaStream_t stream = 0) {
+  return __lockstep::enqueueTransfer<kWhenUsed>(to, nullptr, byte, bytes, stream);
 }

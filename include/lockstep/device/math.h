@@ -38,12 +38,30 @@ __attribute__((device)) double generalPow(double x, double y);
 
 template <class Real>
 LOCKSTEP_DEVICE Real pow(Real x, Real y) {
+#ifdef __USE_FAST_MATH__
+  // Even a negative number's square is NaN there, unless nvcc computes it while it compiles.
+  if (sizeof(Real) == sizeof(float) && !(__builtin_constant_p(x) && __builtin_constant_p(y))) {
+    return __powf(x, y);
+  }
+#endif
   // pow(x, 2) is how many programs square a number. The product is correctly rounded.
   if (__builtin_constant_p(y) && y == 2) return x * x;
-#ifdef __USE_FAST_MATH__
-  if (sizeof(Real) == sizeof(float)) return __powf(x, y);
-#endif
   return generalPow(x, y);
+}
+
+/// The library reads the bits of its arguments, so -ftz must flush them before it sees them.
+LOCKSTEP_DEVICE void flush() {}
+template <class Other, class... Rest>
+LOCKSTEP_DEVICE void flush(Other, Rest&... rest);
+template <class... Rest>
+LOCKSTEP_DEVICE void flush(float& x, Rest&... rest) {
+  const unsigned bits = __builtin_bit_cast(unsigned, x);
+  if ((bits & 0x7f800000) == 0) x = __builtin_bit_cast(float, bits & 0x80000000);
+  flush(rest...);
+}
+template <class Other, class... Rest>
+LOCKSTEP_DEVICE void flush(Other, Rest&... rest) {
+  flush(rest...);
 }
 
 template <class Real>
@@ -87,6 +105,14 @@ LOCKSTEP_DEVICE Real scalbln(Real x, long exponent) {
 #define LOCKSTEP_FLOAT_BUILTIN(name) __builtin_##name##f
 #define LOCKSTEP_FLOAT_LIBRARY(name) __lockstep::math::name
 #define LOCKSTEP_FLOAT_HEADER LOCKSTEP_FLOAT_LIBRARY
+#ifdef __CUDA_FTZ
+#define LOCKSTEP_FLUSH_LIBRARY __lockstep::math::flush
+#else
+#define LOCKSTEP_FLUSH_LIBRARY(...)
+#endif
+#define LOCKSTEP_FLUSH_HEADER LOCKSTEP_FLUSH_LIBRARY
+#define LOCKSTEP_FLUSH_FAST LOCKSTEP_FLUSH_LIBRARY
+#define LOCKSTEP_FLUSH_BUILTIN(...)
 #ifdef __USE_FAST_MATH__
 #define LOCKSTEP_FLOAT_FAST(name) __##name##f
 #else
@@ -107,7 +133,7 @@ LOCKSTEP_DEVICE Real scalbln(Real x, long exponent) {
 // nvcc has float overloads of only some extensions. As templates, ours give way to a program's own.
 #define Real float
 #define LOCKSTEP_FLOAT(prefix, Result, name, parameters, arguments, source)                     \
-  LOCKSTEP_DEVICE Result name##f parameters { return LOCKSTEP_FLOAT_##source(name) arguments; } \
+  LOCKSTEP_DEVICE Result name##f parameters { LOCKSTEP_FLUSH_##source arguments; return LOCKSTEP_FLOAT_##source(name) arguments; } \
   prefix LOCKSTEP_DEVICE Result name parameters { return name##f arguments; }
 #define LOCKSTEP_STANDARD(...) LOCKSTEP_FLOAT(, __VA_ARGS__)
 #define LOCKSTEP_EXTENSION(...) LOCKSTEP_FLOAT(template <int = 0>, __VA_ARGS__)

@@ -44,7 +44,14 @@ inline __device__ CountingBarrier gridBarrier() {
   return {&words[launch % launches]};
 }
 
+/// The driver gives a cooperative launch the address of a workspace, in these two registers.
+LOCKSTEP_DEVICE bool isLaunchedTogether() {
+  unsigned high, low;
+  asm("mov.u32 %0, %%envreg1; mov.u32 %1, %%envreg2;" : "=r"(high), "=r"(low));
+  return (high | low) != 0;
+}
 LOCKSTEP_DEVICE unsigned arriveAtGrid() {
+  if (!isLaunchedTogether()) __trap();
   __syncthreads();
   if (rankInBlock() != 0) return 0;
   __threadfence();
@@ -175,7 +182,7 @@ class grid_group : public thread_group {
  public:
   using arrival_token = unsigned;
 
-  LOCKSTEP_DEVICE bool is_valid() const { return true; }
+  LOCKSTEP_DEVICE bool is_valid() const { return details::isLaunchedTogether(); }
   LOCKSTEP_DEVICE void sync() const { barrier_wait(barrier_arrive()); }
   LOCKSTEP_DEVICE arrival_token barrier_arrive() const { return details::arriveAtGrid(); }
   LOCKSTEP_DEVICE void barrier_wait(arrival_token&& token) const { details::waitForGrid(token); }

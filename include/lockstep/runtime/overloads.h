@@ -151,6 +151,10 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, T* kernel) {
   return ::cudaFuncGetAttributes(attributes, (const void*)kernel);
 }
 template <class T>
+cudaError_t cudaGetKernel(cudaKernel_t* handle, T* kernel) {
+  return ::cudaGetKernel(handle, (const void*)kernel);
+}
+template <class T>
 cudaError_t cudaFuncSetAttribute(T* kernel, cudaFuncAttribute attribute, int value) {
   return ::cudaFuncSetAttribute((const void*)kernel, attribute, value);
 }
@@ -231,6 +235,12 @@ cudaError_t cudaOccupancyMaxPotentialBlockSize(int* blocks, int* threads, T kern
 
 // Graphs
 
+template <class T>
+cudaError_t cudaUserObjectCreate(cudaUserObject_t* object, T* owned, unsigned count,
+                                 unsigned flags) {
+  const cudaHostFn_t destroy = [](void* data) { delete static_cast<T*>(data); };
+  return ::cudaUserObjectCreate(object, owned, destroy, count, flags);
+}
 inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t* exec, cudaGraph_t graph,
                                         cudaGraphNode_t* errorNode, char* log, size_t logBytes) {
   if (errorNode) *errorNode = 0;

@@ -8,6 +8,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <filesystem>
 
 #include "abi/checked_build.h"
 #include "support/library_files.h"
@@ -168,7 +169,8 @@ void markPrinted(StoreInst& store) {
 }  // namespace
 
 bool isLibraryCode(const DIScope* scope) {
-  return scope == nullptr || isLibraryFile("/" + scope->getFilename().str());
+  if (scope == nullptr) return true;
+  return isLibraryFile((std::filesystem::path(scope->getDirectory().str()) / scope->getFilename().str()).string());
 }
 
 void markDeviceCode(Module& module) {

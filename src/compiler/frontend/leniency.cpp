@@ -2,6 +2,7 @@
 
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Sema/Sema.h>
+#include <clang/Basic/SourceManager.h>
 
 #include "compiler/frontend/ast_passes.h"
 #include "compiler/frontend/execution_spaces.h"

@@ -19,6 +19,8 @@
 #include "compiler/toolkit.h"
 #include "tune/long_functions.h"
 #include "tune/wrapping_indices.h"
+#include "compiler/frontend/kernel_registers.h"
+#include "compiler/frontend/protocol.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -45,6 +47,7 @@ void ignoreLibraryPragmas(Module& module) {
 
 void addCheckingPasses(PassBuilder& builder, bool isDevice) {
   builder.registerPipelineStartEPCallback([=](ModulePassManager& passes, OptimizationLevel) {
+    if (isDevice) passes.addPass(PlainPass{{}, markRegisterDemand});
     passes.addPass(PlainPass{{}, isDevice ? markDeviceCode : instrumentHostCode});
   });
   if (!isDevice) return;
@@ -96,6 +99,10 @@ void addPasses(clang::CompilerInvocation& settings, const std::string& tunedFile
   settings.getCodeGenOpts().PassBuilderCallbacks.emplace_back([&, checks](PassBuilder& builder) {
     builder.registerPipelineStartEPCallback([&](ModulePassManager& passes, OptimizationLevel) {
       passes.addPass(PlainPass{{}, ignoreLibraryPragmas});
+      if (language.CUDAIsDevice) {
+        const unsigned limit = numberOf(settings, kRegisterLimitMacro);
+        passes.addPass(PlainPass{{}, [limit](Module& module) { capRegisters(module, limit); }});
+      }
       if (language.CUDA)
         passes.addPass(PlainPass{{}, [&](Module& module) { adaptCudaModule(module, language); }});
     });

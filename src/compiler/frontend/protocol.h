@@ -23,4 +23,7 @@ constexpr std::string_view kRegisterUnitPrefix = "__lockstepRegisterUnit_";
 /// On standard error, this comes before each message with its notes.
 constexpr char kMessageSeparator = '\x1e';
 
+/// Its value is that of -maxrregcount.
+constexpr std::string_view kRegisterLimitMacro = "__LOCKSTEP_MAX_REGISTERS__";
+
 }  // namespace lockstep::compiler

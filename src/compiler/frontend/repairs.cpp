@@ -7,6 +7,7 @@
 #include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Lex/Lexer.h>
+#include <clang/Basic/SourceManager.h>
 
 #include "compiler/frontend/ast_passes.h"
 #include "support/text.h"

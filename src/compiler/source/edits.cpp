@@ -26,7 +26,7 @@ std::vector<bool> spareBlanks(std::string_view text) {
 
 std::string applyEdits(std::string_view text, std::vector<Edit> edits) {
   if (edits.empty()) return std::string(text);
-  std::ranges::stable_sort(edits, {},
+  std::ranges::sort(edits, {},
                     [](const Edit& edit) { return std::pair(edit.offset, edit.length); });
   const std::vector<bool> spare = spareBlanks(text);
   std::string result;

@@ -21,7 +21,7 @@ void store(void* to, T value) {
 /// Without an allocation it gives what the API gives for ordinary host memory.
 void describePointer(void* value, CUpointer_attribute attribute, uint64_t address,
                      const Allocation* allocation) {
-  const bool known = allocation != nullptr;
+  const bool known = allocation != nullptr && !allocation->isKernelHeap;
   switch (attribute) {
     case CU_POINTER_ATTRIBUTE_CONTEXT:
       return store<void*>(value, known ? allocation->context : nullptr);
@@ -96,14 +96,14 @@ void Api::cuMemAllocHost(void** pointer, size_t bytes) { cuMemHostAlloc(pointer,
 /// Waits for the work that may use the memory first, as a GPU's driver does.
 void Api::free(uint64_t address, std::initializer_list<Kind> kinds) {
   Context& context = current();
-  if (address == 0) return;
   refuseDuringCapture();
+  if (address == 0) return;
   if (observer() != nullptr) observer()->freeRequested(address, *kinds.begin());
   if (Context* owner = system_.freeable(address, kinds).context; owner != &context)
     system_.drain(*owner);
   finish(context);
   Allocation& allocation = system_.freeable(address, kinds);  // The waits let go of the lock.
-  require(allocation.inUse);
+  require(allocation.inUse && std::exchange(allocation.isLive, false));
   release(system_.memory, allocation);
 }
 
@@ -113,6 +113,7 @@ void Api::cuMemFreeHost(void* pointer) { free(addressOf(pointer), {Kind::Pinned}
 
 void Api::cuMemHostRegister(void* pointer, size_t bytes, unsigned flags) {
   Context& context = current();
+  refuseDuringCapture();
   const Range range = {addressOf(pointer), bytes};
   require(pointer != nullptr && range.end() > range.begin &&
           flags < 2 * CU_MEMHOSTREGISTER_READ_ONLY);
@@ -125,6 +126,7 @@ void Api::cuMemHostRegister(void* pointer, size_t bytes, unsigned flags) {
 
 void Api::cuMemHostUnregister(void* pointer) {
   require(pointer != nullptr);
+  refuseDuringCapture();
   require(system_.memory.find(addressOf(pointer)) != nullptr,
           CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED);
   free(addressOf(pointer), {Kind::Registered});
@@ -160,73 +162,6 @@ void Api::cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes
   require(count != 0 && attributes != nullptr && values != nullptr);
   for (unsigned i = 0; i < count; ++i)
     describePointer(values[i], attributes[i], address, system_.memory.find(address));
-}
-
-// Managed memory never moves here, so advice is only remembered.
-
-Allocation& Api::managedAllocation(CUdeviceptr address, size_t bytes) const {
-  Allocation& allocation = at(system_.memory.find(address));
-  require(allocation.kind == Kind::Managed && bytes != 0 &&
-          allocation.range.contains(Range{address, bytes}));
-  return allocation;
-}
-
-int Api::locationNumber(CUmemLocation location) const {
-  require(location.type >= CU_MEM_LOCATION_TYPE_DEVICE &&
-          location.type <= CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT);
-  return location.type == CU_MEM_LOCATION_TYPE_DEVICE ? deviceAt(location.id).ordinal
-                                                      : CU_DEVICE_CPU;
-}
-
-void Api::cuMemAdvise(CUdeviceptr address, size_t bytes, CUmem_advise advice,
-                      CUmemLocation location) {
-  Advice& given = managedAllocation(address, bytes).advice;
-  switch (advice) {
-    case CU_MEM_ADVISE_SET_READ_MOSTLY: given.readMostly = true; break;
-    case CU_MEM_ADVISE_UNSET_READ_MOSTLY: given.readMostly = false; break;
-    case CU_MEM_ADVISE_SET_PREFERRED_LOCATION:
-      given.preferredLocation = locationNumber(location);
-      break;
-    case CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION: given.preferredLocation = CU_DEVICE_INVALID; break;
-    case CU_MEM_ADVISE_SET_ACCESSED_BY: given.accessedBy.insert(locationNumber(location)); break;
-    case CU_MEM_ADVISE_UNSET_ACCESSED_BY: given.accessedBy.erase(locationNumber(location)); break;
-    default: fail(CUDA_ERROR_INVALID_VALUE);
-  }
-}
-
-void Api::cuMemPrefetchAsync(CUdeviceptr address, size_t bytes, CUmemLocation location,
-                             unsigned flags, CUstream stream) {
-  streamAt(stream);
-  require(flags == 0);
-  managedAllocation(address, bytes).advice.lastPrefetch = locationNumber(location);
-}
-
-void Api::cuMemRangeGetAttribute(void* value, size_t valueBytes, CUmem_range_attribute attribute,
-                                 CUdeviceptr address, size_t bytes) {
-  const Advice& given = managedAllocation(address, bytes).advice;
-  require(value != nullptr && valueBytes != 0 && valueBytes % sizeof(int) == 0);
-  std::vector<int> answer;
-  switch (attribute) {
-    case CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY: answer = {given.readMostly}; break;
-    case CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION: answer = {given.preferredLocation}; break;
-    case CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION: answer = {given.lastPrefetch}; break;
-    case CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY:
-      answer.assign(given.accessedBy.begin(), given.accessedBy.end());
-      break;
-    default:
-      fail(CUDA_ERROR_NOT_SUPPORTED,
-           tr("the CPU device does not support memory range attribute {0}", unsigned{attribute}));
-  }
-  answer.resize(valueBytes / sizeof(int), CU_DEVICE_INVALID);
-  std::memcpy(value, answer.data(), valueBytes);
-}
-
-void Api::cuStreamAttachMemAsync(CUstream stream, CUdeviceptr address, size_t bytes,
-                                 unsigned flags) {
-  const bool isLegacy = streamAt(stream) == current().legacyStream;
-  require(flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST ||
-          (flags == CU_MEM_ATTACH_SINGLE && !isLegacy));
-  managedAllocation(address, std::max<size_t>(bytes, 1));
 }
 
 }  // namespace lockstep::cpu

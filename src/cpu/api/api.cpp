@@ -14,6 +14,10 @@ Context& usable(Context& context) {
 }  // namespace
 
 Device& Api::deviceAt(CUdevice ordinal) const {
+  static bool hasHinted = false;
+  if (ordinal == 1 && system_.devices.size() == 1 && !std::exchange(hasHinted, true)) {
+    report(tr("the program asked for a second device, but there is one; LOCKSTEP_DEVICES=2 gives two"));
+  }
   require(ordinal >= 0 && ordinal < std::ssize(system_.devices), CUDA_ERROR_INVALID_DEVICE);
   return system_.devices[ordinal];
 }
@@ -55,9 +59,19 @@ void Api::refuseDuringCapture() const {
   }
 }
 
+void Api::refuseOutsideCapture(const Stream& stream) const {
+  refuseAnyCapture(stream);
+  refuseDuringCapture();
+}
+
+std::shared_ptr<Stream> Api::uncapturedStreamAt(CUstream handle) const {
+  auto stream = streamAt(handle);
+  refuseAnyCapture(*stream);
+  return stream;
+}
+
 void Api::finish(Stream& stream) {
-  if (stream.point.capture) stream.point.capture->invalidate(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
-  refuseImplicitCapture(stream);
+  refuseAnyCapture(stream);
   system_.drain(stream);
   system_.observe(*stream.context);
 }

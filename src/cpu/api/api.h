@@ -32,8 +32,12 @@ class Api {
   /// Also for the default streams.
   std::shared_ptr<Stream> streamAt(CUstream handle) const;
 
+  /// For the calls that a graph cannot hold.
+  std::shared_ptr<Stream> uncapturedStreamAt(CUstream handle) const;
   /// Fails, and spoils the capture, if one forbids calls that do not go through a stream.
   void refuseDuringCapture() const;
+  /// The same, for a call that names a stream and that no graph can hold.
+  void refuseOutsideCapture(const Stream& stream) const;
   /// Waits for a stream that must not be in a capture.
   void finish(Stream& stream);
   /// Waits for the whole context, as the calls that destroy something do.
@@ -75,6 +79,7 @@ class Api {
   std::vector<Node*> nodesOf(const Graph& graph, const CUgraphNode* handles, size_t count) const;
   Node& copyIn(CUgraphExec executable, CUgraphNode node) const;
   void replaceCommand(Node& node, Command command);
+  void updateCommand(CUgraphExec executable, CUgraphNode node, Command command);
 
   System& system_;
   CallingThread& thread_;

@@ -63,7 +63,9 @@ void Api::cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
 void Api::cuStreamGetCaptureInfo(CUstream stream, CUstreamCaptureStatus* status, cuuint64_t* id,
                                  CUgraph* graph, const CUgraphNode** dependencies,
                                  const CUgraphEdgeData** edges, size_t* count) {
-  CapturePoint& point = streamAt(stream)->point;
+  const auto queue = streamAt(stream);
+  require(implicitCaptureOf(*queue) == nullptr, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
+  CapturePoint& point = queue->point;
   at(status) = !point.capture               ? CU_STREAM_CAPTURE_STATUS_NONE
                : point.capture->invalidated ? CU_STREAM_CAPTURE_STATUS_INVALIDATED
                                             : CU_STREAM_CAPTURE_STATUS_ACTIVE;

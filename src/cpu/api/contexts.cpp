@@ -110,7 +110,7 @@ void Api::cuCtxGetDevice(CUdevice* device) {
 }
 
 void Api::cuCtxGetId(CUcontext context, unsigned long long* id) {
-  at(id) = (context != nullptr ? contextAt(context) : bound()).legacyStream->id;
+  at(id) = (context != nullptr ? contextAt(context) : bound()).id;
 }
 
 void Api::cuCtxGetFlags(unsigned* flags) { at(flags) = bound().flags; }
@@ -131,6 +131,7 @@ void Api::cuCtxSynchronize() {
 
 void Api::cuCtxSetLimit(CUlimit limit, size_t value) {
   Context& context = current();
+  refuseDuringCapture();
   if (limit == CU_LIMIT_STACK_SIZE) {
     require(value <= h100::kMaxLocalBytes);
     value = roundUp(value, kStackAlignment);
@@ -147,6 +148,7 @@ void Api::cuCtxGetLimit(size_t* value, CUlimit limit) { at(value) = limitOf(curr
 
 void Api::cuCtxSetCacheConfig(CUfunc_cache preference) {
   require(static_cast<unsigned>(preference) <= CU_FUNC_CACHE_PREFER_EQUAL);
+  refuseDuringCapture();
   current().cachePreference = preference;
 }
 

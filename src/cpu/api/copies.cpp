@@ -47,6 +47,26 @@ CUDA_MEMCPY3D plane(const CUDA_MEMCPY2D& copy) {
           .Depth = 1};
 }
 
+CUDA_MEMCPY3D upload(CUarray to, size_t offset, const void* from, size_t bytes) {
+  return plane({.srcMemoryType = CU_MEMORYTYPE_HOST,
+                .srcHost = from,
+                .dstXInBytes = offset,
+                .dstMemoryType = CU_MEMORYTYPE_ARRAY,
+                .dstArray = to,
+                .WidthInBytes = bytes,
+                .Height = 1});
+}
+
+CUDA_MEMCPY3D download(void* to, CUarray from, size_t offset, size_t bytes) {
+  return plane({.srcXInBytes = offset,
+                .srcMemoryType = CU_MEMORYTYPE_ARRAY,
+                .srcArray = from,
+                .dstMemoryType = CU_MEMORYTYPE_HOST,
+                .dstHost = to,
+                .WidthInBytes = bytes,
+                .Height = 1});
+}
+
 template <class Element>
 CUDA_MEMSET_NODE_PARAMS fill(CUdeviceptr to, Element value, size_t width, size_t rows = 1,
                              size_t pitch = 0) {
@@ -131,23 +151,19 @@ void Api::cuMemcpy3DAsync(const CUDA_MEMCPY3D* copy, CUstream stream) {
 }
 
 void Api::cuMemcpyHtoA(CUarray to, size_t offset, const void* from, size_t bytes) {
-  transferNow(plane({.srcMemoryType = CU_MEMORYTYPE_HOST,
-                     .srcHost = from,
-                     .dstXInBytes = offset,
-                     .dstMemoryType = CU_MEMORYTYPE_ARRAY,
-                     .dstArray = to,
-                     .WidthInBytes = bytes,
-                     .Height = 1}));
+  transferNow(upload(to, offset, from, bytes));
+}
+
+void Api::cuMemcpyHtoAAsync(CUarray to, size_t offset, const void* from, size_t bytes, CUstream stream) {
+  issue(system_, *streamAt(stream), upload(to, offset, from, bytes));
 }
 
 void Api::cuMemcpyAtoH(void* to, CUarray from, size_t offset, size_t bytes) {
-  transferNow(plane({.srcXInBytes = offset,
-                     .srcMemoryType = CU_MEMORYTYPE_ARRAY,
-                     .srcArray = from,
-                     .dstMemoryType = CU_MEMORYTYPE_HOST,
-                     .dstHost = to,
-                     .WidthInBytes = bytes,
-                     .Height = 1}));
+  transferNow(download(to, from, offset, bytes));
+}
+
+void Api::cuMemcpyAtoHAsync(void* to, CUarray from, size_t offset, size_t bytes, CUstream stream) {
+  issue(system_, *streamAt(stream), download(to, from, offset, bytes));
 }
 
 #define LOCKSTEP_DEFINE_FILLS(bits, Element)                                                       \

@@ -40,6 +40,10 @@ void Api::cuGetErrorString(CUresult result, const char** description) {
 }
 
 void Api::cuGetExportTable(const void**, const CUuuid*) {
+  // Such code often ignores that its launch failed, and its results would pass for real ones.
+  if (Context* context = thread_.context; context != nullptr && context->active) {
+    context->stickyError = context->fault = CUDA_ERROR_NOT_SUPPORTED;
+  }
   fail(CUDA_ERROR_NOT_SUPPORTED,
        tr("code that contains NVIDIA's own CUDA runtime cannot use the CPU device, because that "
           "runtime needs undocumented parts of NVIDIA's driver. Build it with Lockstep; for a "

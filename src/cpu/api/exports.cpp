@@ -61,6 +61,13 @@ CUresult resultOfException() {
   }
 }
 
+/// The runtime asks this before every other call, so the usual answer takes no lock.
+bool tellOwnContextId(CUcontext context, unsigned long long* id) {
+  if (context != nullptr || id == nullptr || callingThread.context == nullptr) return false;
+  *id = callingThread.context->id;
+  return *id != 0;
+}
+
 template <auto call>
 using Named = std::integral_constant<decltype(call), call>;
 
@@ -69,7 +76,7 @@ constexpr bool kIsOneOf = (std::is_same_v<Named<call>, Named<others>> || ...);
 
 template <auto call, class... Arguments>
 CUresult enter(Arguments... arguments) {
-  // These touch nothing that is shared, and the runtime makes the first before every other call.
+  // These touch nothing that is shared.
   constexpr bool kAlwaysWorks =
       kIsOneOf<call, &Api::cuCtxGetCurrent, &Api::cuGetErrorName, &Api::cuGetErrorString>;
   System* system = theSystem();
@@ -78,6 +85,9 @@ CUresult enter(Arguments... arguments) {
     if constexpr (kIsOneOf<call, &Api::cuGetErrorString>)
       return driver::describeResult(arguments...);
     return CUDA_ERROR_NOT_INITIALIZED;
+  }
+  if constexpr (kIsOneOf<call, &Api::cuCtxGetId>) {
+    if (tellOwnContextId(arguments...)) return CUDA_SUCCESS;
   }
   std::unique_lock lock(system->scheduler.mutex(), std::defer_lock);
   if (!kAlwaysWorks) {
@@ -99,9 +109,9 @@ CUresult enter(Arguments... arguments) {
 
 }  // namespace
 
-void Api::cuGetProcAddress(const char* name, void** address, int version, cuuint64_t /*flags*/,
+void Api::cuGetProcAddress(const char* name, void** address, int version, cuuint64_t flags,
                            CUdriverProcAddressQueryResult* status) {
-  const CUresult result = driver::findCall(&lockstepCpuDevice, name, address, version, status);
+  const CUresult result = driver::findCall(&lockstepCpuDevice, name, address, version, flags, status);
   require(result == CUDA_SUCCESS, result);
 }
 

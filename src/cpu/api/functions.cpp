@@ -6,8 +6,6 @@
 namespace lockstep::cpu {
 namespace {
 
-/// Only NVIDIA's assembler knows the number. This many never limit occupancy.
-constexpr int kRegistersPerThread = 32;
 constexpr int kBinaryVersion = 90;
 
 [[noreturn]] void refuseClusters() {
@@ -21,7 +19,7 @@ int attributeOf(const Function& function, CUfunction_attribute attribute) {
     case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: return function.layout.staticSharedBytes;
     case CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES: return function.module->constantBytes;
     case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: return function.layout.localBytes;
-    case CU_FUNC_ATTRIBUTE_NUM_REGS: return kRegistersPerThread;
+    case CU_FUNC_ATTRIBUTE_NUM_REGS: return function.registers.likely;
     case CU_FUNC_ATTRIBUTE_PTX_VERSION: return function.module->source.architecture;
     case CU_FUNC_ATTRIBUTE_BINARY_VERSION: return kBinaryVersion;
     case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: return function.maxDynamicSharedBytes;
@@ -98,8 +96,8 @@ void Api::cuOccupancyMaxPotentialBlockSize(int* gridSize, int* blockSize, CUfunc
                                            int blockSizeLimit) {
   const std::shared_ptr<Function> kernel = functionAt(function);
   require(blockSizeLimit >= 0);
-  const int largest = blockSizeLimit == 0 ? kernel->maxThreads()
-                                          : std::min<int>(blockSizeLimit, kernel->maxThreads());
+  const int most = std::min(kernel->maxThreads(), ptx::threadsThatFit(kernel->registers.likely));
+  const int largest = blockSizeLimit == 0 ? most : std::min(blockSizeLimit, most);
   int bestThreads = 0, bestBlocks = 0;
   for (int whole = roundUp(largest, abi::kWarpSize); whole > 0; whole -= abi::kWarpSize) {
     const int threads = std::min(whole, largest);
@@ -119,7 +117,7 @@ void Api::cuOccupancyAvailableDynamicSMemPerBlock(size_t* sharedBytes, CUfunctio
                                                   int blocks, int blockSize) {
   const Function& kernel = *functionAt(function);
   require(blocks > 0 && blockSize > 0 &&
-          kernel.blocksPerProcessor(blockSize, 0) >= static_cast<uint32_t>(blocks));
+          kernel.blocksPerProcessor(blockSize, 0, &ptx::RegisterDemand::least) >= static_cast<uint32_t>(blocks));
   const size_t share =
       h100::kSharedBytesPerProcessor / blocks / h100::kSharedGranule * h100::kSharedGranule;
   at(sharedBytes) =

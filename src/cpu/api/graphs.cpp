@@ -73,6 +73,7 @@ void Api::cuGraphCreate(CUgraph* graph, unsigned flags) {
 
 void Api::cuGraphClone(CUgraph* clone, CUgraph graph) {
   require(clone != nullptr);
+  system_.graphs[graph].refuseIfItHasMemory();
   *clone = publish(system_, cloneGraph(system_, system_.graphs[graph]));
 }
 
@@ -115,6 +116,7 @@ void Api::cuGraphAddHostNode(CUgraphNode* node, CUgraph graph, const CUgraphNode
 
 void Api::cuGraphAddChildGraphNode(CUgraphNode* node, CUgraph graph,
                                    const CUgraphNode* dependencies, size_t count, CUgraph child) {
+  system_.graphs[child].refuseIfItHasMemory();
   const auto copy = cloneGraph(system_, system_.graphs[child]);
   copy->isChild = true;
   addNode(node, graph, dependencies, count, RunGraph{copy});
@@ -142,7 +144,6 @@ void Api::cuGraphAddMemAllocNode(CUgraphNode* node, CUgraph graph, const CUgraph
 
 void Api::cuGraphAddMemFreeNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies,
                                 size_t count, CUdeviceptr address) {
-  require(at(system_.memory.find(address)).heldByGraph);
   addNode(node, graph, dependencies, count, Free{address});
 }
 
@@ -167,6 +168,7 @@ void Api::cuGraphConditionalHandleCreate(CUgraphConditionalHandle* handle, CUgra
 void Api::cuGraphDestroyNode(CUgraphNode node) {
   const auto doomed = system_.nodes.share(node);
   Graph& graph = *doomed->graph;
+  graph.refuseIfItHasMemory();
   if (!graph.isChild) independentGraph(system_.graphs.handleOf(&graph));
   withdraw(system_, *doomed);
   std::erase(graph.nodes, doomed);
@@ -189,6 +191,7 @@ void Api::cuGraphRemoveDependencies(CUgraph graph, const CUgraphNode* from, cons
                                     const CUgraphEdgeData*, size_t count) {
   Graph& owner = system_.graphs[graph];
   const std::vector<Node*> earlier = nodesOf(owner, from, count), later = nodesOf(owner, to, count);
+  owner.refuseIfItHasMemory();
   owner.forgetOrder();
   for (size_t i = 0; i < count; ++i) require(std::erase(later[i]->dependencies, earlier[i]) != 0);
 }

@@ -14,25 +14,15 @@ std::optional<CUmodule> liveModule(const System& system, const std::weak_ptr<Mod
 
 CUmodule Api::moduleOf(Library& library, Context& context) const {
   if (const auto known = liveModule(system_, library.modules[&context])) return *known;
-  std::shared_ptr<Module> module;
-  try {
-    module = loadModule(system_, context, library.text);
-  } catch (const UserError& error) {
-    fail(CUDA_ERROR_INVALID_PTX, error.what());
-  }
-  // Another thread may have come first while the lock was let go.
-  if (const auto known = liveModule(system_, library.modules[&context])) {
-    unloadModule(system_, *module);
-    return *known;
-  }
-  library.modules[&context] = module;
+    const auto module = loadModule(system_, context, library.code);
+library.modules[&context] = module;
   return system_.modules.add(module);
 }
 
 CUfunction Api::functionOf(CUkernel kernel, Context& context) const {
   const std::shared_ptr<LibraryKernel> wanted = system_.libraryKernels.share(kernel);
   Module& module = system_.modules[moduleOf(*wanted->library, context)];
-  return system_.functions.add(module.function(*module.source.findKernel(wanted->source->name)));
+  return system_.functions.add(module.function(*wanted->source));
 }
 
 Context& Api::contextOn(CUdevice device) const {
@@ -57,12 +47,15 @@ void Api::cuLibraryUnload(CUlibrary library) {
   for (const auto& [context, module] : doomed->modules) {
     if (const auto handle = liveModule(system_, module)) cuModuleUnload(*handle);
   }
+  for (const auto& [index, address] : doomed->code->managed) {
+    system_.memory.free(system_.memory.find(address)->range.begin);
+  }
 }
 
 void Api::cuLibraryGetKernel(CUkernel* kernel, CUlibrary library, const char* name) {
   const Library& owner = system_.libraries[library];
   const auto found =
-      std::ranges::find(owner.kernels, owner.source.findKernel(&at(name)), &LibraryKernel::source);
+      std::ranges::find(owner.kernels, owner.code->source.findKernel(&at(name)), &LibraryKernel::source);
   require(found != owner.kernels.end(), CUDA_ERROR_NOT_FOUND);
   at(kernel) = system_.libraryKernels.handleOf(&*found);
 }
@@ -92,11 +85,17 @@ void Api::cuLibraryGetGlobal(CUdeviceptr* address, size_t* bytes, CUlibrary libr
 
 void Api::cuLibraryGetManaged(CUdeviceptr* address, size_t* bytes, CUlibrary library,
                               const char* name) {
-  const ptx::Module& source = system_.libraries[library].source;
+  const ptx::Module& source = system_.libraries[library].code->source;
   const auto found = source.variableIndex.find(&at(name));
   require(found != source.variableIndex.end() && source.variables[found->second].managed,
           CUDA_ERROR_NOT_FOUND);
   cuLibraryGetGlobal(address, bytes, library, name);
+}
+
+/// Only a cubin can hold such a function.
+void Api::cuLibraryGetUnifiedFunction(void**, CUlibrary library, const char*) {
+  system_.libraries[library];
+  fail(CUDA_ERROR_INVALID_VALUE);
 }
 
 void Api::cuKernelGetFunction(CUfunction* function, CUkernel kernel) {

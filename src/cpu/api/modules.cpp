@@ -28,6 +28,9 @@ class JitOptions {
     }
   }
 
+  /// Throws Failure.
+  std::shared_ptr<Code> parse(System& system, const void* image) const;
+
   /// The message goes to the program's log if it has one.
   [[noreturn]] void refuse(CUresult result, const std::string& message) const {
     writeLog(CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, "");
@@ -67,6 +70,18 @@ void requirePtx(std::string_view image, const JitOptions& options) {
   if (image.empty()) options.refuse(CUDA_ERROR_INVALID_IMAGE, tr("the module is empty"));
 }
 
+std::shared_ptr<Code> JitOptions::parse(System& system, const void* image) const try {
+  const std::string_view text = static_cast<const char*>(image);
+  requirePtx(text, *this);
+  auto code = parseCode(system, text);
+  const auto number = [](void** value) { return static_cast<unsigned>(reinterpret_cast<uintptr_t>(*value)); };
+  if (void** threads = find(CU_JIT_THREADS_PER_BLOCK)) code->maxRegisters = ptx::registersToFit(number(threads));
+  if (void** most = find(CU_JIT_MAX_REGISTERS); most != nullptr && number(most) != 0) code->maxRegisters = number(most);
+  return code;
+} catch (const UserError& error) {
+  refuse(CUDA_ERROR_INVALID_PTX, error.what());
+}
+
 bool isDeviceRuntime(std::string_view archive, const char* name) {
   return archive == "!<arch>\n" ||
          (name != nullptr && std::string_view(name).ends_with("libcudadevrt.a"));
@@ -99,14 +114,8 @@ void Api::cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned optio
   Context& context = current();
   require(module != nullptr && image != nullptr);
   const JitOptions jit({options, optionCount}, values);
-  const std::string_view text = static_cast<const char*>(image);
-  requirePtx(text, jit);
-  try {
-    *module = system_.modules.add(loadModule(system_, context, text));
-  } catch (const UserError& error) {
-    jit.refuse(CUDA_ERROR_INVALID_PTX, error.what());
-  }
-  jit.succeed();
+    *module = system_.modules.add(loadModule(system_, context, jit.parse(system_, image)));
+jit.succeed();
 }
 
 void Api::cuModuleUnload(CUmodule module) {
@@ -141,18 +150,13 @@ void Api::cuLibraryLoadData(CUlibrary* library, const void* image, CUjit_option*
                             unsigned) {
   require(library != nullptr && image != nullptr);
   const JitOptions jit({jitOptions, jitOptionCount}, jitValues);
-  const auto made = std::make_shared<Library>(Library{static_cast<const char*>(image)});
-  requirePtx(made->text, jit);
-  try {
-    const Unlocked unlocked(system_.scheduler.mutex());
-    made->source = ptx::parse(made->text);
-  } catch (const UserError& error) {
-    jit.refuse(CUDA_ERROR_INVALID_PTX, error.what());
+      const auto made = std::make_shared<Library>(Library{jit.parse(system_, image)});
+made->code->isLibrary = true;
+  const ptx::Module& source = made->code->source;
+  for (const ptx::Function& function : source.functions) {
+    if (source.findKernel(function.name)) made->kernels.push_back({made.get(), &function});
   }
-  for (const ptx::Function& function : made->source.functions) {
-    if (made->source.findKernel(function.name)) made->kernels.push_back({made.get(), &function});
-  }
-  for (LibraryKernel& kernel : made->kernels) system_.libraryKernels.add({made, &kernel});
+for (LibraryKernel& kernel : made->kernels) system_.libraryKernels.add({made, &kernel});
   *library = system_.libraries.add(made);
   jit.succeed();
 }

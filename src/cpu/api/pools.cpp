@@ -22,6 +22,7 @@ void Api::cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPo
   const auto source = system_.pools.share(pool);
   require(!source->importedFile, CUDA_ERROR_NOT_PERMITTED);
   at(address) = 0;
+  if (!queue->point.capture) refuseOutsideCapture(*queue);
   if (bytes == 0) return;
   if (queue->point.capture) {
     const auto memory = std::make_shared<GraphMemory>(system_.memory, *queue->context, bytes);
@@ -45,11 +46,12 @@ void Api::cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPo
 
 void Api::cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
   const auto queue = streamAt(stream);
+  if (!queue->point.capture) refuseOutsideCapture(*queue);
   if (address == 0) return;
   if (observer() != nullptr) observer()->freeRequested(address, Allocation::Kind::Device);
   const Allocation& allocation = system_.freeable(address, {Allocation::Kind::Device});
   const uint64_t bytes = allocation.range.bytes;
-  require(!queue->point.capture || allocation.heldByGraph);
+  require(queue->point.capture || allocation.isLive);
   issue(system_, *queue, Free{address});
   if (queue->point.capture) return;
   queue->queuedFreeBytes = (isPending(queue->lastFree) ? queue->queuedFreeBytes : 0) + bytes;
@@ -73,7 +75,10 @@ void Api::cuMemPoolDestroy(CUmemoryPool pool) {
   system_.pools.remove(pool);
 }
 
-void Api::cuMemPoolTrimTo(CUmemoryPool pool, size_t /*bytes*/) { system_.pools[pool]; }
+void Api::cuMemPoolTrimTo(CUmemoryPool pool, size_t /*bytes*/) {
+ system_.pools[pool];
+ refuseDuringCapture();
+}
 
 void Api::cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void* value) {
   MemoryPool& chosen = system_.pools[pool];

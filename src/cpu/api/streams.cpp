@@ -43,21 +43,21 @@ void Api::cuStreamDestroy(CUstream stream) {
 }
 
 void Api::cuStreamGetFlags(CUstream stream, unsigned* flags) {
-  at(flags) = streamAt(stream)->flags;
+  at(flags) = uncapturedStreamAt(stream)->flags;
 }
 
 void Api::cuStreamGetPriority(CUstream stream, int* priority) {
   at(priority) = streamAt(stream)->priority;
 }
 
-void Api::cuStreamGetId(CUstream stream, unsigned long long* id) { at(id) = streamAt(stream)->id; }
+void Api::cuStreamGetId(CUstream stream, unsigned long long* id) { at(id) = uncapturedStreamAt(stream)->id; }
 
 void Api::cuStreamGetCtx(CUstream stream, CUcontext* context) {
   at(context) = system_.contexts.handleOf(streamAt(stream)->context);
 }
 
 void Api::cuStreamGetDevice(CUstream stream, CUdevice* device) {
-  at(device) = streamAt(stream)->context->device->ordinal;
+  at(device) = uncapturedStreamAt(stream)->context->device->ordinal;
 }
 
 void Api::cuStreamSetAttribute(CUstream stream, CUstreamAttrID attribute,
@@ -98,13 +98,17 @@ void Api::cuStreamCopyAttributes(CUstream to, CUstream from) {
 
 void Api::cuStreamQuery(CUstream stream) {
   const auto queue = streamAt(stream);
-  if (queue->point.capture) queue->point.capture->invalidate(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+  refuseOutsideCapture(*queue);
   const bool isLegacy = queue == queue->context->legacyStream;
   answerQuery(*queue->context, isLegacy ? system_.isIdle(*queue) : !isPending(queue->last));
   if (observer() != nullptr) observer()->waited(*queue);
 }
 
-void Api::cuStreamSynchronize(CUstream stream) { finish(*streamAt(stream)); }
+void Api::cuStreamSynchronize(CUstream stream) {
+ const auto queue = streamAt(stream);
+ refuseOutsideCapture(*queue);
+ finish(*queue);
+}
 
 void Api::cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
   const auto queue = streamAt(stream);
@@ -123,7 +127,7 @@ void Api::cuStreamAddCallback(CUstream stream, CUstreamCallback callback, void* 
                               unsigned flags) {
   const auto queue = streamAt(stream);
   require(callback != nullptr && flags == 0);
-  if (queue->point.capture) queue->point.capture->invalidate(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+  refuseAnyCapture(*queue);
   enqueueHostCall(system_, *queue, [=](CUresult fault) { callback(stream, fault, userData); });
 }
 
@@ -165,6 +169,7 @@ void Api::cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags)
 
 void Api::cuEventQuery(CUevent event) {
   const Event& asked = outsideCapture(system_.events[event]);
+  refuseDuringCapture();
   answerQuery(*asked.context, !isPending(latestMoment(system_, asked)));
   if (observer() != nullptr) observer()->waited(asked);
 }
@@ -173,6 +178,7 @@ void Api::cuEventSynchronize(CUevent event) {
   require(!Scheduler::isInHostFunction(), CUDA_ERROR_NOT_PERMITTED);
   const auto held = system_.events.share(event);
   const Event awaited = outsideCapture(*held);
+  refuseDuringCapture();
   system_.scheduler.wait(latestMoment(system_, awaited));
   if (observer() != nullptr) observer()->waited(*held);
   system_.observe(*awaited.context);

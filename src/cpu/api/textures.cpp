@@ -80,6 +80,7 @@ void bindResource(System& system, Texture& texture) {
 }  // namespace
 
 std::shared_ptr<Array> Api::createArray(const CUDA_ARRAY3D_DESCRIPTOR& shape) {
+  refuseDuringCapture();
   auto array = std::make_shared<Array>(Array{&current(), shape});
   require(isValidShape(shape));
   Image& image = array->image;
@@ -109,6 +110,7 @@ void Api::cuArray3DGetDescriptor(CUDA_ARRAY3D_DESCRIPTOR* shape, CUarray array) 
 }
 
 void Api::cuArrayDestroy(CUarray array) {
+  refuseDuringCapture();
   require(!system_.arrays[array].isLevel);
   finish(*system_.arrays[array].context);
   system_.memory.free(system_.arrays.remove(array)->address);
@@ -141,6 +143,7 @@ void Api::cuMipmappedArrayGetLevel(CUarray* array, CUmipmappedArray mipmap, unsi
 }
 
 void Api::cuMipmappedArrayDestroy(CUmipmappedArray mipmap) {
+  refuseDuringCapture();
   finish(*system_.mipmaps[mipmap].context);
   const auto doomed = system_.mipmaps.remove(mipmap);
   for (CUarray level : doomed->levels) system_.memory.free(system_.arrays.remove(level)->address);
@@ -154,6 +157,7 @@ const Texture& Api::textureAt(uint64_t handle, bool isSurface) const {
 
 void Api::destroyTexture(uint64_t handle, bool isSurface) {
   if (handle == 0) return;
+  refuseDuringCapture();
   finish(*textureAt(handle, isSurface).context);
   system_.textures.remove(handle);
 }
@@ -161,6 +165,7 @@ void Api::destroyTexture(uint64_t handle, bool isSurface) {
 void Api::cuTexObjectCreate(CUtexObject* texture, const CUDA_RESOURCE_DESC* resource,
                             const CUDA_TEXTURE_DESC* sampling,
                             const CUDA_RESOURCE_VIEW_DESC* view) {
+  refuseDuringCapture();
   Texture made = {&current(), false, at(resource), at(sampling)};
   if (view != nullptr)
     fail(CUDA_ERROR_NOT_SUPPORTED, tr("the CPU device does not support resource views"));
@@ -186,6 +191,7 @@ void Api::cuTexObjectGetTextureDesc(CUDA_TEXTURE_DESC* sampling, CUtexObject tex
 }
 
 void Api::cuSurfObjectCreate(CUsurfObject* surface, const CUDA_RESOURCE_DESC* resource) {
+  refuseDuringCapture();
   Texture made = {&current(), true, at(resource)};
   require(surface != nullptr && resource->resType == CU_RESOURCE_TYPE_ARRAY);
   bindResource(system_, made);

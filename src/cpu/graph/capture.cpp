@@ -58,12 +58,21 @@ void endCapture(System& system, Capture& capture) {
   std::erase_if(system.captures, [](const auto& other) { return other->ended; });
 }
 
-void refuseImplicitCapture(const Stream& stream) {
-  if (&stream != stream.context->legacyStream.get()) return;
+Capture* implicitCaptureOf(const Stream& stream) {
+  if (&stream != stream.context->legacyStream.get()) return nullptr;
   for (const auto& other : stream.context->streams) {
-    if (other->point.capture && other->ordersWithLegacy())
-      other->point.capture->invalidate(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
+    if (other->point.capture && other->ordersWithLegacy()) return other->point.capture.get();
   }
+  return nullptr;
+}
+
+void refuseImplicitCapture(const Stream& stream) {
+  if (Capture* capture = implicitCaptureOf(stream)) capture->invalidate(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
+}
+
+void refuseAnyCapture(const Stream& stream) {
+  if (stream.point.capture) stream.point.capture->invalidate(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+  refuseImplicitCapture(stream);
 }
 
 }  // namespace lockstep::cpu

@@ -28,6 +28,7 @@ constexpr std::array<NodeKind, std::variant_size_v<Command>> kNodeKinds = {{
     {CU_GRAPH_NODE_TYPE_MEM_FREE, "free"},
     {CU_GRAPH_NODE_TYPE_CONDITIONAL, "conditional"},
     {CU_GRAPH_NODE_TYPE_KERNEL, "library call"},
+    {CU_GRAPH_NODE_TYPE_BATCH_MEM_OP, "write or await words"},
 }};
 
 }  // namespace
@@ -57,6 +58,13 @@ const std::vector<std::shared_ptr<Node>>& Graph::inOrder() {
 }
 
 Node& Graph::add(System& system, Command command, std::vector<Node*> dependencies) {
+  if (const auto* allocate = std::get_if<Allocate>(&command)) {
+    allocated.insert(allocate->memory->range.begin);
+  } else if (const auto* free = std::get_if<Free>(&command)) {
+    Allocation& memory = at(system.memory.find(free->address));
+    require(memory.heldByGraph && !memory.isFreedByItsGraph && freed.insert(free->address).second);
+    memory.isFreedByItsGraph = allocated.contains(free->address);
+  }
   forgetOrder();
   nodes.push_back(std::make_shared<Node>(
       Node{this, std::move(command), std::move(dependencies), ++system.lastId}));
@@ -64,6 +72,10 @@ Node& Graph::add(System& system, Command command, std::vector<Node*> dependencie
   if (observer() != nullptr) observer()->nodeAdded(*nodes.back());
   for (auto& child : childrenOf(nodes.back()->command)) publish(system, child);
   return *nodes.back();
+}
+
+void Graph::refuseIfItHasMemory() const {
+  require(allocated.empty() && freed.empty(), CUDA_ERROR_NOT_SUPPORTED);
 }
 
 Node* Graph::findCopyOf(const Node& original) const {
@@ -74,6 +86,7 @@ Node* Graph::findCopyOf(const Node& original) const {
 std::shared_ptr<Graph> cloneGraph(System& system, const Graph& graph) {
   auto clone = std::make_shared<Graph>();
   clone->conditions = graph.conditions;
+  clone->userObjects = graph.userObjects;
   std::unordered_map<const Node*, Node*> copies;
   for (const auto& node : graph.nodes) {
     const auto copy = std::make_shared<Node>(

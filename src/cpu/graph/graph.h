@@ -17,10 +17,25 @@ struct Node {
   CUgraphNodeType type() const;
 };
 
+/// Something of the program's, which is destroyed when neither it nor any graph holds it.
+struct UserObject {
+  std::weak_ptr<void> life;    ///< Its end has the program's destructor called.
+  std::shared_ptr<void> held;  ///< The same, while the program has references.
+  uint64_t references = 0;
+};
+
+struct ExecutableGraph;
+
 struct Graph {
   std::vector<std::shared_ptr<Node>> nodes;  ///< In the order of their creation.
   std::vector<std::shared_ptr<Condition>> conditions;
   bool isChild = false;
+  std::map<std::shared_ptr<void>, uint64_t> userObjects;  ///< Their lives, and how often it holds each.
+  std::set<uint64_t> allocated, freed;                    ///< By its nodes.
+  std::weak_ptr<ExecutableGraph> instance;                ///< The latest.
+
+  /// A graph that allocates or frees can be neither copied nor taken apart.
+  void refuseIfItHasMemory() const;
 
   /// Each node after its dependencies. Throws Failure if there is a cycle.
   const std::vector<std::shared_ptr<Node>>& inOrder();
@@ -47,6 +62,7 @@ std::string drawGraph(const Graph& graph);
 struct ExecutableGraph {
   std::shared_ptr<Graph> graph;
   std::unordered_map<uint64_t, Node*> byOriginalId;
+  bool freesOnLaunch = false;
   TaskPtr lastLaunch;  ///< Launches of one executable never overlap.
 };
 
@@ -73,6 +89,10 @@ bool isJoined(const Capture& capture);
 void endCapture(System& system, Capture& capture);
 
 /// Work in the legacy stream would have to wait for captured work, which never runs.
+Capture* implicitCaptureOf(const Stream& stream);
 void refuseImplicitCapture(const Stream& stream);
+
+/// Also refuses a stream that is itself being captured.
+void refuseAnyCapture(const Stream& stream);
 
 }  // namespace lockstep::cpu

@@ -1,6 +1,7 @@
 #include "cpu/kernel/diagnosis.h"
 
 #include "support/language.h"
+#include "ptx/special_registers.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -18,6 +19,10 @@ std::string describeAccess(const Evidence& evidence, uint64_t hostAddress) {
         "byte {0} of shared memory, but has only {1} bytes: check the index and the launch's third "
         "argument",
         offset, bytes);
+  }
+  if (evidence.memory.space().deviceRange().contains(hostAddress)) {
+    return tr("{0}, which is another device's memory: call cudaDeviceEnablePeerAccess first, or copy the data",
+              addressText(hostAddress));
   }
   const uint64_t address = hostAddress - evidence.block.storageOffset;
   if (evidence.memory.space().deviceRange().contains(address))
@@ -38,13 +43,27 @@ std::string describeAccess(const Evidence& evidence, uint64_t hostAddress) {
       addressText(address));
 }
 
+/// Whether the kernel asks how it was launched, and was not launched cooperatively.
+bool lacksCooperation(const Launch& launch) {
+  bool asks = false;
+  for (const uint32_t index : launch.function->layout.functions) {
+    forEachInstruction(launch.function->module->source.functions[index], [&](const ptx::Instruction& use) {
+      for (const ptx::Operand& operand : use.operands) {
+        asks |= operand.kind == ptx::Operand::Kind::Special &&
+                ptx::kSpecialRegisters[operand.index].meaning == ptx::Special::GridWorkspace;
+      }
+    });
+  }
+  return asks && !launch.cooperative;
+}
+
 }  // namespace
 
 abi::Dim3 threadAt(uint32_t linearIndex, abi::Dim3 block) {
   return {linearIndex % block.x, linearIndex / block.x % block.y, linearIndex / block.x / block.y};
 }
 
-std::string diagnose(const Evidence& evidence) {
+Diagnosis diagnose(const Evidence& evidence) {
   const Trap& trap = evidence.trap;
   const std::string deed =
       tr(trap.what, trap.hostAddress ? describeAccess(evidence, *trap.hostAddress)
@@ -55,8 +74,9 @@ std::string diagnose(const Evidence& evidence) {
       trap.thread ? tr("thread {0} of block {1} of kernel {2} {3}",
                        toText(threadAt(*trap.thread, evidence.launch.block)), block, kernel, deed)
                   : tr("block {0} of kernel {1} {2}", block, kernel, deed);
-  const auto line = sourceLineAt(evidence.code, trap.pc);
-  return line ? *line + ": " + text : text;
+  const auto [file, line] = sourceLineAt(evidence.code, trap.pc).value_or(SourceLine());
+  if (trap.result != CUDA_ERROR_LAUNCH_FAILED || !lacksCooperation(evidence.launch)) return {file, line, text};
+  return {file, line, tr("{0}: grid.sync() needs a launch with cudaLaunchCooperativeKernel", text)};
 }
 
 }  // namespace lockstep::cpu

@@ -17,8 +17,13 @@ struct Evidence {
   const Memory& memory;
 };
 
-/// One line.
-std::string diagnose(const Evidence& evidence);
+struct Diagnosis {
+  std::string file;
+  unsigned line = 0;  ///< 0 if it is not known.
+  std::string text;
+};
+
+Diagnosis diagnose(const Evidence& evidence);
 
 abi::Dim3 threadAt(uint32_t linearIndex, abi::Dim3 block);
 

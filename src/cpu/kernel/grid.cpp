@@ -8,6 +8,8 @@
 #include "cpu/observer.h"
 #include "cpu/schedule/pieces.h"
 #include "support/language.h"
+#include "cpu/h100.h"
+#include "support/bits.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -72,30 +74,30 @@ bool breaksAlignment(const abi::Kernel& kernel, const Launch& launch) {
 std::shared_ptr<Grid> Grid::create(System& system, Launch launch) {
   Function& function = *launch.function;
   Context& context = *function.module->context;
-  const Range registered = system.memory.registeredHull();
+  const auto pages = PageTable::of(context, system.memory, system.devices.size() > 1);
   abi::Variant variant = {.block = launch.block,
                           .stackBytes = static_cast<uint32_t>(context.limits[CU_LIMIT_STACK_SIZE]),
                           .hugeAllocations = system.memory.hasHugeAllocations(),
-                          .registeredMemory = registered.bytes != 0};
-  auto code = system.loader.codeFor(function, variant, system.scheduler.mutex());
+                          .hasPageTable = pages != nullptr};
+  auto code = system.loader.codeFor(function, variant, system.scheduler);
   if (breaksAlignment(*code->kernel, launch)) {
     variant.unalignedPointers = true;
-    code = system.loader.codeFor(function, variant, system.scheduler.mutex());
+    code = system.loader.codeFor(function, variant, system.scheduler);
   }
   context.expectsOutput |= function.prints;
   if (code->kernel->runBlock == nullptr) {
-    return std::make_shared<GeneralGrid>(system, std::move(launch), std::move(code), registered);
+    return std::make_shared<GeneralGrid>(system, std::move(launch), std::move(code), pages);
   }
-  return std::make_shared<VectorGrid>(system, std::move(launch), std::move(code), registered);
+  return std::make_shared<VectorGrid>(system, std::move(launch), std::move(code), pages);
 }
 
 Grid::Grid(System& system, Launch launch, std::shared_ptr<const LinkedKernel> code,
-           Range registered)
+           std::shared_ptr<const PageTable> pages)
     : system_(system),
       context_(*launch.function->module->context),
       launch_(std::move(launch)),
       code_(std::move(code)),
-      registered_(registered),
+      pages_(std::move(pages)),
       id_(++system.lastId) {
   if (observer() != nullptr) observer()->launched(*this);
 }
@@ -126,16 +128,20 @@ void Grid::run(Seat& seat) {
 }
 
 abi::BlockContext Grid::describeBlock(const Seat& seat, Workspace& workspace) const {
+  const uint64_t sharedBytes = launch_.function->layout.dynamicSharedOffset + launch_.sharedBytes;
   abi::BlockContext block = {.variables = module().variables.data(),
                              .storageOffset = system_.memory.space().storageOffset(),
-                             .registeredBegin = registered_.begin,
+                             .pageTable = pages_ ? pages_->entries() : nullptr,
+ .registeredBegin = registered_.begin,
                              .registeredBytes = registered_.bytes,
                              .launchId = id_,
                              .grid = launch_.grid,
                              .dynamicSharedBytes = launch_.sharedBytes,
-                             .processor = seat.index,
+                             .sharedLimit = static_cast<uint32_t>(roundUp(sharedBytes, h100::kSharedGranule)),
+ .isCooperative = launch_.cooperative,
+ .processor = seat.index,
                              .processorCount = system_.scheduler.seatCount()};
-  workspace.furnish(block, launch_.function->layout.dynamicSharedOffset + launch_.sharedBytes,
+  workspace.furnish(block, sharedBytes,
                     code_->kernel->frameBytes, launch_.arguments);
   return block;
 }
@@ -152,9 +158,11 @@ void Grid::fail(const Trap& trap, const abi::BlockContext& block, const Workspac
   const std::lock_guard lock(system_.scheduler.mutex());
   if (isCancelled()) return;
   context_.fault = trap.result;
-  if (observer() != nullptr && observer()->trapped(block, trap)) return;
-  if (trap.what != nullptr)
-    report(diagnose({trap, launch_, *code_, block, workspace, system_.memory}));
+    const Evidence evidence = {trap, launch_, *code_, block, workspace, system_.memory};
+  if (observer() != nullptr && observer()->trapped(evidence)) return;
+  if (trap.what == nullptr || trap.result == CUDA_ERROR_ASSERT) return;
+  const auto [file, line, text] = diagnose(evidence);
+  report(line != 0 ? file + ":" + std::to_string(line) + ": " + text : text);
 }
 
 }  // namespace lockstep::cpu

@@ -14,7 +14,8 @@ class Grid : public Task {
   /// Compiles the kernel if need be, and lets go of the lock meanwhile. Throws Failure.
   static std::shared_ptr<Grid> create(System& system, Launch launch);
 
-  Grid(System& system, Launch launch, std::shared_ptr<const LinkedKernel> code, Range registered);
+  Grid(System& system, Launch launch, std::shared_ptr<const LinkedKernel> code,
+ std::shared_ptr<const PageTable> pages);
 
   System& system() const { return system_; }
   Context& context() const { return context_; }
@@ -58,7 +59,8 @@ class Grid : public Task {
     std::deque<TaskPtr> early, tail;
   };
 
-  const Range registered_;
+  const std::shared_ptr<const PageTable> pages_;
+  const Range registered_ = system_.memory.registeredHull();
   const uint64_t id_;
   std::unique_ptr<Sequels> sequels_;
 };

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <llvm/Support/ErrorHandling.h>
 
 #include "cpu/failure.h"
 #include "cpu/kernel/debugger.h"
@@ -51,7 +52,7 @@ KernelLoader::KernelLoader()
 
 std::shared_ptr<const LinkedKernel> KernelLoader::codeFor(Function& function,
                                                           const abi::Variant& variant,
-                                                          Mutex& mutex) {
+                                                          Scheduler& scheduler) {
   auto& variants = function.variants;
   const auto findVariant = [&] {
     return std::ranges::find(variants, variant, [](const auto& entry) { return entry.first; });
@@ -59,7 +60,7 @@ std::shared_ptr<const LinkedKernel> KernelLoader::codeFor(Function& function,
   if (findVariant() == variants.end()) {
     std::shared_ptr<const LinkedKernel> code;
     try {
-      const Unlocked unlocked(mutex);
+      const Scheduler::Compiling unlocked(scheduler);
       code = load(function, variant);
     } catch (const UserError& error) {
       fail(CUDA_ERROR_INVALID_PTX, tr("kernel {0}: {1}", function.displayName(), error.what()));
@@ -82,6 +83,10 @@ std::shared_ptr<const LinkedKernel> KernelLoader::load(const Function& function,
     compilerKey_ =
         buildNotes() + settings_.cacheKey() + std::string(observerName()) + messageLanguage();
     linker_.emplace(resolveSymbol);
+    llvm::install_fatal_error_handler([](void*, const char* reason, bool) {
+      report(ourFault(reason));
+      std::_Exit(EXIT_FAILURE);
+    });
   });
   if (debugger() != nullptr) return debugger()->load(function, variant, *linker_);
   const Digest key = keyOf(function, variant);
@@ -105,10 +110,10 @@ std::shared_ptr<const LinkedKernel> KernelLoader::load(const Function& function,
 
 Digest KernelLoader::keyOf(const Function& function, const abi::Variant& variant) const {
   // A new field breaks this binding, and so cannot be left out of the key.
-  const auto& [block, stackBytes, huge, registered, unaligned] = variant;
-  std::string text = compilerKey_ + hexadecimal(function.module->digest) + function.source->name;
+  const auto& [block, stackBytes, huge, paged, unaligned] = variant;
+  std::string text = compilerKey_ + hexadecimal(function.module->code->digest) + function.source->name;
   for (const uint32_t number : std::initializer_list<uint32_t>{
-           block.x, block.y, block.z, stackBytes, huge, registered, unaligned}) {
+           block.x, block.y, block.z, stackBytes, huge, paged, unaligned}) {
     text += " " + std::to_string(number);
   }
   return digestOf(text);

@@ -5,6 +5,7 @@
 #include "cpu/kernel/module.h"
 #include "cpu/schedule/sync.h"
 #include "simd/pipeline.h"
+#include "cpu/schedule/scheduler.h"
 
 namespace lockstep::cpu {
 
@@ -15,7 +16,7 @@ class KernelLoader {
 
   /// Lets go of `mutex` unless the variant is loaded already. Throws Failure.
   std::shared_ptr<const LinkedKernel> codeFor(Function& function, const abi::Variant& variant,
-                                              Mutex& mutex);
+                                              Scheduler& scheduler);
 
  private:
   std::shared_ptr<const LinkedKernel> load(const Function& function, const abi::Variant& variant);

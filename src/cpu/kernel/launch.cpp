@@ -57,9 +57,15 @@ void Launch::validate(uint32_t processors) const {
   if (!fits(grid, h100::kMaxGrid)) {
     refuse(tr("its grid is {0}, but a GPU allows {1}", toText(grid), toText(h100::kMaxGrid)));
   }
-  if (!fits(block, h100::kMaxBlock) || block.volume() > function->maxThreads()) {
+  if (!fits(block, h100::kMaxBlock) || block.volume() > function->declaredThreads()) {
     refuse(tr("its block is {0}, but may have 1 to {1} threads, within {2}", toText(block),
-              function->maxThreads(), toText(h100::kMaxBlock)));
+              function->declaredThreads(), toText(h100::kMaxBlock)));
+  }
+  if (block.volume() > function->maxThreads()) {
+    refuse(tr("each thread needs at least {0} registers, but a block of {1} threads leaves it {2}; "
+              "use a smaller block, or declare the kernel __launch_bounds__({1})",
+              function->registers.least, block.volume(), ptx::registersToFit(block.volume())),
+           CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
   }
   if (const auto& shape = function->source->requiredThreads) {
     const abi::Dim3 required = {(*shape)[0], (*shape)[1], (*shape)[2]};
@@ -90,7 +96,7 @@ void Launch::validate(uint32_t processors) const {
 
 uint64_t Launch::residentBlocks() const {
   return uint64_t{h100::kProcessors} *
-         std::max(function->blocksPerProcessor(block.volume(), sharedBytes), 1U);
+         std::max(function->blocksPerProcessor(block.volume(), sharedBytes, &ptx::RegisterDemand::least), 1U);
 }
 
 }  // namespace lockstep::cpu

@@ -13,15 +13,15 @@ namespace {
 constexpr uint64_t kLookBackBytes = 256;
 
 /// A fault inside atomicAdd, say, belongs to the line that calls it.
-std::optional<std::string> lineAt(llvm::DIContext& dwarf, llvm::object::SectionedAddress address) {
+std::optional<SourceLine> lineAt(llvm::DIContext& dwarf, llvm::object::SectionedAddress address) {
   const llvm::DILineInfoSpecifier wanted(
       llvm::DILineInfoSpecifier::FileLineInfoKind::RelativeFilePath);
   const llvm::DIInliningInfo frames = dwarf.getInliningInfoForAddress(address, wanted);
-  std::optional<std::string> line;
+  std::optional<SourceLine> line;
   for (uint32_t i = 0; i < frames.getNumberOfFrames(); ++i) {
     const llvm::DILineInfo& frame = frames.getFrame(i);
     if (frame.Line == 0) continue;
-    line = frame.FileName + ":" + std::to_string(frame.Line);
+    line = {frame.FileName, frame.Line};
     if (!isLibraryFile(frame.FileName)) break;
   }
   return line;
@@ -29,7 +29,7 @@ std::optional<std::string> lineAt(llvm::DIContext& dwarf, llvm::object::Sectione
 
 }  // namespace
 
-std::optional<std::string> sourceLineAt(const LinkedKernel& code, uint64_t pc) {
+std::optional<SourceLine> sourceLineAt(const LinkedKernel& code, uint64_t pc) {
   const auto loaded = std::ranges::find_if(
       code.sections, [&](const LoadedSection& section) { return section.range.contains(pc); });
   if (loaded == code.sections.end()) return std::nullopt;

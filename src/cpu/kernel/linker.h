@@ -41,7 +41,9 @@ class Linker {
   std::unique_ptr<Session> session_;
 };
 
-/// "file:line" of the user's code that the instruction at `pc` came from.
-std::optional<std::string> sourceLineAt(const LinkedKernel& code, uint64_t pc);
+using SourceLine = std::pair<std::string, unsigned>;
+
+/// The file and line of the user's code that the instruction at `pc` came from.
+std::optional<SourceLine> sourceLineAt(const LinkedKernel& code, uint64_t pc);
 
 }  // namespace lockstep::cpu

@@ -9,18 +9,23 @@
 #include "ptx/parser.h"
 #include "support/demangle.h"
 #include "support/language.h"
+#include "abi/image.h"
+#include "ptx/unsupported.h"
+#include "ptx/error.h"
 
 namespace lockstep::cpu {
 namespace {
 
 bool isDefined(const ptx::Variable& variable) { return variable.linkage != ptx::Linkage::Extern; }
 
-uint64_t allocateVariable(System& system, Context& context, const ptx::Variable& variable) {
+uint64_t allocateVariable(System& system, Context& context, const ptx::Variable& variable,
+ bool isShared) {
   const uint64_t slack = variable.alignment > h100::kAllocationAlignment ? variable.alignment : 0;
   Allocation request = {.range = {0, std::max<uint64_t>(variable.bytes + slack, 1)},
                         .context = &context,
                         .budget = &context.device->memory,
-                        .internal = true};
+                        .internal = true,
+ .outlivesContext = isShared};
   if (variable.managed) request.kind = Allocation::Kind::Managed;
   return roundUp(system.memory.allocate(request, true).range.begin, variable.alignment);
 }
@@ -40,19 +45,25 @@ void initialise(const Memory& memory, const Module& module, size_t index) {
 }  // namespace
 
 uint32_t Function::maxThreads() const {
+  return std::min(declaredThreads(), ptx::threadsThatFit(registers.least));
+}
+
+uint32_t Function::declaredThreads() const {
   const auto& bound = source->requiredThreads ? source->requiredThreads : source->maxThreads;
   if (!bound) return abi::kMaxBlockThreads;
   return std::min<uint64_t>(abi::Dim3{(*bound)[0], (*bound)[1], (*bound)[2]}.volume(),
                             abi::kMaxBlockThreads);
 }
 
-uint32_t Function::blocksPerProcessor(uint64_t threads, uint64_t dynamicSharedBytes) const {
+uint32_t Function::blocksPerProcessor(uint64_t threads, uint64_t dynamicSharedBytes,
+ uint32_t ptx::RegisterDemand::* demand) const {
   if (threads > maxThreads() || dynamicSharedBytes > maxDynamicSharedBytes) return 0;
   const uint64_t sharedBytes =
       roundUp(layout.staticSharedBytes + dynamicSharedBytes + h100::kReservedSharedBytes,
               h100::kSharedGranule);
-  return std::min<uint64_t>({h100::kBlocksPerProcessor,
-                             h100::kThreadsPerProcessor / roundUp(threads, abi::kWarpSize),
+  threads = roundUp(threads, abi::kWarpSize);
+  return std::min<uint64_t>({h100::kBlocksPerProcessor, h100::kThreadsPerProcessor / threads,
+                             std::max<uint64_t>(ptx::threadsThatFit(registers.*demand) / threads, 1),
                              h100::kSharedBytesPerProcessor / sharedBytes});
 }
 
@@ -64,6 +75,9 @@ std::shared_ptr<Function> Module::function(const ptx::Function& kernel) {
     Function made = {.module = this, .source = &kernel, .layout = ptx::layOut(source, kernel)};
     if (const auto excess = ptx::explainExcessOfShared(kernel, made.layout))
       fail(CUDA_ERROR_INVALID_PTX, *excess);
+    const auto [least, likely] = ptx::estimateRegisters(source, made.layout);
+    const uint32_t limit = std::min(ptx::registerLimit(kernel), code->maxRegisters);
+    made.registers = {std::min(least, limit), std::min(likely, limit)};
     made.maxDynamicSharedBytes = h100::kDefaultSharedBytes - made.layout.staticSharedBytes;
     made.prints = std::ranges::any_of(made.layout.functions, [&](uint32_t index) {
       return source.functions[index].name == "vprintf";
@@ -73,40 +87,56 @@ std::shared_ptr<Function> Module::function(const ptx::Function& kernel) {
   return {shared_from_this(), &found->second};
 }
 
-std::shared_ptr<Module> loadModule(System& system, Context& context, std::string_view text) {
-  auto module = std::make_shared<Module>();
-  module->context = &context;
-  {
-    const Unlocked unlocked(system.scheduler.mutex());
-    module->source = ptx::parse(text);
-    module->digest = digestOf(text);
+std::shared_ptr<Code> parseCode(System& system, std::string_view text) {
+  const Scheduler::Compiling unlocked(system.scheduler);
+  auto code = std::make_shared<Code>(Code{ptx::parse(text), digestOf(text)});
+  if (const uint64_t bytes = ptx::constantBytesOf(code->source); bytes > h100::kConstantBytes) {
+    throw UserError(tr("the module has {0} bytes of constant memory, but a GPU allows {1}", bytes,
+                       h100::kConstantBytes));
   }
-  const std::vector<ptx::Variable>& variables = module->source.variables;
-  module->constantBytes = ptx::constantBytesOf(module->source);
-  if (module->constantBytes > h100::kConstantBytes) {
-    throw UserError(tr("the module has {0} bytes of constant memory, but a GPU allows {1}",
-                       module->constantBytes, h100::kConstantBytes));
+  // Our compiler has checked its own images, and those of its first release must go on running.
+  if (const auto tooNew = ptx::findTooNew(code->source); !tooNew.empty() && !text.starts_with(abi::kImageMark)) {
+    throw ptx::Error(tooNew.front().position, tooNew.front().message);
   }
+  return code;
+}
+
+std::shared_ptr<Module> loadModule(System& system, Context& context, std::shared_ptr<Code> code) {
+  auto module = std::make_shared<Module>(context, code);
+  module->constantBytes = ptx::constantBytesOf(code->source);
+  std::vector<size_t> fresh;
   try {
-    for (const ptx::Variable& variable : variables) {
-      module->variables.push_back(isDefined(variable) ? allocateVariable(system, context, variable)
-                                                      : 0);
+    for (const ptx::Variable& variable : code->source.variables) {
+      const size_t index = module->variables.size();
+      const bool isShared = variable.managed && code->isLibrary;
+      uint64_t& address = module->variables.emplace_back();
+      if (code->managed.contains(index)) {
+        address = code->managed[index];
+      } else if (isDefined(variable)) {
+        address = allocateVariable(system, context, variable, isShared);
+        fresh.push_back(index);
+      }
     }
   } catch (const std::bad_alloc&) {
     unloadModule(system, *module);
     throw;
   }
-  for (size_t index = 0; index < variables.size(); ++index)
+  for (const size_t index : fresh) {
     initialise(system.memory, *module, index);
+    if (system.memory.find(module->variables[index])->outlivesContext) {
+      code->managed[index] = module->variables[index];
+    }
+  }
   return module;
 }
 
 void unloadModule(System& system, Module& module) {
-  for (const uint64_t address : module.variables) {
-    if (const Allocation* allocation = system.memory.find(address))
+  for (size_t index = 0; index < module.variables.size(); ++index) {
+    const Allocation* allocation = system.memory.find(module.variables[index]);
+    if (allocation != nullptr && !module.code->managed.contains(index))
       system.memory.free(allocation->range.begin);
   }
-  system.functions.removeIf([&](const Function& function) { return function.module == &module; });
+system.functions.removeIf([&](const Function& function) { return function.module == &module; });
   module.unloaded = true;
 }
 

@@ -10,6 +10,7 @@
 #include "cpu/kernel/linker.h"
 #include "ptx/layout.h"
 #include "ptx/link.h"
+#include "ptx/register_estimate.h"
 
 namespace lockstep::cpu {
 
@@ -21,6 +22,7 @@ struct Function {
   Module* module = nullptr;
   const ptx::Function* source = nullptr;
   ptx::KernelLayout layout;
+  ptx::RegisterDemand registers;  ///< Within the kernel's limits.
   bool prints = false;
   uint32_t maxDynamicSharedBytes = 0;
   int sharedCarveout = -1;
@@ -28,17 +30,32 @@ struct Function {
   /// The most recently used first.
   std::vector<std::pair<abi::Variant, std::shared_ptr<const LinkedKernel>>> variants;
 
+  /// As its directives allow.
+  uint32_t declaredThreads() const;
+  /// The same, and as its registers allow.
   uint32_t maxThreads() const;
   /// How many such blocks one of an H100's processors holds at once.
-  uint32_t blocksPerProcessor(uint64_t threads, uint64_t dynamicSharedBytes) const;
+  uint32_t blocksPerProcessor(uint64_t threads, uint64_t dynamicSharedBytes,
+                              uint32_t ptx::RegisterDemand::* demand = &ptx::RegisterDemand::likely) const;
   /// As the user wrote it, with its parameter types.
   std::string displayName() const;
 };
 
-struct Module : std::enable_shared_from_this<Module> {
-  Context* context = nullptr;
+/// PTX as it was read. All the modules of a library share this.
+struct Code {
   ptx::Module source;
   Digest digest;
+  uint32_t maxRegisters = ptx::kMostRegisters;  ///< CU_JIT_MAX_REGISTERS
+  bool isLibrary = false;
+  std::map<size_t, uint64_t> managed;  ///< A library's variables that no context owns, by index.
+};
+
+struct Module : std::enable_shared_from_this<Module> {
+  Module(Context& owner, std::shared_ptr<Code> parsed) : context(&owner), code(std::move(parsed)) {}
+
+  Context* context;
+  std::shared_ptr<Code> code;
+  const ptx::Module& source = code->source;
   std::vector<uint64_t> variables;  ///< Device addresses; 0 for one that is not defined.
   uint64_t constantBytes = 0;
   bool unloaded = false;
@@ -58,8 +75,7 @@ struct LibraryKernel {
 
 /// PTX that belongs to no context. It becomes a module in each one that uses it.
 struct Library {
-  std::string text;
-  ptx::Module source;
+  std::shared_ptr<Code> code;
   std::vector<LibraryKernel> kernels;
   std::map<const Context*, std::weak_ptr<Module>> modules;
 };
@@ -73,9 +89,11 @@ struct LinkState {
 };
 
 /// Lets go of the lock while it parses. Throws UserError for PTX that a GPU would refuse.
-std::shared_ptr<Module> loadModule(System& system, Context& context, std::string_view text);
+std::shared_ptr<Code> parseCode(System& system, std::string_view text);
 
-/// Frees its variables. No kernel of it may be running.
+std::shared_ptr<Module> loadModule(System& system, Context& context, std::shared_ptr<Code> code);
+
+/// Frees the variables that are its own. No kernel of it may be running.
 void unloadModule(System& system, Module& module);
 
 }  // namespace lockstep::cpu

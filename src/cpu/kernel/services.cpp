@@ -30,6 +30,7 @@ DeviceHeap& heapOf(System& system, Context& context) {
   if (!context.heap) {
     const uint64_t bytes = context.limits[CU_LIMIT_MALLOC_HEAP_SIZE];
     const uint64_t address = system.allocateInternal(context, std::max<uint64_t>(bytes, 1));
+    system.memory.find(address)->isKernelHeap = true;
     context.heap.emplace().unused.give({address, bytes});
   }
   return *context.heap;
@@ -46,13 +47,18 @@ bool releaseFromHeap(Grid& grid, uint64_t address) {
 
 }  // namespace
 
-Trap trapFor(abi::Fault fault, uint64_t address) {
+Trap trapFor(const abi::BlockContext& block, abi::Fault fault, uint64_t address) {
   switch (fault) {
     case abi::Fault::Trap: break;
     case abi::Fault::Misaligned:
       return {.result = CUDA_ERROR_MISALIGNED_ADDRESS,
               .what = N_("accessed a value whose size does not divide its misaligned address, {0}"),
               .address = address};
+    case abi::Fault::PastShared:
+      return {.what = N_("accessed {0}"), .hostAddress = reinterpret_cast<uint64_t>(block.shared) + address};
+    case abi::Fault::NotGlobal:
+      return {CUDA_ERROR_INVALID_ADDRESS_SPACE,
+              N_("gave shared or local memory to an operation for global memory, such as __ldg")};
     case abi::Fault::StackOverflow:
       return {
           CUDA_ERROR_ILLEGAL_ADDRESS,
@@ -78,8 +84,8 @@ void* findService(std::string_view symbol) {
   return nullptr;
 }
 
-void service::fault(const abi::BlockContext*, uint32_t fault, uint32_t thread, uint64_t address) {
-  Trap trap = trapFor(static_cast<abi::Fault>(fault), address);
+void service::fault(const abi::BlockContext* block, uint32_t fault, uint32_t thread, uint64_t address) {
+  Trap trap = trapFor(*block, static_cast<abi::Fault>(fault), address);
   trap.pc = LOCKSTEP_CALLER;
   trap.thread = thread;
   raiseTrap(trap);
@@ -97,7 +103,7 @@ void service::assertFail(const abi::BlockContext* block, uint64_t message, uint6
               " Assertion `" + text(message) + "` failed.\n")
                  .c_str(),
              stderr);
-  raiseTrap({CUDA_ERROR_ASSERT});
+  raiseTrap({.result = CUDA_ERROR_ASSERT, .what = N_("failed an assertion"), .pc = LOCKSTEP_CALLER, .thread = thread});
 }
 
 int32_t service::print(const abi::BlockContext* block, uint64_t format, uint64_t arguments) {

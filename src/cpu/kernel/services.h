@@ -12,7 +12,7 @@ namespace lockstep::cpu {
 void* findService(std::string_view symbol);
 
 struct Trap;
-Trap trapFor(abi::Fault fault, uint64_t address);
+Trap trapFor(const abi::BlockContext& block, abi::Fault fault, uint64_t address);
 
 namespace service {
 #define X(result, name, ...) result name(const abi::BlockContext* block __VA_OPT__(, ) __VA_ARGS__);

@@ -19,7 +19,7 @@ struct Side {
 
 struct Located {
   Placement placement;
-  bool pageable = false, hostVisible = false;
+  bool pageable = false, hostVisible = false, isIdleGraphMemory = false;
 };
 
 Located locateInArray(const Array& array, const Side& side, Extent extent) {
@@ -51,14 +51,15 @@ Located locate(System& system, const Side& side, Extent extent) {
   Memory& memory = system.memory;
   const Allocation* allocation = memory.find(range.begin);
   const bool isValid = allocation != nullptr
-                           ? allowsAccess(memory, *allocation, range, side.isWritten)
+                           ? !allocation->isKernelHeap && allowsAccess(memory, *allocation, range, side.isWritten)
                            : side.type != CU_MEMORYTYPE_DEVICE && side.address != 0 &&
                                  !memory.space().deviceRange().contains(range.begin);
   if (!isValid) system.refusals.refuseAccess(side.name, range);
   const bool hostVisible = allocation == nullptr || allocation->isHostVisible();
   std::byte* start =
       hostVisible ? reinterpret_cast<std::byte*>(range.begin) : memory.storageOf(range.begin);
-  return {{start, side.pitch, slicePitch}, allocation == nullptr, hostVisible};
+  return {{start, side.pitch, slicePitch}, allocation == nullptr, hostVisible,
+ allocation != nullptr && allocation->heldByGraph && !allocation->isLive};
 }
 
 uint64_t addressOf(CUmemorytype type, const void* host, CUdeviceptr device) {
@@ -100,7 +101,8 @@ CopyPlan planCopy(System& system, const CUDA_MEMCPY3D& copy) {
   return {{extent, to.placement, from.placement},
           from.pageable,
           to.pageable,
-          from.hostVisible || to.hostVisible};
+          from.hostVisible || to.hostVisible,
+ from.isIdleGraphMemory || to.isIdleGraphMemory};
 }
 
 CopyPlan planFill(System& system, const CUDA_MEMSET_NODE_PARAMS& fill) {
@@ -119,7 +121,7 @@ CopyPlan planFill(System& system, const CUDA_MEMSET_NODE_PARAMS& fill) {
   const uint32_t pattern = size == 1   ? (fill.value & 0xff) * 0x01010101
                            : size == 2 ? (fill.value & 0xffff) * 0x00010001
                                        : fill.value;
-  return {.transfer = {extent, to.placement, {}, pattern}, .touchesHost = to.hostVisible};
+  return {.transfer = {extent, to.placement, {}, pattern}, .touchesHost = to.hostVisible, .touchesIdleGraphMemory = to.isIdleGraphMemory};
 }
 
 }  // namespace lockstep::cpu

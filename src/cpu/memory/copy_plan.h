@@ -13,6 +13,7 @@ struct CopyPlan {
   Transfer transfer;
   bool fromPageable = false, toPageable = false;
   bool touchesHost = false;  ///< Pageable, pinned or managed memory, which the host reads directly.
+  bool touchesIdleGraphMemory = false;
 };
 
 /// Both throw Failure.

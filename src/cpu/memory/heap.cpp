@@ -35,7 +35,7 @@ bool avoidHugePages(Range range) {
 
 }  // namespace
 
-Heap::Block Heap::allocate(uint64_t bytes, bool zeroed) {
+Heap::Block Heap::allocate(uint64_t bytes, bool zeroed, const void* owner) {
   if (const uint64_t gap = observer() != nullptr ? observer()->gapAfter(bytes) : 0; gap != 0) {
     const Range span = mapSpan(roundUp(bytes + 1, kHugePageBytes));
     if (bytes < kLargeBytes) applyToViews(avoidHugePages, span);
@@ -43,22 +43,22 @@ Heap::Block Heap::allocate(uint64_t bytes, bool zeroed) {
     return {span.begin, span};
   }
   if (bytes >= kLargeBytes) return allocateLarge(bytes, zeroed);
-  const Block block = allocateSmall(bytes);
+  const Block block = allocateSmall(bytes, owner);
   if (zeroed)
     std::memset(reinterpret_cast<void*>(block.address + space_.storageOffset()), 0, bytes);
   return block;
 }
 
-Heap::Block Heap::allocateSmall(uint64_t bytes) {
+Heap::Block Heap::allocateSmall(uint64_t bytes, const void* owner) {
   bytes = roundUp(std::max<uint64_t>(bytes, 1), h100::kAllocationAlignment);
   if (bytes % kAliasingBytes == 0) bytes += h100::kAllocationAlignment;
-  auto address = small_.take(bytes);
+  auto address = small_[owner].take(bytes);
   if (!address) {
     const Range span = mapSpan(kSmallSpanBytes);
-    small_.give({span.begin + kLeadBytes, span.bytes - kLeadBytes});
-    address = small_.take(bytes);
+    small_[owner].give({span.begin + kLeadBytes, span.bytes - kLeadBytes});
+    address = small_[owner].take(bytes);
   }
-  return {*address, {*address, bytes}};
+  return {*address, {*address, bytes}, owner};
 }
 
 Heap::Block Heap::allocateLarge(uint64_t bytes, bool zeroed) {
@@ -79,7 +79,7 @@ Heap::Block Heap::allocateLarge(uint64_t bytes, bool zeroed) {
 }
 
 void Heap::free(const Block& block) {
-  if (block.extent.bytes < kHugePageBytes) return small_.give(block.extent);
+  if (block.extent.bytes < kHugePageBytes) return small_[block.owner].give(block.extent);
   if (observer() != nullptr && observer()->retiresAddresses()) {
     applyToViews([](Range view) { return discardPages(view), true; }, block.extent);
     return;

@@ -23,6 +23,7 @@ struct Range {
   uint64_t begin = 0;
   uint64_t bytes = 0;
 
+  bool operator==(const Range&) const = default;
   uint64_t end() const { return begin + bytes; }
   bool contains(uint64_t address) const { return address - begin < bytes; }
   bool contains(Range inner) const {

@@ -25,6 +25,12 @@ void forEachBudget(const Allocation& allocation, Action action) {
   }
 }
 
+/// A device may have been granted one of another device's pools, and no more.
+const void* ownerOf(const Allocation& allocation) {
+  if (allocation.kind != Kind::Device) return nullptr;
+  return allocation.pool && !allocation.pool->access.empty() ? allocation.pool.get() : allocation.budget;
+}
+
 }  // namespace
 
 void Budget::requireRoom(uint64_t bytes) {
@@ -56,7 +62,7 @@ Heap& Memory::heapFor(const Allocation& allocation) {
 Allocation& Memory::allocate(Allocation request, bool zeroed) {
   if (request.pool && request.range.bytes > request.pool->room()) throw std::bad_alloc();
   if (request.budget != nullptr) request.budget->requireRoom(request.range.bytes);
-  request.block = heapFor(request).allocate(request.range.bytes, zeroed);
+  request.block = heapFor(request).allocate(request.range.bytes, zeroed, ownerOf(request));
   request.range.begin = request.block.address;
   return adopt(std::move(request));
 }
@@ -98,7 +104,7 @@ void Memory::free(uint64_t address) {
 void Memory::freeAllOf(const Context& context) {
   std::vector<uint64_t> addresses;
   for (const auto& [address, allocation] : allocations_) {
-    if (allocation.context == &context && allocation.kind != Kind::Mapped)
+    if (allocation.context == &context && allocation.kind != Kind::Mapped && !allocation.outlivesContext)
       addresses.push_back(address);
   }
   for (const uint64_t address : addresses) free(address);

@@ -9,6 +9,7 @@
 #include <cuda.h>
 
 #include "cpu/memory/heap.h"
+#include "cpu/memory/advice.h"
 
 namespace lockstep::cpu {
 
@@ -21,18 +22,11 @@ struct Budget {
   uint64_t peak = 0;
   bool shareable = false;  ///< A pool whose allocations may go to other processes.
   bool wasExhausted = false;
+  std::map<int, CUmemAccess_flags> access;  ///< As a pool has granted it to other devices.
 
   uint64_t room() const { return limit - used; }
   /// For the machine's memory, not a pool's. Throws std::bad_alloc, and says why the first time.
   void requireRoom(uint64_t bytes);
-};
-
-/// What cuMemAdvise and cuMemPrefetchAsync said last about any part of a managed allocation.
-struct Advice {
-  bool readMostly = false;
-  int preferredLocation = CU_DEVICE_INVALID;
-  int lastPrefetch = CU_DEVICE_INVALID;
-  std::set<int> accessedBy;
 };
 
 struct Allocation {
@@ -51,12 +45,17 @@ struct Allocation {
   std::shared_ptr<Budget> pool;  ///< A second budget, for stream-ordered memory.
   unsigned flags = 0;            ///< Of the call that made it; CUmemAccess_flags if it is Mapped.
   bool internal = false;         ///< A variable, an array or the like: the program may not free it.
+  bool outlivesContext = false;  ///< A library's managed variable.
+  bool isKernelHeap = false;     ///< For malloc in kernels. The host's calls do not know it.
   bool heldByGraph = false;      ///< Its addresses stay, in use or not, while a graph names them.
-  bool inUse = true;
+  bool inUse = true;   ///< As far as the streams have run.
+  bool isLive = true;  ///< As far as the program has issued its work.
+  bool isFreedByItsGraph = false;
   bool imported = false;  ///< From another process; `block.extent` is the addresses set aside.
   uint64_t id = 0;
   Heap::Block block;
-  Advice advice;
+  AdviceByPage advice;
+  std::set<int> grantees;  ///< The devices that may use it, if it is Mapped.
 
   bool isOnHost() const { return kind == Kind::Pinned || kind == Kind::Registered; }
   bool isHostVisible() const { return isOnHost() || kind == Kind::Managed; }
@@ -94,6 +93,7 @@ class Memory {
     return allocation.isHostVisible() ? reinterpret_cast<std::byte*>(address) : storageOf(address);
   }
 
+  const std::map<uint64_t, uint64_t>& registeredEnds() const { return registeredEnds_; }
   /// Spans the registered memory. Empty if there is none.
   Range registeredHull() const;
   bool hasHugeAllocations() const { return hugeCount_ > 0; }

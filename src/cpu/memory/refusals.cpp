@@ -24,6 +24,11 @@ void Refusals::refuse(const char* message, const Arguments&... arguments) {
 
 void Refusals::refuseAccess(const char* side, Range range) {
   const Allocation* allocation = memory_.find(range.begin);
+  if (allocation != nullptr && allocation->isKernelHeap) {
+    refuse(N_("{0} is memory that a kernel got from malloc or new, which only kernels can use, so "
+              "the call did nothing"),
+           tr(side));
+  }
   if (allocation != nullptr && !allocation->range.contains(range)) {
     refuse(N_("{0} needs {1} bytes, but its allocation ends after {2}, so the call did nothing: "
               "check both sizes, which count bytes"),

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <filesystem>
 #include <thread>
+#include <optional>
 
 namespace lockstep::cpu {
 namespace {
@@ -17,6 +18,10 @@ constexpr int kQuietPeriodsBeforeDormant = 3;
 constexpr size_t kStackForKernels = kMiB;
 
 thread_local bool inHostFunction = false;
+thread_local uint32_t runningTasks = 0;  ///< A kernel's launch runs another within it.
+
+Clock::duration timeLeftOut;
+std::optional<Clock::time_point> clockStoppedAt;
 
 bool hasStackForKernels() {
   thread_local const bool enough = [] {
@@ -67,9 +72,7 @@ void Scheduler::start(TaskPtr first) {
     const TaskPtr task = std::move(starting_.back());
     starting_.pop_back();
     if (task->unclaimed() > 0 && task->callsHost()) {
-      hostFunctions_.push_back(task);
-      if (!hasHostFunctionThread_) hasHostFunctionThread_ = spawn([this] { serveHostFunctions(); });
-      hostFunctionReady_.notifyAll();
+      callHost(task);
     } else if (task->unclaimed() > 0) {
       ready_.push_back(task);
     } else if (TaskPtr sequel = task->nextSequel()) {
@@ -88,6 +91,39 @@ void Scheduler::start(TaskPtr first) {
       }
     }
   }
+  updateClock();
+}
+
+void Scheduler::callHost(TaskPtr task) {
+  hostFunctions_.push_back(std::move(task));
+  if (!hasHostFunctionThread_) hasHostFunctionThread_ = spawn([this] { serveHostFunctions(); });
+  hostFunctionReady_.notifyAll();
+}
+
+Scheduler::Compiling::Compiling(Scheduler& scheduler) : scheduler_(scheduler) {
+  count(1);
+  scheduler_.mutex_.unlock();
+}
+
+Scheduler::Compiling::~Compiling() {
+  scheduler_.mutex_.lock();
+  count(-1);
+}
+
+void Scheduler::Compiling::count(int change) {
+  scheduler_.compilers_ += change;
+  scheduler_.compilersInTasks_ += change * runningTasks;
+  scheduler_.updateClock();
+}
+
+void Scheduler::updateClock() const {
+  const bool stands = compilers_ > 0 && ready_.size() <= compilersInTasks_ && hostFunctions_.empty();
+  if (stands && !clockStoppedAt) clockStoppedAt = Clock::now();
+  if (!stands && clockStoppedAt) timeLeftOut += Clock::now() - *std::exchange(clockStoppedAt, {});
+}
+
+Clock::time_point Scheduler::deviceTime() {
+  return clockStoppedAt.value_or(Clock::now()) - timeLeftOut;
 }
 
 /// Whoever comes offers again if there is more, so the threads wake as a tree.
@@ -122,7 +158,9 @@ bool Scheduler::workOn(const TaskPtr& task, Seat& seat) {
   if (task->unclaimed() > 1 || ready_.size() > 1) offerWork();
   {
     const Unlocked unlocked(mutex_);
+    ++runningTasks;
     task->run(seat);
+    --runningTasks;
   }
   --task->runners_;
   const auto place = std::ranges::find(ready_, task);

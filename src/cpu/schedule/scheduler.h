@@ -33,6 +33,26 @@ class Scheduler {
   /// Submits and finishes a task from within a running one, whose seat it borrows.
   void runNested(const TaskPtr& task, Seat& seat);
 
+  /// Runs a task on the thread for host functions, outside any stream.
+  void callHost(TaskPtr task);
+
+  /// A GPU runs code that was compiled earlier. So while this lives, and no other work is under way,
+  /// the device's clock stands still. It lets go of the mutex.
+  class Compiling {
+   public:
+    explicit Compiling(Scheduler& scheduler);
+    Compiling(const Compiling&) = delete;
+    ~Compiling();
+
+   private:
+    void count(int change);
+
+    Scheduler& scheduler_;
+  };
+
+  /// What events record.
+  static Clock::time_point deviceTime();
+
   /// The process is ending: nothing more starts. Needs no lock.
   void stop() { stopped_ = true; }
   bool isStopped() const { return stopped_.load(std::memory_order_relaxed); }
@@ -41,6 +61,7 @@ class Scheduler {
 
  private:
   void start(TaskPtr task);
+  void updateClock() const;
   void offerWork();
   TaskPtr pick(const void* queue, bool onlyThatQueue = false) const;
   bool workOn(const TaskPtr& task, Seat& seat);
@@ -61,6 +82,7 @@ class Scheduler {
 
   uint32_t threads_ = 0, workers_ = 0;
   uint32_t waitingHosts_ = 0, willingHosts_ = 0;
+  uint32_t compilers_ = 0, compilersInTasks_ = 0;
   uint64_t offers_ = 0, hostVisits_ = 0;
   bool hostSeatTaken_ = false;
   bool hasStandIn_ = false, standInIsDormant_ = false, hasHostFunctionThread_ = false;

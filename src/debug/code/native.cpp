@@ -319,6 +319,7 @@ class Rewriter {
       case Marker::DynamicSharedBytes: return launch(offsetof(BlockContext, dynamicSharedBytes));
       case Marker::Processor: return launch(offsetof(BlockContext, processor));
       case Marker::ProcessorCount: return launch(offsetof(BlockContext, processorCount));
+      case Marker::IsCooperative: return launch(offsetof(BlockContext, isCooperative));
       case Marker::LaunchId: return launch(offsetof(BlockContext, launchId));
       case Marker::SharedWindow: return launch(offsetof(BlockContext, shared));
       case Marker::ParameterWindow: return launch(offsetof(BlockContext, parameters));

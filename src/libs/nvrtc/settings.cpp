@@ -75,6 +75,7 @@ constexpr Option kOptions[] = {
     {"prec-sqrt", "prec-sqrt", Truth},
     {"prec-div", "prec-div", Truth},
     {"fmad", "fmad", Truth},
+    {"maxrregcount", "maxrregcount", Word},
     {"std", "std", Value, chooseStandard},
     {"disable-warnings", "w", Nothing},
 
@@ -116,7 +117,6 @@ constexpr Option kOptions[] = {
     {"pch-messages", "pch-messages", Truth, ignore},
     {"instantiate-templates-in-pch", "instantiate-templates-in-pch", Truth, ignore},
     {"dopt", "dopt", Word, ignore},
-    {"maxrregcount", "maxrregcount", Word, ignore},
     {"ptxas-options", "Xptxas", Word, ignore},
     {"Ofast-compile", "Ofc", Word, ignore},
     {"split-compile", "split-compile", Word, ignore},

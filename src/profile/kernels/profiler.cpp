@@ -9,7 +9,7 @@
 #include "profile/kernels/hooks.h"
 #include "profile/kernels/reuse_sample.h"
 #include "profile/kernels/tally.h"
-#include "profile/model/registers.h"
+#include "ptx/register_estimate.h"
 
 namespace lockstep::profile {
 namespace {
@@ -37,11 +37,11 @@ struct ProfiledKernel {
       if (tally) tally->addTo(kernel);
     }
     consolidate(kernel);
-    const auto [used, spilled] =
-        estimateRegisters(function->module->source, layout, kernel.mainShape().threads);
-    kernel.estimatedRegisters = used;
-    kernel.spilledRegisters = spilled;
-    return kernel;
+        const uint32_t wanted = ptx::estimateRegisters(function->module->source, layout).likely;
+    kernel.estimatedRegisters =
+        std::min({wanted, function->registers.likely, ptx::registersToFit(kernel.mainShape().threads)});
+    kernel.spilledRegisters = wanted - kernel.estimatedRegisters;
+return kernel;
   }
 
   const std::shared_ptr<cpu::Function> function;

@@ -30,6 +30,11 @@ void canonicalise(Function& function);
 void proveAlignment(Function& kernel, Compilation& compilation);
 bool needsAlignmentCheck(const Instruction& access);
 
+/// Marks the shared accesses that may pass the end of shared memory, and the global ones that may
+/// be given a pointer to shared or local memory; see needsSpaceCheck().
+void proveSpaces(Function& kernel);
+bool needsSpaceCheck(const Instruction& access);
+
 /// Moves local memory into the block's frame.
 void placeLocals(Function& kernel, uint32_t localBytes, Compilation& compilation);
 

@@ -101,46 +101,43 @@ std::optional<Scattered> scatterNarrow(Chunk& chunk, const Access& access) {
   return Scattered{hostPointer(chunk, access, base), indices, scale};
 }
 
-/// Reports the first of the `misaligned` lanes. No value need survive that call.
-void faultIfAny(Chunk& chunk, const Access& access, Mask misaligned) {
-  LaneBuilder& builder = chunk.builder;
-  BasicBlock *fault = builder.createBlock("fault"), *after = builder.createBlock();
-  builder.CreateCondBr(builder.any(misaligned), fault, after);
-  builder.SetInsertPoint(fault);
-
-  const abi::Dim3 block = chunk.layout.block;
-  const auto first = [&](unsigned axis) { return chunk.output.getArg(kFirstThread + axis); };
-  Value* row = builder.CreateAdd(builder.CreateMul(first(2), builder.getInt32(block.y)), first(1));
-  Value* start = builder.CreateAdd(builder.CreateMul(row, builder.getInt32(block.x)), first(0));
-  Value* distances = builder.constants(start->getType(), [&](unsigned lane) {
-    return chunk.layout.coordinate(lane, 0) + chunk.layout.coordinate(lane, 1) * block.x;
-  });
-  Value* lane =
-      builder.CreateBinaryIntrinsic(Intrinsic::cttz, builder.toBits(misaligned), builder.getTrue());
-  const auto ofLane = [&](Value* vector) {
-    Type* element = vector->getType()->getScalarType();
-    return builder.CreateLoad(element, builder.CreateGEP(element, builder.spill(vector), lane));
-  };
-  callService(
-      builder, (Twine(abi::kServicePrefix) + "fault").str(), builder.getVoidTy(),
-      {chunk.output.getArg(kContext),
-       builder.getInt32(static_cast<uint32_t>(abi::Fault::Misaligned)),
-       builder.CreateAdd(start, ofLane(distances)),
-       builder.CreateZExt(ofLane(chunk.values.vector(access.address)), builder.getInt64Ty())});
-  builder.CreateUnreachable();
-  builder.SetInsertPoint(after);
+/// The first term of the address that is an unsigned index, and so wraps to 4 billion below 0.
+ZExtInst* unsignedIndexOf(Chunk& chunk, Value* address) {
+  for (const auto& [term, factor] : Terms(chunk.shapes, address).varying) {
+    auto* index = dyn_cast<ZExtInst>(term);
+    if (index && index->getSrcTy()->isIntegerTy(32) && chunk.shapes.of(index).assumesNoWrap &&
+        !chunk.shapes.of(index->getOperand(0)).isVarying()) {
+      return index;
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace
 
-// A leader that is on and has an unsigned index of -1 must fault, as it would on a GPU.
+// A lane that is on and has an unsigned index of -1 must fault, as it would on a GPU. If any has,
+// so has the lane with the lowest index, and its true address takes the whole group far away.
 Value* leaderAddress(Chunk& chunk, Value* address, unsigned leader, Mask mask) {
+  LaneBuilder& builder = chunk.builder;
   Value* anchored = chunk.values.lane(address, leader);
-  if (!chunk.shapes.of(address).assumesNoWrap) return anchored;
-  Value* exact = exactLane(chunk, address, leader, 0);
-  return mask ? chunk.builder.CreateSelect(chunk.builder.any(mask, LaneSet().set(leader)), exact,
-                                           anchored)
-              : exact;
+  const Shape shape = chunk.shapes.of(address);
+  if (!shape.assumesNoWrap) return anchored;
+  ZExtInst* index = unsignedIndexOf(chunk, address);
+  const LaneSet group = shape.members(shape.group(leader), builder.lanes());
+  unsigned lowest = leader;
+  if (index != nullptr) {
+    const Shape steps = chunk.shapes.of(index);
+    for (const unsigned lane : seq(builder.lanes())) {
+      if (group[lane] && steps.offset(lane) < steps.offset(lowest)) lowest = lane;
+    }
+  }
+  Value* exact = builder.CreateSub(
+      exactLane(chunk, address, lowest, 0),
+      ConstantInt::getSigned(address->getType(), shape.offset(lowest) - shape.offset(leader)));
+  if (mask == nullptr) return exact;
+  if (index == nullptr) return builder.CreateSelect(builder.any(mask, LaneSet().set(leader)), exact, anchored);
+  Mask wrapped = builder.toMask(builder.CreateIsNeg(chunk.values.vector(index->getOperand(0))));
+  return builder.CreateSelect(builder.any(builder.both(mask, wrapped), group), exact, anchored);
 }
 
 Value* hostPointer(Chunk& chunk, const Access& access, Value* address) {
@@ -153,17 +150,19 @@ Value* hostPointer(Chunk& chunk, const Access& access, Value* address) {
     return builder.CreatePtrAdd(hostPointer(chunk, access, variable),
                                 builder.getInt64(constant->getSExtValue()));
   }
-  if (!access.isPrivate() && chunk.compilation.variant.registeredMemory) {
-    const auto field = [&](size_t offset) {
-      Value* value = chunk.contextField(builder.getInt64Ty(), offset);
-      return address->getType()->isVectorTy() ? builder.splat(value) : value;
-    };
-    Value* inside = builder.CreateSub(address, field(offsetof(BlockContext, registeredBegin)));
-    Value* isRegistered =
-        builder.CreateICmpULT(inside, field(offsetof(BlockContext, registeredBytes)));
-    Value* moved = builder.CreateSub(address, field(offsetof(BlockContext, storageOffset)));
-    address = builder.CreateSelect(isRegistered, moved, address);
-  }
+  if (!access.isPrivate() && chunk.compilation.variant.hasPageTable) {
+        const bool isVector = address->getType()->isVectorTy();
+    address = builder.CreateFreeze(address);
+    Value* entry = builder.CreatePtrAdd(
+        chunk.contextField(builder.getPtrTy(), offsetof(BlockContext, pageTable)),
+        builder.CreateAnd(builder.CreateLShr(address, abi::kPageShift), abi::kPageCount - 1));
+    Type* flags = address->getType()->getWithNewBitWidth(8);
+    Value* stands = isVector ? static_cast<Value*>(builder.CreateMaskedGather(flags, entry, Align(1)))
+                             : builder.CreateLoad(flags, entry);
+    Value* offset = chunk.contextField(builder.getInt64Ty(), offsetof(BlockContext, storageOffset));
+    Value* moved = builder.CreateSub(address, isVector ? builder.splat(offset) : offset);
+    address = builder.CreateSelect(builder.CreateIsNotNull(stands), moved, address);
+}
   return builder.CreatePtrAdd(base, address);
 }
 
@@ -178,7 +177,7 @@ Value* Scattered::pointer(IRBuilderBase& builder, Value* index) const {
 }
 
 Scattered scatter(Chunk& chunk, const Access& access) {
-  const bool isTranslated = !access.isPrivate() && chunk.compilation.variant.registeredMemory;
+  const bool isTranslated = !access.isPrivate() && chunk.compilation.variant.hasPageTable;
   if (!access.isPrivate() && !isTranslated) {
     if (const auto narrow = scatterNarrow(chunk, access)) return *narrow;
   }
@@ -187,37 +186,6 @@ Scattered scatter(Chunk& chunk, const Access& access) {
     addresses = cast<GetElementPtrInst>(hostPointer(chunk, access, addresses))->getOperand(1);
   }
   return {baseOf(chunk, access), addresses, 1};
-}
-
-void checkAlignment(Chunk& chunk, const Access& access, Mask mask) {
-  if (!needsAlignmentCheck(*access.instruction)) return;
-  LaneBuilder& builder = chunk.builder;
-  const uint64_t lowBits = access.align.value() - 1;
-  const auto misalignedLanes = [&] {
-    Value* low = builder.CreateTrunc(chunk.values.vector(access.address),
-                                     builder.wide(builder.getInt32Ty()));
-    return builder.both(mask,
-                        builder.toMask(builder.CreateIsNotNull(builder.CreateAnd(low, lowBits))));
-  };
-
-  const Shape shape = chunk.shapes.of(access.address);
-  Value* isSuspect = nullptr;
-  if (!shape.isVarying() && all_of(seq(builder.lanes()), [&](unsigned lane) {
-        return (shape.offset(lane) & lowBits) == 0;
-      })) {
-    Value* bits = Constant::getNullValue(access.address->getType());
-    for (const unsigned leader : shape.leaders()) {
-      bits = builder.CreateOr(chunk.values.lane(access.address, leader), bits);
-    }
-    isSuspect = builder.CreateIsNotNull(builder.CreateAnd(bits, lowBits));
-  } else {
-    isSuspect = builder.any(misalignedLanes());
-  }
-
-  builder.branch(builder.CreateNot(isSuspect), nullptr, [&] {
-    faultIfAny(chunk, access, misalignedLanes());
-    return nullptr;
-  });
 }
 
 Instruction* describeAccess(Instruction* emitted, const Access& access) {

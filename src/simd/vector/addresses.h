@@ -27,9 +27,6 @@ struct Scattered {
 
 Scattered scatter(Chunk& chunk, const Access& access);
 
-/// Faults like a GPU if the access is misaligned in a lane that is on.
-void checkAlignment(Chunk& chunk, const Access& access, Mask mask);
-
 /// Tells LLVM which memory `emitted` can touch, and returns it.
 Instruction* describeAccess(Instruction* emitted, const Access& access);
 

@@ -1,16 +1,63 @@
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "simd/vector/addresses.h"
+#include "lower/floats.h"
 
 namespace lockstep::simd {
 namespace {
 
+/// A GPU adds floats in global memory without subnormals, whatever the kernel's own mode.
+bool flushes(const Access& access) {
+  auto* update = dyn_cast<AtomicRMWInst>(access.instruction);
+  return update && !access.isPrivate() && update->getOperation() == AtomicRMWInst::FAdd &&
+         access.type->isFloatTy();
+}
+
+Value* flushed(LaneBuilder& builder, Value* real) {
+  return lower::flushSubnormal({builder, real}, ptx::Type::F32).asFloat().value();
+}
+
 /// What memory holds after the operation, given what it held and the operands after the pointer.
 Value* updated(LaneBuilder& builder, const Access& access, Value* old, ArrayRef<Value*> operands) {
+  if (flushes(access)) {
+    return flushed(builder, builder.CreateFAdd(flushed(builder, old), flushed(builder, operands[0])));
+  }
   if (auto* update = dyn_cast<AtomicRMWInst>(access.instruction)) {
     return buildAtomicRMWValue(update->getOperation(), builder, old, operands[0]);
   }
   return builder.CreateSelect(builder.CreateICmpEQ(old, operands[0]), operands[1], old);
+}
+
+/// Lets `change` work on a copy of what memory holds, which one compare-and-swap publishes.
+Value* changeCopy(LaneBuilder& builder, const Access& access, Value* pointer,
+                  function_ref<Value*(AllocaInst* copy)> change) {
+  AllocaInst* copy = builder.createVariable(access.type);
+  BasicBlock *attempt = builder.createBlock("attempt"), *done = builder.createBlock();
+  builder.CreateBr(attempt);
+  builder.SetInsertPoint(attempt);
+  const Align align(access.bytes());
+  Type* bits = builder.getIntNTy(access.bytes() * 8);
+  LoadInst* seen = builder.CreateAlignedLoad(bits, pointer, align);
+  builder.CreateStore(builder.CreateBitCast(seen, access.type), copy);
+  Value* result = change(copy);
+  Value* last = builder.CreateBitCast(builder.read(copy), bits);
+  if (access.isPrivate()) {
+    builder.CreateStore(last, pointer);
+    builder.CreateBr(done);
+  } else {
+    constexpr auto kOrder = AtomicOrdering::SequentiallyConsistent;
+    seen->setAtomic(AtomicOrdering::Monotonic);
+    Value* swap = builder.CreateAtomicCmpXchg(pointer, seen, last, align, kOrder, kOrder);
+    builder.CreateCondBr(builder.CreateExtractValue(swap, 1), done, attempt);
+  }
+  builder.SetInsertPoint(done);
+  return result;
+}
+
+Value* updateCopy(LaneBuilder& builder, const Access& access, AllocaInst* copy, ArrayRef<Value*> operands) {
+  Value* old = builder.read(copy);
+  builder.CreateStore(updated(builder, access, old, operands), copy);
+  return old;
 }
 
 /// One lane's operation. Private memory belongs to this worker, and needs no lock.
@@ -20,6 +67,10 @@ Value* emitSingle(LaneBuilder& builder, const Access& access, Value* pointer,
     Value* old = describeAccess(builder.CreateLoad(access.type, pointer), access);
     describeAccess(builder.CreateStore(updated(builder, access, old, operands), pointer), access);
     return old;
+  }
+  if (flushes(access)) {
+    return changeCopy(builder, access, pointer,
+                      [&](AllocaInst* copy) { return updateCopy(builder, access, copy, operands); });
   }
   const Align align(access.bytes());
   if (auto* update = dyn_cast<AtomicRMWInst>(access.instruction)) {
@@ -58,37 +109,15 @@ Value* combine(Chunk& chunk, AtomicRMWInst& update, Mask mask) {
   }
 }
 
-/// Lanes that share one address take their turns on a copy, which one compare-and-swap publishes.
+/// Lanes that share one address take their turns on one copy.
 Value* emitInTurn(Chunk& chunk, const Access& access, Value* pointer, ArrayRef<Value*> operands,
                   Mask mask) {
   LaneBuilder& builder = chunk.builder;
-  AllocaInst* copy = builder.createVariable(access.type);
-  BasicBlock *attempt = builder.createBlock("attempt"), *done = builder.createBlock();
-  builder.CreateBr(attempt);
-  builder.SetInsertPoint(attempt);
-
-  const Align align(access.bytes());
-  Type* bits = builder.getIntNTy(access.bytes() * 8);
-  LoadInst* seen = builder.CreateAlignedLoad(bits, pointer, align);
-  builder.CreateStore(builder.CreateBitCast(seen, access.type), copy);
-  Value* results =
-      builder.forEachLane(mask, operands, access.type, chunk.hasRoom, [&](ArrayRef<Value*> lane) {
-        Value* old = builder.read(copy);
-        builder.CreateStore(updated(builder, access, old, lane), copy);
-        return old;
-      });
-  Value* last = builder.CreateBitCast(builder.read(copy), bits);
-  if (access.isPrivate()) {
-    builder.CreateStore(last, pointer);
-    builder.CreateBr(done);
-  } else {
-    constexpr auto kOrder = AtomicOrdering::SequentiallyConsistent;
-    seen->setAtomic(AtomicOrdering::Monotonic);
-    Value* swap = builder.CreateAtomicCmpXchg(pointer, seen, last, align, kOrder, kOrder);
-    builder.CreateCondBr(builder.CreateExtractValue(swap, 1), done, attempt);
-  }
-  builder.SetInsertPoint(done);
-  return results;
+  return changeCopy(builder, access, pointer, [&](AllocaInst* copy) {
+    return builder.forEachLane(mask, operands, access.type, chunk.hasRoom, [&](ArrayRef<Value*> lane) {
+      return updateCopy(builder, access, copy, lane);
+    });
+  });
 }
 
 }  // namespace

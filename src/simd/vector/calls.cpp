@@ -35,6 +35,7 @@ Value* launchValue(Chunk& chunk, CallInst& call, Marker marker) {
     case Marker::DynamicSharedBytes: return field(offsetof(BlockContext, dynamicSharedBytes));
     case Marker::Processor: return field(offsetof(BlockContext, processor));
     case Marker::ProcessorCount: return field(offsetof(BlockContext, processorCount));
+    case Marker::IsCooperative: return field(offsetof(BlockContext, isCooperative));
     case Marker::LaunchId: return field(offsetof(BlockContext, launchId));
     case Marker::VariableAddress: return variableAddress(chunk, constantOperand(call, 0));
     case Marker::SharedWindow: return window(offsetof(BlockContext, shared));

@@ -19,6 +19,7 @@
 
 #include "simd/vector/addresses.h"
 #include "support/error.h"
+#include "simd/vector/faults.h"
 
 namespace lockstep::simd {
 namespace {
@@ -56,7 +57,7 @@ class Blocks {
                               return builder.read(form);
                             }));
       } else if (const auto access = Access::of(instruction)) {
-        checkAlignment(chunk, *access, mask);
+        checkAccess(chunk, *access, mask);
         const auto bundle = bundles.find(&instruction);
         bundle != bundles.end() ? emitBundle(chunk, bundle->second, mask)
                                 : emitAtomic(chunk, *access, mask);

@@ -140,8 +140,8 @@ Value* emitUnshaped(Chunk& chunk, const Access& access, int64_t distance, Mask m
 bool canRelyOn(const Chunk& chunk, const Access& access, const Shape& shape, Mask mask) {
   const abi::Variant& variant = chunk.compilation.variant;
   if (shape.isVarying() || (shape.assumesNoWrap && variant.hugeAllocations)) return false;
-  // A leader that is off may lie outside the registered range.
-  return mask == nullptr || access.isPrivate() || !variant.registeredMemory;
+  // A leader that is off may lie on a page of another kind.
+  return mask == nullptr || access.isPrivate() || !variant.hasPageTable;
 }
 
 SmallVector<Value*> emitVectors(Chunk& chunk, const Bundle& bundle, Mask mask) {

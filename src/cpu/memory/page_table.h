@@ -1,0 +1,31 @@
+// Which pages a context's kernels address differently: see abi::BlockContext::pageTable.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "cpu/memory/mapping.h"
+
+namespace lockstep::cpu {
+
+struct Allocation;
+struct Context;
+class Memory;
+
+/// Another device's memory needs the program's permission.
+bool mayReach(const Context& context, const Allocation& allocation);
+
+/// It never changes, since running kernels read it.
+class PageTable {
+ public:
+  /// The context's last table if that is still right. Null if no page is special. Throws std::bad_alloc.
+  static std::shared_ptr<const PageTable> of(Context& context, const Memory& memory, bool hasPeers);
+
+  const uint8_t* entries() const { return reinterpret_cast<const uint8_t*>(entries_.range().begin); }
+
+ private:
+  std::vector<Range> marked_;
+  Reservation entries_;
+};
+
+}  // namespace lockstep::cpu

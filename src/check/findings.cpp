@@ -77,7 +77,7 @@ Finding* Findings::admit(Kind kind, Finding finding) {
   const auto [entry, isNew] = byLine_.try_emplace(
       {place.file + ":" + std::to_string(outermost.line), place.line, kind}, std::move(finding));
   if (isNew) found_.push_back(&entry->second);
-  if (isNew && found_.size() <= kSavedAtOnce) save();
+  if (isNew && found_.size() <= kSavedAtOnce) save(false);
   return &entry->second;
 }
 

@@ -7,6 +7,7 @@
 #include "ptx/unsupported.h"
 #include "support/demangle.h"
 #include "support/language.h"
+#include "ptx/instructions.h"
 
 namespace lockstep::compiler {
 namespace {

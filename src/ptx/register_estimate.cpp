@@ -102,7 +102,7 @@ RegisterDemand peakPressure(const Function& function) {
     change[last] -= words;
   }
   std::partial_sum(change.begin(), change.end(), change.begin());
-    return {std::ranges::max(carried, {}, &std::pair<const size_t, uint32_t>::second).second,
+    return {std::ranges::max_element(carried, {}, [](auto loop) { return loop.second; })->second,
           static_cast<uint32_t>(std::ranges::max(change))};
 }
 

@@ -1,4 +1,5 @@
 #include "cpu/api/api.h"
+#include "support/language.h"
 
 #include <sched.h>
 

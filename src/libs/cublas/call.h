@@ -11,7 +11,6 @@
 #include "libs/common/arrays.h"
 #include "libs/common/device.h"
 
-/// The modes of arithmetic are only remembered: sums are always as exact as their types allow.
 struct cublasContext {
   cudaStream_t theStream = nullptr;
   cublasPointerMode_t thePointerMode = CUBLAS_POINTER_MODE_HOST;

@@ -40,15 +40,24 @@ void requireArrays(const Call& call, const Product& product, Pointer alpha) {
           kInvalid);
 }
 
+/// The handle's mode may lower the precision of a call that does not insist on its own.
+Compute computeTypeFor(const Call& call, Type scalars, Compute asked) {
+  if (scalars == CUDA_R_16F) return CUBLAS_COMPUTE_16F;
+  const unsigned mode = call.handle().theMathMode & ~CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
+  const bool allowsTf32 = mode == CUBLAS_TF32_TENSOR_OP_MATH || mode == CUBLAS_TENSOR_OP_MATH;
+  return asked == CUBLAS_COMPUTE_32F && allowsTf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : asked;
+}
+
 void multiply(const Call& call, const char* title, Shape shape, Pointer alpha, Given a, Given b,
-              Pointer beta, Given c) {
+              Pointer beta, Given c, Compute compute = CUBLAS_COMPUTE_32F) {
   const auto [opA, opB, m, n, k, count] = shape;
   const Product product = {.a = operandOf("A", a.at, opA, m, k, a.ld, a.stride),
                            .b = operandOf("B", b.at, opB, k, n, b.ld, b.stride),
                            .d = {"C", c.at, m, n, c.ld, c.stride},
                            .opA = opA,
                            .opB = opB,
-                           .count = count};
+                           .count = count,
+                           .compute = computeTypeFor(call, alpha.type, compute)};
   check(title, c.at.type,
         {{1, isValid(opA)},
          {2, isValid(opB)},
@@ -73,7 +82,7 @@ void multiplyEx(const Call& call, const char* title, Shape shape, const void* al
       algorithm == CUBLAS_GEMM_AUTOTUNE;
   check(title, c.at.type, {{18, isKnown}});
   const Type scalars = scalarTypeOf(compute, a.at.type, b.at.type, c.at.type);
-  multiply(call, title, shape, {alpha, scalars}, a, b, {beta, scalars}, c);
+  multiply(call, title, shape, {alpha, scalars}, a, b, {beta, scalars}, c, compute);
 }
 
 }  // namespace

@@ -66,7 +66,8 @@ Product describe(const Matmul& matmul, std::array<Layout::Handle, 4> handles, Op
                            arrayOf("C", at.c, c),
                            matmul.opA,
                            matmul.opB,
-                           d.count};
+                           d.count,
+                           matmul.compute};
   require(
       isValid(matmul.opA) && isValid(matmul.opB) && matmul.opC == CUBLAS_OP_N && c.order == d.order,
       kInvalid);

@@ -1,6 +1,9 @@
 #include "libs/cublas/product.h"
 
 #include <numeric>
+#include <bit>
+#include <cmath>
+#include <span>
 
 #include "libs/cublas/openblas.h"
 #include "support/bits.h"
@@ -53,6 +56,39 @@ Tiling tilingFor(const Matrix& d, Int depth, Int items, Int threads, Int longest
   return {d, side(rows), side(columns)};
 }
 
+/// The terms that a tensor core adds in one step.
+constexpr Int kTensorDepth = 16;
+
+/// NVIDIA's library takes TF32 for each of these, unless the product is with a vector.
+bool roundsFactors(const Product& product) {
+  return realTypeOf(product.a.at.type) == CUDA_R_32F && product.d.columns > 1 &&
+         (product.compute == CUBLAS_COMPUTE_32F_FAST_TF32 || product.compute == CUBLAS_COMPUTE_32F_FAST_16F ||
+          product.compute == CUBLAS_COMPUTE_32F_FAST_16BF);
+}
+
+/// Keeps 10 bits of each fraction, rounded to nearest.
+Buffer inTf32(const Matrix& source) {
+  Buffer copy(source.type, source);
+  const size_t words = copy.rows * copy.columns * bytesOf(copy.type) / sizeof(uint32_t);
+  for (uint32_t& bits : std::span(reinterpret_cast<uint32_t*>(copy.data), words)) {
+    if (std::isfinite(std::bit_cast<float>(bits))) bits = (bits + 0xFFF + (bits >> 13 & 1)) & ~0x1FFFU;
+  }
+  return copy;
+}
+
+/// tile = alpha a b + beta tile, where each partial sum is rounded to half precision.
+void multiplyInHalves(Number alpha, const Matrix& a, const Matrix& b, Number beta, const Matrix& tile) {
+  const Buffer sums(tile.type, tile.rows, tile.columns), halves(CUDA_R_16F, tile.rows, tile.columns);
+  for (Int k = 0; k < a.columns; k += kTensorDepth) {
+    multiplyAdd(1, Staged(a.block(0, k, tile.rows, kTensorDepth), tile.type),
+                Staged(b.block(k, 0, kTensorDepth, tile.columns), tile.type), 1, sums);
+    convert(sums, halves);
+    convert(halves, sums);
+  }
+  multiplyAdd(0, {.columns = 0}, {.rows = 0}, beta, tile);
+  for (Int j = 0; j < tile.columns; ++j) addScaled(alpha, sums.column(j), tile.column(j));
+}
+
 }  // namespace
 
 abi::Stage planProduct(const Reach& reach, const Product& product, Number alpha, Number beta,
@@ -70,8 +106,10 @@ abi::Stage planProduct(const Reach& reach, const Product& product, Number alpha,
   const cudaDataType type =
       workingTypeOf(product.a.at.type == CUDA_R_8I ? CUDA_R_32I : product.a.at.type);
   const Int depth = alpha != 0. ? a[0].columns : 0;
+  const bool isTf32 = roundsFactors(product);
+  const bool hasHalfSums = product.compute == CUBLAS_COMPUTE_16F || product.compute == CUBLAS_COMPUTE_16F_PEDANTIC;
   const Int longest =
-      product.a.at.type == type && product.d.at.type == type ? 1 << 30 : kLongestCopy;
+      product.a.at.type == type && product.d.at.type == type && !isTf32 ? 1 << 30 : kLongestCopy;
   const Tiling tiling = tilingFor(d[0], depth, count, reach.threads, longest);
   return {static_cast<uint64_t>(count * tiling.count()),
           [=, a = std::move(a), b = std::move(b), c = std::move(c), d = std::move(d),
@@ -81,12 +119,20 @@ abi::Stage planProduct(const Reach& reach, const Product& product, Number alpha,
             const Staged tile(tiling.cut(d[item], piece), type, use);
             if (!c.places.empty()) convert(tiling.cut(c[item], piece), tile);
             if (depth == 0) multiplyAdd(0, {.columns = 0}, {.rows = 0}, beta, tile);
-            for (Int k = 0; k < depth; k += longest) {
-              multiplyAdd(alpha, Staged(a[item].block(row, k, tile.rows, longest), type),
-                          Staged(b[item].block(k, column, longest, tile.columns), type),
-                          k == 0 ? beta : 1, tile);
+                        const Int step = hasHalfSums ? depth : longest;
+            for (Int k = 0; k < depth; k += step) {
+              const Matrix left = a[item].block(row, k, tile.rows, step),
+                           right = b[item].block(k, column, step, tile.columns);
+              const Number kept = k == 0 ? beta : 1;
+              if (hasHalfSums) {
+                multiplyInHalves(alpha, left, right, beta, tile);
+              } else if (isTf32) {
+                multiplyAdd(alpha, inTf32(left), inTf32(right), kept, tile);
+              } else {
+                multiplyAdd(alpha, Staged(left, type), Staged(right, type), kept, tile);
+              }
             }
-            if (epilogue) epilogue(tile, item, row, column);
+if (epilogue) epilogue(tile, item, row, column);
             tile.writeBack();
           }};
 }

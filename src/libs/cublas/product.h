@@ -26,6 +26,7 @@ struct Product {
   std::optional<Array> c;  ///< If it is not D.
   Op opA = CUBLAS_OP_N, opB = CUBLAS_OP_N;
   Int count = 1;
+  cublasComputeType_t compute = CUBLAS_COMPUTE_32F;  ///< Matters if it allows less precision.
 };
 
 /// Changes a finished tile, which is still of the working type. Tiles start at multiples of 16.

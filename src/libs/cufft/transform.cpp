@@ -119,11 +119,14 @@ Transform::Transform(const Shape& shape) : shape_(shape) {
 Stages Transform::plan(const Reach& reach, const void* in, const void* out, bool isInverse) const {
   Grid source = gridOf(shape_, shape_.in, in == out),
        target = gridOf(shape_, shape_.out, in == out);
-  source.map(reach, "idata", in, Use::Read);
+  // As on a GPU, a transform to real numbers over several axes uses its input as scratch.
+  const bool endsReal = !isComplex(target.type);
+  const bool spoilsInput =
+      endsReal && in != out && std::count_if(shape_.lengths.begin() + 1, shape_.lengths.end(), [](int64_t n) { return n > 1; }) > 1;
+  source.map(reach, "idata", in, spoilsInput ? Use::Update : Use::Read);
   target.map(reach, "odata", out, Use::Write);
 
   // The pass that changes between real and complex comes first, or else last.
-  const bool endsReal = !isComplex(target.type);
   std::vector<std::pair<size_t, std::shared_ptr<const LineTransform>>> steps = {
       {kLastAxis, lines_[kLastAxis]}};
   for (size_t axis = kLastAxis - 1; axis > 0; --axis) {
@@ -136,7 +139,7 @@ Stages Transform::plan(const Reach& reach, const void* in, const void* out, bool
   // Between passes the numbers stay in the output, if they fit there.
   Grid between = endsReal ? source : target;
   std::optional<Buffer> spare;
-  if (isHazard || (endsReal && steps.size() > 1)) {
+  if (isHazard || (endsReal && steps.size() > 1 && !spoilsInput)) {
     spare.emplace(workingTypeOf(between.type), volumeOf(between.extents), 1);
     between = {spare->type, between.extents, packed(between.extents), spare->data};
   }

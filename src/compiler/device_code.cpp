@@ -12,7 +12,6 @@
 namespace lockstep::compiler {
 namespace {
 
-constexpr uint32_t kMaxParameterBytes = 32764;
 constexpr uint32_t kMaxParameterBytesOfPtx80 = 4352;
 
 /// clang writes PTX 8.0, which more drivers accept than any later version.
@@ -37,13 +36,6 @@ void raiseVersion(std::string& text) try {
 }
 
 void checkMemoryLimits(const ptx::Module& module) {
-  for (const ptx::Function& kernel : module.functions) {
-    if (!kernel.isKernel || kernel.parameterBytes <= kMaxParameterBytes) continue;
-    throw UserError(
-        tr("the parameters of kernel {0} take {1} bytes, but a GPU allows {2}; copy the large ones "
-           "to device memory, and pass pointers",
-           demangled(kernel.name), kernel.parameterBytes, kMaxParameterBytes));
-  }
   if (const uint64_t bytes = ptx::constantBytesOf(module); bytes > ptx::kMaxConstantBytes) {
     throw UserError(
         tr("the __constant__ variables take {0} bytes, but a GPU allows {1}; declare the large "
@@ -76,6 +68,8 @@ void checkDeviceCode(const Session& session, const std::string& text,
   ptx::Module module;
   try {
     module = ptx::parse(text);
+  } catch (const ptx::BeyondGpus&) {
+    throw;
   } catch (const ptx::Error& error) {
     return session.warn(
         tr("the CPU device cannot load this device code (-ptx shows it): {0}", error.what()));

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "ptx/module.h"
+#include "ptx/error.h"
 
 namespace lockstep::ptx {
 
@@ -13,6 +14,11 @@ constexpr uint32_t kMaxNesting = 200;
 constexpr uint64_t kMaxVariableBytes = uint64_t{1} << 40;
 /// As on a GPU.
 constexpr uint32_t kMaxParameterBytes = 32764;
+
+/// An error that is not merely the CPU device's.
+struct BeyondGpus : Error {
+  using Error::Error;
+};
 
 /// Throws ptx::Error. An instruction that exists but that the CPU device lacks is no error here,
 /// since no launch may ever reach it: see findUnsupported.

@@ -12,7 +12,6 @@ namespace lockstep::simd {
 class PassLog {
  public:
   PassLog(const Module& module, std::string choice);
-  ~PassLog();
 
   bool shows(StringRef pass) const;
 
@@ -22,7 +21,6 @@ class PassLog {
  private:
   const Module& module_;
   std::string choice_;
-  std::string log_;
   std::string lastText_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };

@@ -62,16 +62,16 @@ void adoptEarlierSpaces(Sema& sema, FunctionDecl& function) {
   }
 }
 
-/// clang matches a specialisation only with a template that was written for the same side, and
-/// ignores implicit attributes when it does. To nvcc, one without any has its template's side.
+/// clang matches a specialisation only with a template that was written for the same side. To nvcc,
+/// one that names no side has its template's.
 void matchTemplateSpaces(FunctionDecl& function) {
-  const unsigned lists = function.getNumTemplateParameterLists();
+const unsigned lists = function.getNumTemplateParameterLists();
   if (lists == 0 || function.getTemplateParameterList(lists - 1)->size() != 0) return;
   const auto sidesOf = [](const FunctionDecl& other) {
     return std::pair(runsOnHost(other), isWrittenWith<CUDADeviceAttr>(other));
   };
-  const FunctionDecl* pattern = nullptr;
-  for (const NamedDecl* found :
+  FunctionDecl* pattern = nullptr;
+  for (NamedDecl* found :
        function.getDeclContext()->getRedeclContext()->lookup(function.getDeclName())) {
     if (!isa<FunctionTemplateDecl>(found)) continue;
     pattern = found->getAsFunction();
@@ -80,13 +80,13 @@ void matchTemplateSpaces(FunctionDecl& function) {
   if (pattern == nullptr) return;
   if (isWrittenWith<CUDAGlobalAttr>(*pattern)) return add<CUDAGlobalAttr>(function);
   if (sidesOf(*pattern) == sidesOf(function)) return;
+    if (!isWrittenWith<CUDAHostAttr, CUDADeviceAttr>(function)) {
+    if (isWrittenWith<CUDAHostAttr>(*pattern)) add<CUDAHostAttr>(function);
+    return add<CUDADeviceAttr>(function);
+  }
   // Its body may be fit for the device alone, so the host must not compile it unasked.
   if (!runsOnHost(function)) function.setImplicitlyInline();
-  for (Attr* attribute : function.attrs()) {
-    if (isa<CUDAHostAttr, CUDADeviceAttr>(attribute)) attribute->setImplicit(true);
-  }
-  if (isWrittenWith<CUDAHostAttr>(*pattern)) add<CUDAHostAttr>(function);
-  if (isWrittenWith<CUDADeviceAttr>(*pattern)) add<CUDADeviceAttr>(function);
+  mergeSpaces(*pattern, function);
 }
 
 struct ExecutionSpaceAttribute : ParsedAttrInfo {

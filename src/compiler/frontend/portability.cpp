@@ -243,7 +243,7 @@ const auto* variable = dyn_cast<VarDecl>(use->getDecl());
     }
     if (runsOnlyOnDevice() && isHostConstexpr(*callee) &&
         !preprocessor_.isMacroDefined("__CUDACC_RELAXED_CONSTEXPR__") &&
-        !call->isValueDependent() && !call->isEvaluatable(callee->getASTContext())) {
+        !call->isValueDependent() && !(callee->isConstexpr() && call->isEvaluatable(callee->getASTContext()))) {
       warnOnce(
           call->getExprLoc(),
           N_("nvcc 13 would reject this call of a constexpr host function in device code without "
@@ -292,7 +292,7 @@ const auto* variable = dyn_cast<VarDecl>(use->getDecl());
     const auto* method = dyn_cast<CXXMethodDecl>(&callee);
     const StringRef path = sources_.getFilename(sources_.getFileLoc(callee.getLocation()));
     // Our sqrt(int) and its like stand in for the templates of <cmath>.
-    if (path.ends_with("lockstep/device/math.h")) {
+    if (path.ends_with("lockstep/device/math_functions.def") && callee.getPrimaryTemplate() != nullptr) {
       return callee.param_size() == 1 && callee.parameters()[0]->getType()->isIntegerType();
     }
     if (!callee.isConstexpr() || callee.isDefaulted() ||

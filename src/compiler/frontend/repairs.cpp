@@ -86,6 +86,20 @@ class Repairer {
                     ", &" + element + sizes + (hasEquals ? ")" : ") ="));
   }
 
+  /// To clang, no two types with a size that is not a constant are the same:
+  ///     int (*p)[n] = (int (*)[n])q;    int (*p)[n] = (decltype(p))((int (*)[n])q);
+  void convertRowPointer() {
+    const auto ranges = refusal_.error.getRanges();
+    if (ranges.empty() || refusal_.error.getMessage().count("(*)[") < 2) return;
+    const bool isAssignment = refusal_.error.getID() == diag::err_typecheck_convert_incompatible;
+    const SourceRange value = ranges.back().getAsRange();
+    const std::string name = textAt(isAssignment ? previous(previous(value.getBegin())) : place_);
+    const VarDecl* target = findVariable([&](const VarDecl& variable) {
+      return variable.getName() == name && variable.getType()->isVariablyModifiedType();
+    });
+    if (target != nullptr) wrap(value, "(decltype(" + name + "))(", ")");
+  }
+
   ///     printf("%d", pair)    __pack("%d", pair)
   void packPrintf() {
     SourceLocation name = place_;
@@ -138,11 +152,8 @@ class Repairer {
     if (!refusal_.isInDeviceCode) return;
     const auto ranges = refusal_.error.getRanges();
     for (const SourceLocation name : {place_, ranges.empty() ? place_ : ranges[0].getEnd()}) {
-      const auto before = Lexer::findPreviousToken(sources_.getSpellingLoc(name), sources_,
-                                                   context_.getLangOpts(), false);
-      if (before && before->isOneOf(tok::period, tok::arrow, tok::coloncolon) &&
-          textAt(next(name)) == "<") {
-        return replace(name, "template " + textAt(name));
+            if (isOneOf(textAt(previous(name)), {".", "->", "::"}) && textAt(next(name)) == "<") {
+return replace(name, "template " + textAt(name));
       }
     }
   }
@@ -255,6 +266,13 @@ class Repairer {
     return sources_.isInFileID(found, sources_.getFileID(place)) ? found : SourceLocation();
   }
 
+  /// Fit only for reading its text.
+  SourceLocation previous(SourceLocation place) const {
+    if (place.isInvalid()) return {};
+    const auto token = Lexer::findPreviousToken(sources_.getSpellingLoc(place), sources_, context_.getLangOpts(), false);
+    return token ? token->getLocation() : SourceLocation();
+  }
+
   std::string textAt(SourceLocation place) const {
     if (place.isInvalid()) return {};
     const auto token = CharSourceRange::getTokenRange(sources_.getSpellingLoc(place));
@@ -308,6 +326,8 @@ void Repairs::add(ASTContext& context, const Refusal& refusal) {
     case diag::err_shared_var_init: return repair.unconstructShared();
     case diag::err_cuda_extern_shared: return repair.defineSizedShared();
     case diag::err_variable_object_no_init: return repair.fillVariableArray();
+    case diag::err_init_conversion_failed:
+    case diag::err_typecheck_convert_incompatible: return repair.convertRowPointer();
     case diag::err_typecheck_pointer_arith_void_type: return repair.countBytes();
     case diag::err_bad_reinterpret_cast_small_int: return repair.truncatePointer();
     case diag::err_redefinition:

@@ -57,6 +57,8 @@ CUresult resultOfException() {
     return CUDA_ERROR_OUT_OF_MEMORY;
   } catch (const std::exception& error) {
     report(error.what());
+    // Work that we have failed to do must not pass for done, if the program ignores this result.
+    if (callingThread.context != nullptr) callingThread.context->fault = CUDA_ERROR_UNKNOWN;
     return CUDA_ERROR_UNKNOWN;
   }
 }

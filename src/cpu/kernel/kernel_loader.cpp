@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <llvm/Support/ErrorHandling.h>
 
 #include "cpu/failure.h"
 #include "cpu/kernel/debugger.h"
@@ -15,6 +14,7 @@
 #include "support/caches.h"
 #include "support/environment.h"
 #include "support/language.h"
+#include "cpu/kernel/own_faults.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -83,11 +83,7 @@ std::shared_ptr<const LinkedKernel> KernelLoader::load(const Function& function,
     compilerKey_ =
         buildNotes() + settings_.cacheKey() + std::string(observerName()) + messageLanguage();
     linker_.emplace(resolveSymbol);
-    llvm::install_fatal_error_handler([](void*, const char* reason, bool) {
-      report(ourFault(reason));
-      std::_Exit(EXIT_FAILURE);
     });
-  });
   if (debugger() != nullptr) return debugger()->load(function, variant, *linker_);
   const Digest key = keyOf(function, variant);
   if (settings_.dump.empty()) {
@@ -103,7 +99,9 @@ std::shared_ptr<const LinkedKernel> KernelLoader::load(const Function& function,
     return lower::lowerKernel(function.module->source, function.source->name, target,
                               variant.stackBytes, hooks.get());
   };
-  auto code = linker_->link(simd::compileKernel(lowerKernel, variant, settings));
+  std::vector<char> object;
+  containOwnFaults([&] { object = simd::compileKernel(lowerKernel, variant, settings); });
+  auto code = linker_->link(std::move(object));
   cache_.store(key, code->object);
   return code;
 }

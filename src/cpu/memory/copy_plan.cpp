@@ -14,7 +14,7 @@ struct Side {
   CUarray array = nullptr;
   uint64_t x = 0, y = 0, z = 0;
   uint64_t pitch = 0, height = 0;
-  bool isWritten = false;
+  bool isWritten = false, isFilled = false;
 };
 
 struct Located {
@@ -51,7 +51,7 @@ Located locate(System& system, const Side& side, Extent extent) {
   Memory& memory = system.memory;
   const Allocation* allocation = memory.find(range.begin);
   const bool isValid = allocation != nullptr
-                           ? !allocation->isKernelHeap && allowsAccess(memory, *allocation, range, side.isWritten)
+                           ? (!allocation->isKernelHeap || side.isFilled) && allowsAccess(memory, *allocation, range, side.isWritten)
                            : side.type != CU_MEMORYTYPE_DEVICE && side.address != 0 &&
                                  !memory.space().deviceRange().contains(range.begin);
   if (!isValid) system.refusals.refuseAccess(side.name, range);
@@ -116,7 +116,7 @@ CopyPlan planFill(System& system, const CUDA_MEMSET_NODE_PARAMS& fill) {
                              .type = CU_MEMORYTYPE_DEVICE,
                              .address = fill.dst,
                              .pitch = fill.pitch,
-                             .isWritten = true},
+                             .isWritten = true, .isFilled = true},
                             extent);
   const uint32_t pattern = size == 1   ? (fill.value & 0xff) * 0x01010101
                            : size == 2 ? (fill.value & 0xffff) * 0x00010001

@@ -46,7 +46,7 @@ struct Allocation {
   unsigned flags = 0;            ///< Of the call that made it; CUmemAccess_flags if it is Mapped.
   bool internal = false;         ///< A variable, an array or the like: the program may not free it.
   bool outlivesContext = false;  ///< A library's managed variable.
-  bool isKernelHeap = false;     ///< For malloc in kernels. The host's calls do not know it.
+  bool isKernelHeap = false;     ///< For malloc in kernels. The host can neither copy nor free it.
   bool heldByGraph = false;      ///< Its addresses stay, in use or not, while a graph names them.
   bool inUse = true;   ///< As far as the streams have run.
   bool isLive = true;  ///< As far as the program has issued its work.

@@ -215,9 +215,11 @@ void canonicalise(Function& function) {
   }
   runLlvmPasses(function, "lower-switch");
   unifyExits(function);
+  // This may move a cast out of a loop, and so away from its access.
+  runLlvmPasses(function, "loop-simplify");
   PointerRemover(function).run();
   removeAggregates(function);
-  runLlvmPasses(function, "dce,loop-simplify,lcssa");
+  runLlvmPasses(function, "dce,lcssa");
 }
 
 }  // namespace lockstep::simd

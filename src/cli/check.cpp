@@ -7,6 +7,9 @@
 #include "cli/own_flags.h"
 #include "cli/program.h"
 #include "support/files.h"
+#include "compiler/session.h"
+#include "support/error.h"
+#include "support/language.h"
 
 namespace lockstep::cli {
 namespace {
@@ -48,7 +51,12 @@ int check(const Strings& arguments) {
   flags.insert(flags.end(), dashes, arguments.end());
   setenv("LOCKSTEP_DEVICE", "cpu", true);
   setenv("LOCKSTEP_OBSERVER", "check", true);
-  return run(flags);
+  try {
+    return run(flags);
+  } catch (const compiler::StepFailed&) {
+    report(tr("the build failed, so the run was incomplete and nothing is checked"));
+    throw;
+  }
 }
 
 }  // namespace lockstep::cli

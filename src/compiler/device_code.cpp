@@ -20,8 +20,7 @@ uint32_t lowestVersionFor(const ptx::Module& module) {
   for (const ptx::Function& function : module.functions) {
     if (function.isKernel && function.parameterBytes > kMaxParameterBytesOfPtx80) version = std::max(version, 81U);
     forEachInstruction(function, [&](const ptx::Instruction& instruction) {
-      if (!instruction.mnemonic->has("b128")) return;
-      version = std::max(version, instruction.mnemonic->has("sys") ? 84U : 83U);
+      version = std::max(version, instruction.mnemonic->firstVersion);
     });
   }
   return version;

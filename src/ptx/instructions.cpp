@@ -7,6 +7,7 @@
 namespace lockstep::ptx {
 namespace {
 
+constexpr unsigned kOldestArchitecture = 75;
 constexpr size_t kMaxModifiers = 32;
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
@@ -111,19 +112,6 @@ const std::vector<std::string>& allOpcodes() {
   return *spellings;
 }
 
-static unsigned firstArchitectureOf(const std::vector<std::string_view>& words) {
-  const auto hasWordOf = [&](std::string_view group) {
-    const auto choices = split(group, '|');
-    return std::ranges::find_first_of(words, choices) != words.end();
-  };
-  unsigned first = 0;
-#define SINCE(architecture, pattern) \
-  if (std::ranges::all_of(split(pattern, ' '), hasWordOf)) first = architecture;
-#include "ptx/architectures.def"
-#undef SINCE
-  return first;
-}
-
 Mnemonic::Mnemonic(std::string_view spelling, Position where) : text(spelling) {
   const std::vector<std::string_view> words = split(spelling, '.');
   const auto known = std::ranges::find(allOpcodes(), words[0]);
@@ -140,7 +128,17 @@ Mnemonic::Mnemonic(std::string_view spelling, Position where) : text(spelling) {
   const auto row =
       std::ranges::find_if(allForms(), [&](const Form& each) { return matches(each, words); });
   if (row != allForms().end()) form = &*row;
-  if (form != nullptr) firstArchitecture = firstArchitectureOf(words);
+  const auto hasWordOf = [&](std::string_view group) {
+    return std::ranges::find_first_of(words, split(group, '|')) != words.end();
+  };
+  const auto since = [&](unsigned architecture, unsigned version, std::string_view pattern) {
+    if (form == nullptr || !std::ranges::all_of(split(pattern, ' '), hasWordOf)) return;
+    if (architecture > kOldestArchitecture) firstArchitecture = std::max(firstArchitecture, architecture);
+    firstVersion = std::max(firstVersion, version);
+  };
+#define SINCE(...) since(__VA_ARGS__);
+#include "ptx/architectures.def"
+#undef SINCE
 }
 
 Type Mnemonic::operandType(size_t operand) const {

@@ -89,7 +89,8 @@ struct Mnemonic {
   std::vector<Type> types;
   Space space = Space::Generic;  ///< The first that it names.
   unsigned vectorLength = 1;
-  unsigned firstArchitecture = 0;  ///< 80 for sm_80; 0 if sm_75 has it.
+  unsigned firstArchitecture = 0;  ///< 80 for sm_80; 0 if no rule fits.
+  unsigned firstVersion = 0;  ///< Of PTX, likewise.
 };
 
 }  // namespace lockstep::ptx

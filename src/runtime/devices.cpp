@@ -61,6 +61,9 @@ void getDevice(int* device) { *required(device) = currentDevice(); }
 void getStreamDevice(CUstream stream, int* device) {
   const Driver& driver = driverInContext();
   CUcontext owner = nullptr;
+  // Older drivers lack cuStreamGetDevice. A capture refuses this call as it would that one.
+  unsigned flags = 0;
+  check(driver.cuStreamGetFlags(stream, &flags));
   check(driver.cuStreamGetCtx(stream, &owner));
   check(driver.cuCtxPushCurrent(owner));
   const CUresult result = driver.cuCtxGetDevice(device);

@@ -117,7 +117,33 @@ def test_a_shared_library_serves_a_c_program(project, tmp_path):
 def test_gcc_alone_can_use_the_runtime(project, tmp_path):
     write(tmp_path, "int fromC(void);\nint main(void) { return fromC() - 1; }", "count.c")
     project("gcc", "count.c", "plain.c", f"-I{BUILD}/include", f"-L{BUILD}/lib64", "-lcudart")
-    assert project("env", f"LD_LIBRARY_PATH={BUILD}/lib64", "./a.out") == ""
+    assert project("./a.out") == ""
+
+
+def test_meson_finds_this_toolkit(project, tmp_path):
+    write(
+        tmp_path,
+        """project('greet', 'c', 'cuda')
+        executable('greet', 'greet.c', 'alone.cu', dependencies: dependency('cuda'))""",
+        "meson.build",
+    )
+    project("env", f"CUDA_PATH={BUILD}", "meson", "setup", "out")
+    project("ninja", "-C", "out")
+    assert project("out/greet") == "sm_75\n"
+
+
+def test_takes_the_flags_of_gcc_and_measures_coverage(project, tmp_path):
+    flags = "--coverage,-fno-tree-vrp,-mtune=native,-fipa-pta"
+    project(NVCC, "-Xcompiler", flags, "greet.c", "alone.cu", "-o", "greet")
+    assert project("./greet") == "sm_75\n"
+    assert list(tmp_path.glob("*.gcda"))
+
+
+def test_the_output_of_cuda_is_a_source_for_the_host(project):
+    project(NVCC, "-cuda", "alone.cu", "-o", "alone.cpp")
+    project("g++", "-c", "alone.cpp")
+    project(NVCC, "greet.c", "alone.o")
+    assert project("./a.out") == "sm_75\n"
 
 
 def test_the_device_link_names_what_is_missing_or_doubled(project, tmp_path):

@@ -8,9 +8,7 @@ TRADITIONAL = "許功蓋"  # In Big5, the second byte of each is a backslash.
 
 # name: (text of the literal, how the file is saved)
 FORMS = {
-    "gbk": (SIMPLIFIED, lambda text: text.encode("gbk")),
-    "gb18030": ("𠀀" + SIMPLIFIED, lambda text: text.encode("gb18030")),
-    "big5": (TRADITIONAL, lambda text: text.encode("big5")),
+    "gbk_comment": ("hello", lambda text: text.encode() + f"// {SIMPLIFIED}".encode("gbk")),
     "utf16": (SIMPLIFIED, lambda text: text.replace("\n", "\r\n").encode("utf-16")),
     "utf16be": (SIMPLIFIED, lambda text: text.encode("utf-16-be")),
     "bom": (SIMPLIFIED, lambda text: text.rstrip().encode("utf-8-sig")),
@@ -36,8 +34,31 @@ def test_headers_in_every_form_print_their_text_and_line(tmp_path):
 
     done = lockstep("run", folder / "第一 题.CU")
     assert output_of(done) == "".join(f"{literal}|3\n" for literal, _ in FORMS.values())
-    assert done.stderr.count("warning") == done.stderr.count("--source-encoding") == 3
+    assert done.stderr == ""
     assert all(path.read_bytes() == content for path, content in saved.items())
+
+
+@pytest.mark.parametrize(
+    ("encoding", "literal"),
+    [("GBK", SIMPLIFIED), ("BIG5", TRADITIONAL), ("LATIN1", "Größe"), ("SHIFT_JIS", "結果")],
+)
+def test_a_string_that_is_not_unicode_needs_its_encoding_named(tmp_path, encoding, literal):
+    source = tmp_path / "a.cu"
+    source.write_bytes(f'#include <stdio.h>\nint main() {{ puts("{literal}"); }}'.encode(encoding))
+    refused = lockstep("run", source)
+    assert refused.returncode == 1
+    assert "a.cu:2:" in refused.stderr
+    assert "--source-encoding" in refused.stderr
+    assert output_of(lockstep("run", f"--source-encoding={encoding}", source)) == literal + "\n"
+
+
+def test_a_comment_never_swallows_the_next_line(tmp_path):
+    source = tmp_path / "a.cu"
+    source.write_bytes(f"int main() {{  // {TRADITIONAL}\n  return 3;\n}}".encode("big5"))
+    refused = lockstep("run", source)
+    assert refused.returncode == 1
+    assert "line 1 ends in a byte that reads as a backslash" in refused.stderr
+    assert lockstep("run", "--source-encoding=BIG5", source).returncode == 3
 
 
 @pytest.mark.parametrize(
@@ -56,11 +77,6 @@ def japanese(tmp_path):
     source = tmp_path / "a.cu"
     source.write_bytes('#include <stdio.h>\nint main() { puts("表示"); }'.encode("shift_jis"))
     return source
-
-
-def test_a_named_encoding_replaces_the_guess(japanese):
-    done = lockstep("run", "--source-encoding=SHIFT_JIS", japanese)
-    assert (output_of(done), done.stderr) == ("表示\n", "")
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,8 @@ template <class T>
 using Comparable = typename WordOf<sizeof(T), __is_signed(T)>::Type;
 template <class T, OnlyIf<__is_floating_point(T), int> = 0>
 __device__ T addend(T);
-template <class T, OnlyIf<!__is_floating_point(T), int> = 0>
+/// nvcc adds no signed integers of 8 bytes.
+template <class T, OnlyIf<__is_integral(T) && (sizeof(T) == 4 || !__is_signed(T)), int> = 0>
 __device__ Bits<T> addend(T);
 template <class T>
 using Addend = decltype(addend(T()));

@@ -105,7 +105,8 @@ typedef struct cudaOccDeviceState {
   int carveoutConfig;
 
 #ifdef __cplusplus
-  cudaOccDeviceState() : cacheConfig(CACHE_PREFER_NONE), carveoutConfig(SHAREDMEM_CARVEOUT_DEFAULT) {}
+  cudaOccDeviceState()
+      : cacheConfig(CACHE_PREFER_NONE), carveoutConfig(SHAREDMEM_CARVEOUT_DEFAULT) {}
 #endif
 } cudaOccDeviceState;
 
@@ -125,19 +126,24 @@ static inline cudaOccError cudaOccMaxActiveBlocksPerMultiprocessor(
     const cudaOccDeviceState* state, int threads, size_t dynamicBytes) {
   const cudaOccError status = __lockstep_occupancy_check(device, kernel, state);
   if (!result || threads <= 0) return CUDA_OCC_ERROR_INVALID_INPUT;
-  if (status == CUDA_OCC_SUCCESS) __lockstep_occupancy(result, device, kernel, state, threads, dynamicBytes);
+  if (status == CUDA_OCC_SUCCESS)
+    __lockstep_occupancy(result, device, kernel, state, threads, dynamicBytes);
   return status;
 }
 
 /* The most dynamic shared memory with which `blocks` blocks still fit. */
-static inline cudaOccError cudaOccAvailableDynamicSMemPerBlock(
-    size_t* bytes, const cudaOccDeviceProp* device, const cudaOccFuncAttributes* kernel,
-    const cudaOccDeviceState* state, int blocks, int threads) {
+static inline cudaOccError cudaOccAvailableDynamicSMemPerBlock(size_t* bytes,
+                                                               const cudaOccDeviceProp* device,
+                                                               const cudaOccFuncAttributes* kernel,
+                                                               const cudaOccDeviceState* state,
+                                                               int blocks, int threads) {
   cudaOccResult result;
   size_t step;
-  const cudaOccError status = cudaOccMaxActiveBlocksPerMultiprocessor(&result, device, kernel, state, threads, 0);
+  const cudaOccError status =
+      cudaOccMaxActiveBlocksPerMultiprocessor(&result, device, kernel, state, threads, 0);
   if (status != CUDA_OCC_SUCCESS) return status;
-  if (!bytes || blocks <= 0 || result.activeBlocksPerMultiprocessor < blocks) return CUDA_OCC_ERROR_INVALID_INPUT;
+  if (!bytes || blocks <= 0 || result.activeBlocksPerMultiprocessor < blocks)
+    return CUDA_OCC_ERROR_INVALID_INPUT;
   *bytes = 0;
   for (step = 1 << 20; step != 0; step /= 2) {
     __lockstep_occupancy(&result, device, kernel, state, threads, *bytes + step);
@@ -146,22 +152,23 @@ static inline cudaOccError cudaOccAvailableDynamicSMemPerBlock(
   return CUDA_OCC_SUCCESS;
 }
 
-/* The largest block that keeps the most threads on a multiprocessor, and how many fill the device. */
-#define LOCKSTEP_BEST_BLOCK(dynamicBytes)                                                         \
-  const cudaOccError status = __lockstep_occupancy_check(device, kernel, state);                  \
-  int size, best = 0;                                                                             \
-  if (!blocks || !threads) return CUDA_OCC_ERROR_INVALID_INPUT;                                   \
-  if (status != CUDA_OCC_SUCCESS) return status;                                                  \
-  *blocks = *threads = 0;                                                                         \
-  size = __lockstep_lesser(device->maxThreadsPerBlock, kernel->maxThreadsPerBlock);               \
-  for (; size > 0; size = (size - 1) / device->warpSize * device->warpSize) {                     \
-    cudaOccResult result;                                                                         \
-    __lockstep_occupancy(&result, device, kernel, state, size, dynamicBytes);                     \
-    if (result.activeBlocksPerMultiprocessor * size <= best) continue;                            \
-    best = result.activeBlocksPerMultiprocessor * size;                                           \
-    *blocks = result.activeBlocksPerMultiprocessor * device->numSms;                              \
-    *threads = size;                                                                              \
-  }                                                                                               \
+/* The largest block that keeps the most threads on a multiprocessor, and how many fill the device.
+ */
+#define LOCKSTEP_BEST_BLOCK(dynamicBytes)                                           \
+  const cudaOccError status = __lockstep_occupancy_check(device, kernel, state);    \
+  int size, best = 0;                                                               \
+  if (!blocks || !threads) return CUDA_OCC_ERROR_INVALID_INPUT;                     \
+  if (status != CUDA_OCC_SUCCESS) return status;                                    \
+  *blocks = *threads = 0;                                                           \
+  size = __lockstep_lesser(device->maxThreadsPerBlock, kernel->maxThreadsPerBlock); \
+  for (; size > 0; size = (size - 1) / device->warpSize * device->warpSize) {       \
+    cudaOccResult result;                                                           \
+    __lockstep_occupancy(&result, device, kernel, state, size, dynamicBytes);       \
+    if (result.activeBlocksPerMultiprocessor * size <= best) continue;              \
+    best = result.activeBlocksPerMultiprocessor * size;                             \
+    *blocks = result.activeBlocksPerMultiprocessor * device->numSms;                \
+    *threads = size;                                                                \
+  }                                                                                 \
   return CUDA_OCC_SUCCESS;
 
 static inline cudaOccError cudaOccMaxPotentialOccupancyBlockSize(
@@ -174,13 +181,16 @@ static inline cudaOccError cudaOccMaxPotentialOccupancyBlockSize(
 static inline cudaOccError cudaOccMaxPotentialOccupancyBlockSize(
     int* blocks, int* threads, const cudaOccDeviceProp* device, const cudaOccFuncAttributes* kernel,
     const cudaOccDeviceState* state, size_t dynamicBytes = 0) {
-  return cudaOccMaxPotentialOccupancyBlockSize(blocks, threads, device, kernel, state, 0, dynamicBytes);
+  return cudaOccMaxPotentialOccupancyBlockSize(blocks, threads, device, kernel, state, 0,
+                                               dynamicBytes);
 }
 
 template <class BytesFor>
-cudaOccError cudaOccMaxPotentialOccupancyBlockSizeVariableSMem(
-    int* blocks, int* threads, const cudaOccDeviceProp* device, const cudaOccFuncAttributes* kernel,
-    const cudaOccDeviceState* state, BytesFor bytesFor) {
+cudaOccError cudaOccMaxPotentialOccupancyBlockSizeVariableSMem(int* blocks, int* threads,
+                                                               const cudaOccDeviceProp* device,
+                                                               const cudaOccFuncAttributes* kernel,
+                                                               const cudaOccDeviceState* state,
+                                                               BytesFor bytesFor) {
   LOCKSTEP_BEST_BLOCK(bytesFor(size))
 }
 #endif

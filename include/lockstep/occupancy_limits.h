@@ -44,7 +44,8 @@ static inline size_t __lockstep_shared_share(const cudaOccDeviceProp* device,
   size_t i;
   for (i = 0; i < sizeof kKibibytes; ++i) {
     const size_t share = (size_t)kKibibytes[i] << 10;
-    if (share >= all * percent / 100 && share >= needed && share >= least && share < all) return share;
+    if (share >= all * percent / 100 && share >= needed && share >= least && share < all)
+      return share;
   }
   return all;
 }
@@ -56,19 +57,22 @@ static inline void __lockstep_occupancy(cudaOccResult* result, const cudaOccDevi
   /* Each quarter of a multiprocessor has its own registers, for whole warps. */
   enum { kQuarters = 4, kRegisterStep = 256, kMostRegisters = 256 };
   const int warps = (threads - 1) / device->warpSize + 1;
-  const int perWarp = (int)__lockstep_round_up((size_t)kernel->numRegs * device->warpSize, kRegisterStep);
+  const int perWarp =
+      (int)__lockstep_round_up((size_t)kernel->numRegs * device->warpSize, kRegisterStep);
   const int hasOptedIn = kernel->shmemLimitConfig == FUNC_SHMEM_LIMIT_OPTIN;
   const size_t reserved = device->reservedSharedMemPerBlock;
   const size_t shared = __lockstep_round_up(kernel->sharedSizeBytes + dynamicBytes + reserved,
                                             device->computeMajor == 7 ? 256 : 128);
   const size_t mostShared = hasOptedIn ? device->sharedMemPerBlockOptin : device->sharedMemPerBlock;
   const int barriers = __lockstep_most_blocks(device) * (device->computeMajor > 10 ? 1 : 2);
-  int* const limits[] = {&result->blockLimitWarps, &result->blockLimitRegs, &result->blockLimitSharedMem,
-                         &result->blockLimitBlocks, &result->blockLimitBarriers};
+  int* const limits[] = {&result->blockLimitWarps, &result->blockLimitRegs,
+                         &result->blockLimitSharedMem, &result->blockLimitBlocks,
+                         &result->blockLimitBarriers};
   int i, blocks = INT_MAX;
 
-  result->blockLimitWarps =
-      threads > device->maxThreadsPerBlock ? 0 : device->maxThreadsPerMultiprocessor / device->warpSize / warps;
+  result->blockLimitWarps = threads > device->maxThreadsPerBlock
+                                ? 0
+                                : device->maxThreadsPerMultiprocessor / device->warpSize / warps;
   result->blockLimitRegs =
       perWarp == 0 ? INT_MAX
       : kernel->numRegs > kMostRegisters ||
@@ -76,12 +80,15 @@ static inline void __lockstep_occupancy(cudaOccResult* result, const cudaOccDevi
           ? 0
           : device->regsPerMultiprocessor / kQuarters / perWarp * kQuarters / warps;
   result->blockLimitSharedMem =
-      shared > mostShared + reserved || (hasOptedIn && dynamicBytes > kernel->maxDynamicSharedSizeBytes) ? 0
+      shared > mostShared + reserved ||
+              (hasOptedIn && dynamicBytes > kernel->maxDynamicSharedSizeBytes)
+          ? 0
       : shared == 0 ? INT_MAX
                     : (int)(__lockstep_shared_share(device, state, shared) / shared);
   result->blockLimitBlocks = __lockstep_most_blocks(device);
-  result->blockLimitBarriers =
-      device->computeMajor < 9 || kernel->numBlockBarriers <= 0 ? INT_MAX : barriers / kernel->numBlockBarriers;
+  result->blockLimitBarriers = device->computeMajor < 9 || kernel->numBlockBarriers <= 0
+                                   ? INT_MAX
+                                   : barriers / kernel->numBlockBarriers;
 
   for (i = 0; i < 5; ++i) blocks = __lockstep_lesser(blocks, *limits[i]);
   result->limitingFactors = 0;

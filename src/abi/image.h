@@ -42,7 +42,8 @@ inline Target targetOf(std::string_view ptx) {
   Target target;
   if (const size_t at = ptx.find(kDirective); at != std::string_view::npos) {
     const char* end = ptx.data() + ptx.size();
-    const char* suffix = std::from_chars(ptx.data() + at + kDirective.size(), end, target.number).ptr;
+    const char* suffix =
+        std::from_chars(ptx.data() + at + kDirective.size(), end, target.number).ptr;
     target.isExact = suffix != end && *suffix == 'a';
   }
   return target;

@@ -56,7 +56,7 @@ struct Variant {
   Dim3 block;
   uint32_t stackBytes = 1024;      ///< cudaLimitStackSize, which bounds recursion.
   bool hugeAllocations = false;    ///< Some allocation reaches kHugeAllocationBytes.
-  bool hasPageTable = false;  ///< See BlockContext.
+  bool hasPageTable = false;       ///< See BlockContext.
   bool unalignedPointers = false;  ///< An argument breaks Kernel::alignedArguments.
 
   friend auto operator<=>(const Variant&, const Variant&) = default;

@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
+#include <sys/auxv.h>
 #include <csignal>
 #include <cstdio>
-#include <sys/auxv.h>
 
 #include "check/host_events.h"
 #include "check/uses.h"
@@ -37,15 +37,17 @@ bool isStackOverflow(const siginfo_t& cause, const void* machineState) {
   const uint64_t pointer = registers.sp;
 #endif
   const auto address = reinterpret_cast<uint64_t>(cause.si_addr);
-  return address + kRedZoneBytes - pointer < kLargestFrameBytes && address < stackTop && gettid() == getpid();
+  return address + kRedZoneBytes - pointer < kLargestFrameBytes && address < stackTop &&
+         gettid() == getpid();
 }
 
 void reportCrash(State& state, bool isOfStack) {
   reportAt(state, state.stacks.interrupted(), Kind::OutOfBounds, [&] {
     if (isOfStack) {
-      return Finding{{{}, tr("host code crashes: its stack overflows")},
-                     tr("a large array must not be a local variable: make it static, or allocate it "
-                        "with malloc or std::vector. Or does a function recurse without end?")};
+      return Finding{
+          {{}, tr("host code crashes: its stack overflows")},
+          tr("a large array must not be a local variable: make it static, or allocate it "
+             "with malloc or std::vector. Or does a function recurse without end?")};
     }
     return Finding{
         {{}, tr("host code crashes: it accesses an invalid address")},

@@ -69,11 +69,12 @@ void Grids::warnOfRegisters(const cpu::Launch& request, const CallStack* site) {
   const uint32_t wanted = request.function->registers.likely, room = ptx::registersToFit(threads);
   if (wanted <= room) return;
   reportAt(state_, site, Kind::Registers, [&] {
-    return Finding{{{},
-                    tr("a GPU may refuse this launch: kernel {0} needs about {1} registers, but a "
-                       "block of {2} threads leaves each {3}",
-                       kernelOf(request.function).name, wanted, threads, room)},
-                   tr("use a smaller block, or declare the kernel __launch_bounds__({0})", threads)};
+    return Finding{
+        {{},
+         tr("a GPU may refuse this launch: kernel {0} needs about {1} registers, but a "
+            "block of {2} threads leaves each {3}",
+            kernelOf(request.function).name, wanted, threads, room)},
+        tr("use a smaller block, or declare the kernel __launch_bounds__({0})", threads)};
   });
 }
 

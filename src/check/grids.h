@@ -3,8 +3,8 @@
 #pragma once
 
 #include "check/state.h"
-#include "cpu/observer.h"
 #include "cpu/kernel/diagnosis.h"
+#include "cpu/observer.h"
 
 namespace lockstep::check {
 

@@ -21,9 +21,9 @@ namespace lockstep::check {
   X(Race, "race", false)                    \
   X(StreamRace, "stream-race", false)       \
   X(Barrier, "barrier", false)              \
-  X(KernelFault, "kernel-fault", false) \
+  X(KernelFault, "kernel-fault", false)     \
   X(ApiError, "api-error", false)           \
-  X(Registers, "registers", true) \
+  X(Registers, "registers", true)           \
   X(Leak, "leak", true)                     \
   X(LostResult, "lost-result", true)
 

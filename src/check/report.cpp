@@ -127,10 +127,11 @@ void Findings::save(bool isComplete) const {
                              {"locations", Array{sarifOf(finding->fault)}},
                              {"relatedLocations", std::move(relatedLocations)}});
   }
-  write(options_.json, Object{{"outcome", isComplete ? "complete" : "stopped"}, {"findings", std::move(plain)}});
+  write(options_.json,
+        Object{{"outcome", isComplete ? "complete" : "stopped"}, {"findings", std::move(plain)}});
   Object run{{"tool", Object{{"driver", Object{{"name", "Lockstep"}}}}},
              {"invocations", Array{Object{{"executionSuccessful", isComplete}}}},
- {"results", std::move(results)}};
+             {"results", std::move(results)}};
   write(options_.sarif, Object{{"version", "2.1.0"}, {"runs", Array{std::move(run)}}});
 }
 
@@ -152,14 +153,15 @@ void Findings::show(bool isComplete, std::string_view lastWords) const {
     text += style.paint(kGreen, tr("help:")) + " " + finding->advice + "\n";
   }
   if (!found_.empty()) text += "\n";
-    std::string summary = tr("{0}, {1}", trn("{0} error", "{0} errors", errors),
+  std::string summary = tr("{0}, {1}", trn("{0} error", "{0} errors", errors),
                            trn("{0} warning", "{0} warnings", found_.size() - errors));
   if (!isComplete) {
     const std::string caveat = tr("the run was incomplete, so the rest is not checked");
-    summary = errors == 0 ? tr("{0}; {1}", summary, caveat) : caveat + "\nlockstep check: " + summary;
+    summary =
+        errors == 0 ? tr("{0}; {1}", summary, caveat) : caveat + "\nlockstep check: " + summary;
   }
   text += "lockstep check: " + summary + "\n";
-if (!lastWords.empty()) text += "lockstep check: " + std::string(lastWords) + "\n";
+  if (!lastWords.empty()) text += "lockstep check: " + std::string(lastWords) + "\n";
   if (options_.log.empty()) std::fputs(forTerminal(text).c_str(), stderr);
   write(options_.log, text);
 }

@@ -61,7 +61,8 @@ bool Sites::isInLibrary(uint32_t number) const {
   const auto [function, instruction] = sites_[number];
   if (instruction->sourceLine < 0) return false;
   const auto file = module_.files.find(function->sourceLines[instruction->sourceLine].file);
-  return file != module_.files.end() && contains(file->second, "/cccl/") && isLibraryFile(file->second);
+  return file != module_.files.end() && contains(file->second, "/cccl/") &&
+         isLibraryFile(file->second);
 }
 
 std::string variableName(const std::string& symbol) {

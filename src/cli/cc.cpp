@@ -1,6 +1,8 @@
 #include <cstdio>
+#include <sstream>
 
 #include "cli/commands.h"
+#include "cli/program.h"
 #include "cli/terminal_text.h"
 #include "compiler/architecture.h"
 #include "compiler/build.h"
@@ -55,6 +57,12 @@ void build(const compiler::Options& options, const compiler::Toolkit& toolkit) {
 
 int cc(const Strings& arguments) {
   const compiler::Toolkit toolkit = compiler::Toolkit::ours();
+  if (arguments.size() == 2 && isOneOf(arguments[0], {"-run", "--run"})) {
+    // Meson quotes the name, because NVIDIA's nvcc passes it to a shell.
+    std::filesystem::path program = arguments[1];
+    if (arguments[1].starts_with('"')) std::istringstream(arguments[1]) >> program;
+    if (isExecutable(program)) becomeProcess(absolute(program), {program});
+  }
   // CMake asks with a file name that nvcc rejects, so this cannot wait for the parser.
   if (std::ranges::any_of(arguments, [](const std::string& word) {
         return isOneOf(word, {"-v", "--verbose", "-dryrun", "--dryrun"});

@@ -6,9 +6,9 @@
 #include "cli/commands.h"
 #include "cli/own_flags.h"
 #include "cli/program.h"
-#include "support/files.h"
 #include "compiler/session.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/language.h"
 
 namespace lockstep::cli {
@@ -35,7 +35,8 @@ int check(const Strings& arguments) {
   passReport(flags, "--json", kJsonVariable, "{\"outcome\": \"not-run\", \"findings\": []}\n");
   passReport(flags, "--sarif", kSarifVariable,
              R"({"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "Lockstep"}}, )"
-             R"("invocations": [{"executionSuccessful": false}], "results": []}]})" "\n");
+             R"("invocations": [{"executionSuccessful": false}], "results": []}]})"
+             "\n");
   if (std::erase(flags, "--strict") > 0) setenv(kStrictVariable, "1", true);
   if (const auto kinds = takeValue(flags, "--only")) setenv(kOnlyVariable, kinds->c_str(), true);
   if (const auto kinds = takeValue(flags, "--ignore"))

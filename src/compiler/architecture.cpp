@@ -59,7 +59,8 @@ Architectures chooseArchitectures(const Strings& requested) {
                      kArchitectures.front());
       }
       if (number > kArchitectures.back()) continue;
-      const auto* newer = std::upper_bound(kArchitectures.begin() + 1, kArchitectures.end(), number);
+      const auto* newer =
+          std::upper_bound(kArchitectures.begin() + 1, kArchitectures.end(), number);
       numbers.insert(std::to_string(newer[-1]) + (name.ends_with("_90a") ? "a" : ""));
     }
   }

@@ -53,7 +53,7 @@ Strings dialectFlags(Pass pass) {
                  "-Wno-vla-cxx-extension", "-Wno-cuda-compat", "-Wno-error=return-mismatch",
                  "-Wno-error=non-pod-varargs", "-Wno-error=address-of-temporary",
                  "-Wno-missing-template-arg-list-after-template-kw", "-Wno-invalid-constexpr",
- "-Wno-error=parentheses"});
+                 "-Wno-error=parentheses"});
   if (pass == Pass::C) {
     append(flags, {"-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int",
                    "-Wno-error=int-conversion", "-Wno-error=incompatible-pointer-types",

@@ -139,7 +139,7 @@ void runPlainCompiler(Session& session, const Input& source, const Strings& more
   const Options& options = session.options;
   const bool ours = options.hostCompiler.empty();
   Strings arguments = ours ? clangFlags(session, plainPass(source))
- : foreignCompilerFlags(session, plainPass(source));
+                           : foreignCompilerFlags(session, plainPass(source));
   append(arguments, sourceArguments(source));
   append(arguments, more);
   if (ours) {

@@ -1,5 +1,6 @@
 #include "compiler/device_code.h"
 
+#include "ptx/instructions.h"
 #include "ptx/layout.h"
 #include "ptx/link.h"
 #include "ptx/memory_limits.h"
@@ -7,7 +8,6 @@
 #include "ptx/unsupported.h"
 #include "support/demangle.h"
 #include "support/language.h"
-#include "ptx/instructions.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -16,9 +16,10 @@ constexpr uint32_t kMaxParameterBytesOfPtx80 = 4352;
 
 /// clang writes PTX 8.0, which more drivers accept than any later version.
 uint32_t lowestVersionFor(const ptx::Module& module) {
-    uint32_t version = module.version;
+  uint32_t version = module.version;
   for (const ptx::Function& function : module.functions) {
-    if (function.isKernel && function.parameterBytes > kMaxParameterBytesOfPtx80) version = std::max(version, 81U);
+    if (function.isKernel && function.parameterBytes > kMaxParameterBytesOfPtx80)
+      version = std::max(version, 81U);
     forEachInstruction(function, [&](const ptx::Instruction& instruction) {
       version = std::max(version, instruction.mnemonic->firstVersion);
     });
@@ -82,13 +83,14 @@ void checkDeviceCode(const Session& session, const std::string& text,
                              name, source));
   }
   checkMemoryLimits(module);
-    const auto placeOf = [](const ptx::Unsupported& use) {
+  const auto placeOf = [](const ptx::Unsupported& use) {
     return use.file.empty() ? "" : use.file + ":" + std::to_string(use.line) + ": ";
   };
   if (const auto tooNew = ptx::findTooNew(module); !tooNew.empty()) {
     throw UserError(placeOf(tooNew.front()) + tooNew.front().message);
   }
-  for (const ptx::Unsupported& use : ptx::findUnsupported(module)) session.warn(placeOf(use) + use.message);
+  for (const ptx::Unsupported& use : ptx::findUnsupported(module))
+    session.warn(placeOf(use) + use.message);
 }
 
 }  // namespace lockstep::compiler

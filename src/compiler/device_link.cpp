@@ -49,7 +49,8 @@ std::optional<DeviceCode> linkFor(abi::Target target, const PendingUnits& units)
         unit.image, [&](const DeviceCode& code) { return abi::targetOf(code.ptx) <= target; });
     if (code == unit.image.end()) return std::nullopt;
     portable.push_back({unit.fileName, code->ptx, unit.fromLibrary});
-    tuned.push_back({unit.fileName, code->tuned.empty() ? code->ptx : code->tuned, unit.fromLibrary});
+    tuned.push_back(
+        {unit.fileName, code->tuned.empty() ? code->ptx : code->tuned, unit.fromLibrary});
     manifest += abi::manifestOf(code->tuned);
     isTuned |= !code->tuned.empty();
   }
@@ -97,7 +98,8 @@ void deviceLink(Session& session, const PendingUnits& units, const std::filesyst
   for (const PendingUnit& unit : units) ids.push_back(unit.id);
   const std::filesystem::path folder = session.scratchFile("-dlink");
   create_directory(folder);
-  writeFile(folder / "image.bin", executableImage(linkImage(session, units)) + linkedUnitsNote(ids));
+  writeFile(folder / "image.bin",
+            executableImage(linkImage(session, units)) + linkedUnitsNote(ids));
   std::string source(kRegistration);
   for (const std::string& id : ids) {
     source.append("[[gnu::weak, gnu::visibility(\"hidden\")]] void ")

@@ -1,12 +1,12 @@
 #include "compiler/flags.h"
 
+#include <regex>
 #include "abi/checked_build.h"
 #include "abi/debug_build.h"
+#include "compiler/frontend/protocol.h"
 #include "compiler/words.h"
 #include "support/error.h"
 #include "support/language.h"
-#include "compiler/frontend/protocol.h"
-#include <regex>
 
 namespace lockstep::compiler {
 namespace {
@@ -81,7 +81,8 @@ void chooseContraction(CommandLine& line, Text value) {
 }
 
 void limitRegisters(CommandLine& line, Text count) {
-  if (count.empty() || count.size() > 4 || count.find_first_not_of("0123456789") != std::string::npos) {
+  if (count.empty() || count.size() > 4 ||
+      count.find_first_not_of("0123456789") != std::string::npos) {
     throw UserError(tr("--maxrregcount needs a number, not '{0}'", count));
   }
   const std::string macro(kRegisterLimitMacro);
@@ -90,7 +91,7 @@ void limitRegisters(CommandLine& line, Text count) {
 
 /// Only the limit on registers can reach the driver's assembler.
 void addAssemblerFlags(CommandLine& line, Text words) {
-  addsWords(&CommandLine::assemblerFlags)(line, words);
+  addsWords (&CommandLine::assemblerFlags)(line, words);
   const std::string all = join(line.assemblerFlags, " ");
   if (std::smatch limit; std::regex_search(all, limit, std::regex("-maxrregcount[= ]([0-9]+)"))) {
     limitRegisters(line, limit.str(1));

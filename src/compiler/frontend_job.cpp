@@ -33,7 +33,8 @@ std::string FrontendJob::finish() {
   }
   if (const int status = process_->wait(); status > 128) {
     const std::string text = tr("the compiler was stopped by signal {0}", status - 128);
-    const bool hasCrashed = std::set{SIGSEGV, SIGABRT, SIGILL, SIGBUS, SIGFPE, SIGTRAP}.contains(status - 128);
+    const bool hasCrashed =
+        std::set{SIGSEGV, SIGABRT, SIGILL, SIGBUS, SIGFPE, SIGTRAP}.contains(status - 128);
     throw UserError(hasCrashed ? ourFault(text) : text);
   }
   if (!stamps) throw StepFailed();

@@ -41,7 +41,8 @@ Strings libraryArguments(Session& session) {
     if (name != "cudart" || options.runtime == "none") arguments.push_back("-l" + name);
   }
   if (options.runtime != "none") {
-    arguments.emplace_back(options.runtime == "shared" ? "-l:libcudart.so.lockstep.1" : "-lcudart_static");
+    arguments.emplace_back(options.runtime == "shared" ? "-l:libcudart.so.lockstep.1"
+                                                       : "-lcudart_static");
   }
   if (loadsOurs) append(arguments, {"-Xlinker", "-rpath", "-Xlinker", session.toolkit.libraries()});
   append(arguments, {"-lrt", "-lpthread", "-ldl"});
@@ -52,11 +53,13 @@ Strings libraryArguments(Session& session) {
 Strings searchedFolders(const Strings& command) {
   Strings words;
   for (const std::string& word : command) {
-    if (word != "-Xlinker") append(words, word.starts_with("-Wl,") ? split(word, ',') : Strings{word});
+    if (word != "-Xlinker")
+      append(words, word.starts_with("-Wl,") ? split(word, ',') : Strings{word});
   }
   Strings folders = split(environmentText("LIBRARY_PATH").value_or(""), ':');
   for (size_t i = 0; i + 1 < words.size(); ++i) {
-    if (words[i].starts_with("-L")) folders.push_back(words[i] == "-L" ? words[i + 1] : words[i].substr(2));
+    if (words[i].starts_with("-L"))
+      folders.push_back(words[i] == "-L" ? words[i + 1] : words[i].substr(2));
   }
   return folders;
 }
@@ -81,7 +84,8 @@ void stampLinkerInputs(Session& session, const fs::path& list, const Strings& fo
       for (size_t at = 0; (at = name.find(escape, at)) != std::string::npos; ++at)
         name.erase(at, 1);
     }
-    if (fs::path(name).parent_path() != list.parent_path()) session.stamps += stampsOfInput(name, folders);
+    if (fs::path(name).parent_path() != list.parent_path())
+      session.stamps += stampsOfInput(name, folders);
   }
 }
 

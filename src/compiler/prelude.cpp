@@ -62,7 +62,8 @@ bool isHeavyHeader(std::string_view name) {
 /// One pass's precompiled header: found in the cache, or on its way there.
 class PrecompiledHeader {
  public:
-  PrecompiledHeader(Session& session, const BuildCache& cache, Strings flags, const Strings& headers)
+  PrecompiledHeader(Session& session, const BuildCache& cache, Strings flags,
+                    const Strings& headers)
       : cache_(cache), key_(std::move(flags)) {
     append(key_, plainPrelude());
     for (const std::string& header : headers) append(key_, {"-include", header});

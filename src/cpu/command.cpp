@@ -165,7 +165,7 @@ GraphMemory::GraphMemory(Memory& memory, Context& context, uint64_t bytes)
                                                   .pool = context.device->graphMemory,
                                                   .heldByGraph = true,
                                                   .inUse = false,
- .isLive = false});
+                                                  .isLive = false});
   range = allocation.range;
   id_ = allocation.id;
 }
@@ -195,8 +195,7 @@ void validate(System& system, const Command& command) {
             [&](const CUDA_MEMSET_NODE_PARAMS& fill) { planFill(system, fill); },
             [&](const CUDA_HOST_NODE_PARAMS& call) { require(call.fn != nullptr); },
             [&](const Free& free) { system.freeable(free.address, {Allocation::Kind::Device}); },
-            [&](const WordSteps& words) { validate(system.memory, words); },
-            [](const auto&) {}},
+            [&](const WordSteps& words) { validate(system.memory, words); }, [](const auto&) {}},
       command);
 }
 

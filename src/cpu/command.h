@@ -70,9 +70,9 @@ struct Free {
   uint64_t address = 0;
 };
 
-using Command =
-    std::variant<Nothing, Launch, CUDA_MEMCPY3D, CUDA_MEMSET_NODE_PARAMS, CUDA_HOST_NODE_PARAMS,
-                 RecordEvent, WaitForEvent, RunGraph, Allocate, Free, Branch, abi::LibraryCall, WordSteps>;
+using Command = std::variant<Nothing, Launch, CUDA_MEMCPY3D, CUDA_MEMSET_NODE_PARAMS,
+                             CUDA_HOST_NODE_PARAMS, RecordEvent, WaitForEvent, RunGraph, Allocate,
+                             Free, Branch, abi::LibraryCall, WordSteps>;
 
 /// The graphs within a command.
 std::span<std::shared_ptr<Graph>> childrenOf(Command& command);

@@ -6,10 +6,10 @@
 #include <unordered_map>
 
 #include "cpu/memory/memory.h"
+#include "cpu/memory/page_table.h"
+#include "cpu/schedule/scheduler.h"
 #include "cpu/schedule/sync.h"
 #include "cpu/schedule/task.h"
-#include "cpu/schedule/scheduler.h"
-#include "cpu/memory/page_table.h"
 
 namespace lockstep::cpu {
 

@@ -103,9 +103,10 @@ class LibraryTask : public Task {
     if (allocation == nullptr || !allowsAccess(memory, *allocation, range, operand.isWritten))
       refuse(CUDA_ERROR_ILLEGAL_ADDRESS, explainStray(memory, call_.name, operand.name, range));
     if (!mayReach(context_, *allocation)) {
-      fail(CUDA_ERROR_ILLEGAL_ADDRESS,
-           tr("{0} was given another device's memory for `{1}`: call cudaDeviceEnablePeerAccess first, "
-              "or copy the data", call_.name, operand.name));
+      fail(CUDA_ERROR_ILLEGAL_ADDRESS, tr("{0} was given another device's memory for `{1}`: call "
+                                          "cudaDeviceEnablePeerAccess first, "
+                                          "or copy the data",
+                                          call_.name, operand.name));
     }
     if (range.begin % operand.alignment != 0) {
       refuse(CUDA_ERROR_MISALIGNED_ADDRESS,

@@ -89,7 +89,8 @@ void validate(Memory& memory, const WordSteps& words) {
             CUDA_ERROR_NOT_SUPPORTED);
     const unsigned bytes = wordBytes(step);
     const Allocation& allocation = at(memory.find(word.address));
-    require(bytes != 0 && word.address % bytes == 0 && allocation.kind != Allocation::Kind::Managed &&
+    require(bytes != 0 && word.address % bytes == 0 &&
+            allocation.kind != Allocation::Kind::Managed &&
             allocation.range.contains(Range{word.address, bytes}) &&
             word.flags <= (isWait(step) ? CU_STREAM_WAIT_VALUE_NOR : 0));
   }
@@ -99,7 +100,8 @@ TaskPtr createWordTask(Memory& memory, const Context& context, const WordSteps& 
   std::vector<Step> steps;
   for (const CUstreamBatchMemOpParams& step : words.steps) {
     const uint64_t address = step.waitValue.address;
-    if (wordBytes(step) != 0) steps.push_back({step, memory.bytesAt(at(memory.find(address)), address)});
+    if (wordBytes(step) != 0)
+      steps.push_back({step, memory.bytesAt(at(memory.find(address)), address)});
   }
   return std::make_shared<WordTask>(context, std::move(steps));
 }

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "cpu/kernel/diagnosis.h"
 #include "cpu/kernel/grid.h"
 #include "debug/calls.h"
 #include "debug/device_view.h"
@@ -11,7 +12,6 @@
 #include "debug/thread_block.h"
 #include "support/error.h"
 #include "support/language.h"
-#include "cpu/kernel/diagnosis.h"
 
 namespace lockstep::debug {
 namespace {

@@ -23,8 +23,9 @@ namespace {
 /// cuda.core starts only if it finds these, which few programs then call.
 constexpr const char* kRefusedCalls[] = {
     "cuGraphicsUnmapResources",  "cuGraphicsUnregisterResource",
-    "cuGraphNodeSetParams",     "cuGreenCtxCreate",          "cuGreenCtxDestroy",
-    "cuCtxFromGreenCtx",        "cuDevResourceGenerateDesc", "cuGreenCtxStreamCreate"};
+    "cuGraphNodeSetParams",      "cuGreenCtxCreate",
+    "cuGreenCtxDestroy",         "cuCtxFromGreenCtx",
+    "cuDevResourceGenerateDesc", "cuGreenCtxStreamCreate"};
 
 template <size_t index>
 CUresult refuse() {

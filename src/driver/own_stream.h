@@ -36,7 +36,8 @@ CUresult transferInOwnStream(const Calls& calls, Async async, Arguments... argum
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
   calls.cuStreamIsCapturing(CU_STREAM_PER_THREAD, &status);
   // A capture refuses the wait, as it must refuse this call.
-  if (status != CU_STREAM_CAPTURE_STATUS_NONE) return calls.cuStreamSynchronize(CU_STREAM_PER_THREAD);
+  if (status != CU_STREAM_CAPTURE_STATUS_NONE)
+    return calls.cuStreamSynchronize(CU_STREAM_PER_THREAD);
   CUresult result = async(arguments..., CU_STREAM_PER_THREAD);
   if (result != CUDA_SUCCESS || !(involvesHost(calls, arguments) || ...)) return result;
   CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;

@@ -69,7 +69,9 @@ Argument withOwnStream(Argument argument) {
   return argument;
 }
 
-CUstream withOwnStream(CUstream stream) { return stream != nullptr ? stream : CU_STREAM_PER_THREAD; }
+CUstream withOwnStream(CUstream stream) {
+  return stream != nullptr ? stream : CU_STREAM_PER_THREAD;
+}
 
 auto withOwnStream(const CUlaunchConfig* given) {
   struct Copy {
@@ -93,7 +95,7 @@ CUresult blockingTwin(Arguments... arguments) {
 
 }  // namespace
 
-#define LOCKSTEP_TWIN(symbol, parameters, address)                        \
+#define LOCKSTEP_TWIN(symbol, parameters, address)                      \
   extern "C" [[gnu::visibility("default")]] CUresult symbol parameters; \
   LOCKSTEP_DEFINE_DRIVER_CALL(symbol, parameters, address)
 #define LOCKSTEP_STREAM_CALL(name, suffix, parameters) \
@@ -106,16 +108,17 @@ CUresult blockingTwin(Arguments... arguments) {
 
 #define LOCKSTEP_REVISION(name, suffix, since, until, parameters, call)                          \
   [[gnu::visibility("default")]] CUresult name##_since##since parameters __asm__(#name #suffix); \
-  CUresult name##_since##since parameters { return call; }  \
+  CUresult name##_since##since parameters { return call; }                                       \
   LOCKSTEP_TWIN(name##suffix##_ptsz, parameters, streamTwin<name##_since##since>)
 #define LOCKSTEP_LOST_REVISION(...)
 #include "driver/revisions.def"
 
 CUresult findCall(const void* anchor, const char* name, void** address, int version,
- cuuint64_t flags, CUdriverProcAddressQueryResult* status) {
+                  cuuint64_t flags, CUdriverProcAddressQueryResult* status) {
   if (name == nullptr || address == nullptr) return CUDA_ERROR_INVALID_VALUE;
   *address = nullptr;
-  if (version > CUDA_VERSION || flags > CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) return CUDA_ERROR_INVALID_VALUE;
+  if (version > CUDA_VERSION || flags > CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM)
+    return CUDA_ERROR_INVALID_VALUE;
   Dl_info library;
   if (const char* symbol = symbolFor(name, version); symbol && dladdr(anchor, &library) != 0) {
     void* self = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD);

@@ -124,7 +124,8 @@ Expr sumAtOnce(const Terms& terms, const Expr& start, Type startType, Type resul
     plain = fma(a.value, b.value, plain);
   }
   // Outside this range the scale below would overflow. The ordinary sum gives infinities and NaN.
-  const Expr isOrdinary = (largest > (27 << 23)) & (largest < (247 << 23)) & (abs(plain) < kInfinity);
+  const Expr isOrdinary =
+      (largest > (27 << 23)) & (largest < (247 << 23)) & (abs(plain) < kInfinity);
   const Expr scale = select(isOrdinary, kUnits / largest.asFloat(), 0.0);
   const auto cut = [&](const Expr& term) { return (term * scale).toInteger(32, true); };
   // All of them together could overflow one word.
@@ -132,7 +133,8 @@ Expr sumAtOnce(const Terms& terms, const Expr& start, Type startType, Type resul
   for (size_t i = 0; i < terms.size(); ++i) {
     halves[i % 2] = cut(terms[i].first.value * terms[i].second.value) + halves[i % 2];
   }
-  const Expr exact = (halves[0].toFloat(64) + halves[1].toFloat(64)) * largest.asFloat().to(64) * (1 / kUnits);
+  const Expr exact =
+      (halves[0].toFloat(64) + halves[1].toFloat(64)) * largest.asFloat().to(64) * (1 / kUnits);
   const Rounding rounding = result == Type::F16 ? Rounding::Odd : Rounding::Zero;
   return select(isOrdinary, encode(exact, Type::F32, rounding), plain);
 }
@@ -164,7 +166,7 @@ class Product {
     const std::vector<Expr> a = numbersIn(a_, held),
                             b = numbersIn(b_, held.subspan(a_.registers())),
                             c = numbersIn(c_, held.last(c_.registers()));
-        std::vector<Terms> terms(c.size());
+    std::vector<Terms> terms(c.size());
     for (unsigned piece = 0; piece < 4; ++piece) {
       for (unsigned depth = 0; depth < a_.depthBlocks * a_.perPiece; ++depth)
         gatherTerms(terms, a, b, piece, depth);
@@ -184,7 +186,8 @@ class Product {
       }
       return saturates ? clampToRange(total.to(64) + c.to(64), 32, true).to(32) : total;
     }
-    if (ptx::bitsOf(a_.element) != 8) return encode(sumAtOnce(terms, c, c_.element, d_.element), d_.element);
+    if (ptx::bitsOf(a_.element) != 8)
+      return encode(sumAtOnce(terms, c, c_.element, d_.element), d_.element);
     // Bytes become halves, and take two steps: one for each half of a register.
     Terms steps[2];
     for (size_t i = 0; i < terms.size(); ++i) steps[i / 2 % 2].push_back(terms[i]);
@@ -196,19 +199,20 @@ class Product {
   bool isSummedAtOnce() const { return ptx::isFloat(d_.element) && d_.element != Type::F64; }
 
   /// Finds the terms of one k: the `depth`-th that the lanes with t = `piece` hold of a line.
-  void gatherTerms(std::vector<Terms>& terms, const std::vector<Expr>& a, const std::vector<Expr>& b,
-                   unsigned piece, unsigned depth) const {
+  void gatherTerms(std::vector<Terms>& terms, const std::vector<Expr>& a,
+                   const std::vector<Expr>& b, unsigned piece, unsigned depth) const {
     const auto factor = [&](const Fragment& fragment, const std::vector<Expr>& numbers,
                             unsigned lineBlock, const Expr& lane) -> Factor {
       const unsigned length = fragment.perPiece;
-      const Expr value =
-          peek(e_, numbers[fragment.pieceAt(lineBlock, depth / length) * length + depth % length], lane);
+      const Expr value = peek(
+          e_, numbers[fragment.pieceAt(lineBlock, depth / length) * length + depth % length], lane);
       return {value, isSummedAtOnce() ? magnitudeOf(value, fragment.element) : value};
     };
     const Expr lane = e_.lane();
     std::vector<Factor> rows;
     rows.reserve(a_.lineBlocks);
-    for (unsigned row = 0; row < a_.lineBlocks; ++row) rows.push_back(factor(a_, a, row, (lane & 28) + piece));
+    for (unsigned row = 0; row < a_.lineBlocks; ++row)
+      rows.push_back(factor(a_, a, row, (lane & 28) + piece));
     for (unsigned column = 0; column < 2 * b_.lineBlocks; ++column) {
       const Factor y = factor(b_, b, column / 2, (lane & 3) * 8 + column % 2 * 4 + piece);
       for (unsigned row = 0; row < rows.size(); ++row) {
@@ -217,7 +221,7 @@ class Product {
     }
   }
 
-Emitter& e_;
+  Emitter& e_;
   Fragment a_, b_, c_, d_;
 };
 

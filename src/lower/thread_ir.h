@@ -52,7 +52,7 @@ using abi::Reduction;
   X(Processor, Pure, "i")                                                                    \
   X(ProcessorCount, Pure, "i")                                                               \
   X(LaunchId, Pure, "l")                                                                     \
-  X(IsCooperative, Pure, "i") \
+  X(IsCooperative, Pure, "i")                                                                \
   X(VariableAddress, Pure, "li") /* (index) into BlockContext::variables */                  \
   X(SharedWindow, Pure, "l")     /* the generic address of offset 0 */                       \
   X(LocalWindow, Pure, "l")                                                                  \

@@ -133,7 +133,8 @@ Mnemonic::Mnemonic(std::string_view spelling, Position where) : text(spelling) {
   };
   const auto since = [&](unsigned architecture, unsigned version, std::string_view pattern) {
     if (form == nullptr || !std::ranges::all_of(split(pattern, ' '), hasWordOf)) return;
-    if (architecture > kOldestArchitecture) firstArchitecture = std::max(firstArchitecture, architecture);
+    if (architecture > kOldestArchitecture)
+      firstArchitecture = std::max(firstArchitecture, architecture);
     firstVersion = std::max(firstVersion, version);
   };
 #define SINCE(...) since(__VA_ARGS__);

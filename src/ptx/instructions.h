@@ -90,7 +90,7 @@ struct Mnemonic {
   Space space = Space::Generic;  ///< The first that it names.
   unsigned vectorLength = 1;
   unsigned firstArchitecture = 0;  ///< 80 for sm_80; 0 if no rule fits.
-  unsigned firstVersion = 0;  ///< Of PTX, likewise.
+  unsigned firstVersion = 0;       ///< Of PTX, likewise.
 };
 
 }  // namespace lockstep::ptx

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include "ptx/module.h"
 #include "ptx/error.h"
+#include "ptx/module.h"
 
 namespace lockstep::ptx {
 

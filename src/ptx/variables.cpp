@@ -6,8 +6,8 @@
 #include "ptx/parse_state.h"
 #include "ptx/parser.h"
 #include "support/bits.h"
-#include "support/language.h"
 #include "support/demangle.h"
+#include "support/language.h"
 
 namespace lockstep::ptx {
 namespace {
@@ -252,9 +252,11 @@ uint32_t parseParameters(ParseState& state, Function& function) {
     if (function.isKernel) {
       parameter.offset = roundUp(function.parameterBytes, parameter.alignment);
       if (parameter.offset + parameter.bytes > kMaxParameterBytes) {
-        throw BeyondGpus(name.position,
-                    tr("the parameters of kernel {0} may take at most {1} bytes; copy the large "
-                       "ones to device memory, and pass pointers", demangled(function.name), kMaxParameterBytes));
+        throw BeyondGpus(
+            name.position,
+            tr("the parameters of kernel {0} may take at most {1} bytes; copy the large "
+               "ones to device memory, and pass pointers",
+               demangled(function.name), kMaxParameterBytes));
       }
       function.parameterBytes = parameter.offset + parameter.bytes;
     }

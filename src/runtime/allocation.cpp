@@ -2,7 +2,6 @@
 
 #include <iterator>
 
-
 namespace lockstep::runtime {
 
 void allocate(CUdeviceptr* address, size_t bytes) {

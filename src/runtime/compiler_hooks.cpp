@@ -114,8 +114,8 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* sharedBy
 
 void* __lockstepManagedAddress(const void* shadow) {
   KnownAddress& known = knownAddresses[toAddress(shadow) % knownAddresses.size()];
-    if (known.shadow != shadow) known = {shadow, toPointer(findManagedAddress(shadow))};
-return known.address;
+  if (known.shadow != shadow) known = {shadow, toPointer(findManagedAddress(shadow))};
+  return known.address;
 }
 
 }  // extern "C"

@@ -107,7 +107,7 @@ const Driver& initialisedDriver() {
 }
 
 const Driver& driverInContext() {
-    currentContextId();
+  currentContextId();
   return driver::load();
 }
 
@@ -146,7 +146,7 @@ int validDevice(int device) {
 CUcontext primaryContext(int device) { return primaries().retain(validDevice(device)); }
 
 void selectDevice(int device) {
-    check(initialisedDriver().cuCtxSetCurrent(primaryContext(device)));
+  check(initialisedDriver().cuCtxSetCurrent(primaryContext(device)));
   preferredDevice = device;
   // The driver compiles what it loads, and programs time their first launch.
   if (tunesCalls() && primaries().takeIfNew(device)) registry().loadEarly(currentContextId());
@@ -159,7 +159,8 @@ void preferDevices(const int* devices, int count) {
 }
 
 void resetDevice() {
-    if (contextIfAny() != nullptr) check(initialisedDriver().cuDevicePrimaryCtxReset(currentDevice()));
+  if (contextIfAny() != nullptr)
+    check(initialisedDriver().cuDevicePrimaryCtxReset(currentDevice()));
 }
 
 void findDriverCall(const char* name, void** function, int version, cuuint64_t flags,

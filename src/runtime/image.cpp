@@ -44,7 +44,8 @@ LoadedImage ImageLoader::loadText(const char* text) {
     loaded.result = driver.cuLibraryLoadData(&library, text, options.data(), values.data(),
                                              options.size(), nullptr, nullptr, 0);
   }
-  if (loaded.result == CUDA_SUCCESS) loaded.result = driver.cuLibraryGetModule(&loaded.module, library);
+  if (loaded.result == CUDA_SUCCESS)
+    loaded.result = driver.cuLibraryGetModule(&loaded.module, library);
   loaded.library = library;
   return loaded;
 }
@@ -64,14 +65,14 @@ LoadedImage ImageLoader::load() {
       return {CUDA_ERROR_INVALID_IMAGE};
     }
   }
-    if (*tuned != '\0' && tunesCode()) {
+  if (*tuned != '\0' && tunesCode()) {
     LoadedImage loaded = loadText(tuned);
     loaded.tunedCode = tuned;
     if (loaded.result == CUDA_SUCCESS) return loaded;
   }
   const LoadedImage loaded = loadText(portable);
   const auto &log = libraries_[portable].log, &tunedLog = libraries_[tuned].log;
-if (loaded.result != CUDA_SUCCESS && log[0] != '\0') {
+  if (loaded.result != CUDA_SUCCESS && log[0] != '\0') {
     reportFormatted(N_("the device rejects the program's code: %s"), log.data());
   } else if (loaded.result == CUDA_SUCCESS && tunedLog[0] != '\0') {
     reportFormatted(N_("the device rejects the tuned code, and runs the portable code: %s"),

@@ -1,9 +1,9 @@
 // Hands the device code of an object or executable to the driver, in any released format.
 #pragma once
 
-#include <string_view>
 #include <array>
 #include <map>
+#include <string_view>
 
 #include "runtime/context.h"
 
@@ -29,7 +29,8 @@ class ImageLoader {
   struct Library {
     CUlibrary handle = nullptr;
     std::array<char, 4096> log{};
-    std::array<CUjit_option, 2> options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    std::array<CUjit_option, 2> options{CU_JIT_ERROR_LOG_BUFFER,
+                                        CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     std::array<void*, 2> values{};
   };
 

@@ -2,8 +2,8 @@
 // serves both, and takes an Order to tell them apart.
 #pragma once
 
-#include "runtime/context.h"
 #include "driver/own_stream.h"
+#include "runtime/context.h"
 
 namespace lockstep::runtime {
 
@@ -18,9 +18,9 @@ struct Order {
     const Driver& driver = driverInContext();
     // The driver's blocking forms use the legacy default stream.
     if (blocking && stream == nullptr) return check((driver.*blockingForm)(arguments...));
-        check(blocking ? transferInOwnStream(driver, driver.*asyncForm, arguments...)
+    check(blocking ? transferInOwnStream(driver, driver.*asyncForm, arguments...)
                    : (driver.*asyncForm)(arguments..., stream));
-}
+  }
 };
 
 }  // namespace lockstep::runtime

@@ -40,7 +40,7 @@ void Registry::setWhole(Image& image, bool isWhole) {
 Kernel Registry::findKernel(const void* stub, ContextId context) {
   const std::scoped_lock lock(mutex_);
   const auto found = kernels_.find(stub);
-    if (found == kernels_.end()) {
+  if (found == kernels_.end()) {
     require(stub != nullptr, cudaErrorInvalidDeviceFunction);
     Kernel kernel{};
     const CUresult result =
@@ -48,7 +48,7 @@ Kernel Registry::findKernel(const void* stub, ContextId context) {
     require(result == CUDA_SUCCESS, cudaErrorInvalidResourceHandle);
     return kernel;
   }
-auto& [image, name, resolved] = found->second;
+  auto& [image, name, resolved] = found->second;
   if (const auto known = resolved.find(context); known != resolved.end()) return known->second;
 
   const LoadedImage& code = loaded(*image, context);

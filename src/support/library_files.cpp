@@ -1,7 +1,7 @@
 #include "support/library_files.h"
 
-#include <algorithm>
 #include <unistd.h>
+#include <algorithm>
 
 #include "support/text.h"
 
@@ -9,7 +9,8 @@ namespace lockstep {
 namespace {
 
 constexpr std::string_view kSystemFolders[] = {"/include/c++/", "/lib/clang/", "/usr/include/"};
-constexpr std::string_view kCcclFolders[] = {"/cccl/cub/", "/cccl/thrust/", "/cccl/cuda/", "/cccl/nv/"};
+constexpr std::string_view kCcclFolders[] = {"/cccl/cub/", "/cccl/thrust/", "/cccl/cuda/",
+                                             "/cccl/nv/"};
 
 /// By their whole names: a project's own include/cuda_utils.h is the user's.
 constexpr std::string_view kPublicHeaders[] = {
@@ -31,7 +32,8 @@ bool isLibraryFile(std::string_view path) {
   using std::ranges::any_of;
   return any_of(kSystemFolders, [&](auto folder) { return contains(path, folder); }) ||
          any_of(kCcclFolders, [&](auto folder) { return isUnder(path, folder, kCcclMark); }) ||
-         any_of(kPublicHeaders, [&](auto name) { return path.ends_with(name) && isUnder(path, name, kOurMark); }) ||
+         any_of(kPublicHeaders,
+                [&](auto name) { return path.ends_with(name) && isUnder(path, name, kOurMark); }) ||
          isUnder(path, "/include/lockstep/", kOurMark);
 }
 

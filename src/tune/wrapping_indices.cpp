@@ -34,8 +34,8 @@ void guardIndices(Function& function) {
     Use& use = *pending.pop_back_val();
     auto* value = dyn_cast<Instruction>(use.get());
     if (value == nullptr) continue;
-        if (misleads(*value, *use.getUser())) {
-use.set(new FreezeInst(value, "", cast<Instruction>(use.getUser())->getIterator()));
+    if (misleads(*value, *use.getUser())) {
+      use.set(new FreezeInst(value, "", cast<Instruction>(use.getUser())->getIterator()));
     } else if ((isSum(*value) || isa<CastInst>(value)) && seen.insert(value).second) {
       append_range(pending, make_pointer_range(value->operands()));
     }

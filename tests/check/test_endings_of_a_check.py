@@ -45,14 +45,20 @@ def test_the_report_says_how_the_run_ended(tmp_path, body, outcome):
 
 
 def test_explains_an_overflow_of_the_hosts_stack(tmp_path):
-    done, report = check(tmp_path, "int main(int n, char**) { volatile char a[1 << 30]; a[n] = 1; }")
+    done, report = check(
+        tmp_path, "int main(int n, char**) { volatile char a[1 << 30]; a[n] = 1; }"
+    )
     assert done.returncode == 1
     assert "its stack overflows" in report["findings"][0]["message"]
 
 
-@pytest.mark.parametrize("header", ["cccl/cub/race.h", "include/cuda_fp16.h", "include/lockstep/a.h"])
+@pytest.mark.parametrize(
+    "header", ["cccl/cub/race.h", "include/cuda_fp16.h", "include/lockstep/a.h"]
+)
 def test_a_users_header_is_checked_whatever_its_path(tmp_path, header):
-    kernel = "__global__ void k(int*) { __shared__ int s; s = threadIdx.x; int a[2]; a[s + 2] = 1; }"
+    kernel = (
+        "__global__ void k(int*) { __shared__ int s; s = threadIdx.x; int a[2]; a[s + 2] = 1; }"
+    )
     write(tmp_path, kernel, header)
     _, report = check(tmp_path, f'#include "{header}"{MAIN}')
     found = {each["kind"] for each in report["findings"] if each["file"].endswith(header)}
@@ -70,6 +76,7 @@ def test_warns_of_a_block_that_may_lack_registers(tmp_path, threads, kinds):
     #pragma unroll
       for (int i = 0; i < 80; ++i) cells[threadIdx.x][i] = held[79 - i];
     }}
+    // lockstep: ignore lost-result
     int main() {{ k<<<1, {threads}>>>(); return cudaDeviceSynchronize(); }}"""
     done, report = check(tmp_path, source)
     assert done.returncode == 0
@@ -89,7 +96,9 @@ def test_a_stream_that_awaits_a_word_follows_its_writer(tmp_path):
       add<<<1, 1, 0, second>>>();
       add<<<1, 1, 0, first>>>();
       cuStreamWriteValue32(first, (CUdeviceptr)flag, 1, 0);
-      return cudaDeviceSynchronize();
+      int total = 0;
+      cudaMemcpyFromSymbol(&total, value, sizeof total);
+      return total - 2;
     }"""
     done = lockstep("check", write(tmp_path, source), "-lcuda")
     assert (done.returncode, done.stderr) == (0, "lockstep check: 0 errors, 0 warnings\n")

@@ -61,6 +61,14 @@ def test_a_command_keeps_its_own_sitecustomize_and_its_status(tmp_path):
     assert "contains NVIDIA's own CUDA runtime" in done.stderr
 
 
+@needs_clients
+def test_a_launch_that_cannot_run_reaches_its_caller():
+    script = "import cupy; print(cupy.random.default_rng(3).random(4).get())"
+    done = lockstep("run", "--", PYTHON, "-c", script)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "contains NVIDIA's own CUDA runtime" in done.stderr
+
+
 def test_a_missing_command_is_named():
     done = lockstep("run", "--", "no-such-python")
     assert done.returncode == 1

@@ -53,7 +53,7 @@ TEST(DeviceLink, EachInstructionKeepsItsSourceFile) {
 }
 
 TEST(DeviceLink, CodeFromALaterReleaseIsRefused) {
-  EXPECT_THAT([] { unitsIn("// lockstep-relocatable-image 2\n", "new.o"); },
+  EXPECT_THAT([] { unitsIn("// lockstep-relocatable-image 3\n", "new.o"); },
               ThrowsMessage<UserError>(HasSubstr("'new.o' holds device code from a later")));
 }
 

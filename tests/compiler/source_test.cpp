@@ -49,7 +49,7 @@ TEST(Dialect, AnyTextKeepsItsLines) {
     std::string text = "x";
     while (random() % 30 != 0) text += pieces[random() % pieces.size()];
     const auto lines = std::ranges::count(text, '\n');
-        ASSERT_EQ(std::ranges::count(forDevice(text), '\n'), lines) << text;
+    ASSERT_EQ(std::ranges::count(forDevice(text), '\n'), lines) << text;
   }
 }
 

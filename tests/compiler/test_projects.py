@@ -134,7 +134,8 @@ def test_meson_finds_this_toolkit(project, tmp_path):
 
 def test_takes_the_flags_of_gcc_and_measures_coverage(project, tmp_path):
     flags = "--coverage,-fno-tree-vrp,-mtune=native,-fipa-pta"
-    project(NVCC, "-Xcompiler", flags, "greet.c", "alone.cu", "-o", "greet")
+    project(NVCC, "-Xcompiler", flags, "-c", "greet.c", "alone.cu")
+    project(NVCC, "-Xcompiler", flags, "greet.o", "alone.o", "-o", "greet")
     assert project("./greet") == "sm_75\n"
     assert list(tmp_path.glob("*.gcda"))
 

@@ -67,7 +67,7 @@ def test_a_comment_never_swallows_the_next_line(tmp_path):
 def test_another_compiler_gets_a_file_as_it_is_saved(tmp_path, text, warns):
     source = tmp_path / "part.cpp"
     source.write_bytes(text.encode("gbk"))
-    done = lockstep("cc", "-ccbin", "g++", "-c", source, cwd=tmp_path)
+    done = lockstep("cc", "-ccbin", "g++", "--source-encoding=GBK", "-c", source, cwd=tmp_path)
     output_of(done)
     assert ("part.cpp' is not plain UTF-8" in done.stderr) == warns
 

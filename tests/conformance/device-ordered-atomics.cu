@@ -17,12 +17,15 @@ struct Cells {
 };
 
 __global__ void update(Cells* cells) {
-  __nv_atomic_sub(&cells->sum, (unsigned long)threadIdx.x, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_BLOCK);
-  __nv_atomic_max(&cells->most, 1ull << threadIdx.x, __NV_ATOMIC_RELEASE, __NV_THREAD_SCOPE_CLUSTER);
+  __nv_atomic_sub(&cells->sum, (unsigned long)threadIdx.x, __NV_ATOMIC_RELAXED,
+                  __NV_THREAD_SCOPE_BLOCK);
+  __nv_atomic_max(&cells->most, 1ull << threadIdx.x, __NV_ATOMIC_RELEASE,
+                  __NV_THREAD_SCOPE_CLUSTER);
   __nv_atomic_fetch_sub(&cells->real, 0.5, __NV_ATOMIC_SEQ_CST);
   unsigned short none = 0;
   if (__nv_atomic_compare_exchange_n(&cells->half, &none, (unsigned short)7, false,
-                                     __NV_ATOMIC_ACQ_REL, __NV_ATOMIC_ACQUIRE, __NV_THREAD_SCOPE_DEVICE)) {
+                                     __NV_ATOMIC_ACQ_REL, __NV_ATOMIC_ACQUIRE,
+                                     __NV_THREAD_SCOPE_DEVICE)) {
     atomicAdd(&cells->won, 1);
   }
   Wide empty = {}, filled = {3, -4};
@@ -32,9 +35,11 @@ __global__ void update(Cells* cells) {
   }
   if (threadIdx.x != 0) return;
   float value = 2.5f, old;
-  __nv_atomic_exchange(&cells->swapped, &value, &old, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_DEVICE);
+  __nv_atomic_exchange(&cells->swapped, &value, &old, __NV_ATOMIC_RELAXED,
+                       __NV_THREAD_SCOPE_DEVICE);
   __nv_atomic_store_n(&cells->note, (short)100, __NV_ATOMIC_RELEASE, __NV_THREAD_SCOPE_DEVICE);
-  atomicAdd(&cells->won, __nv_atomic_load_n(&cells->note, __NV_ATOMIC_ACQUIRE, __NV_THREAD_SCOPE_DEVICE));
+  atomicAdd(&cells->won,
+            __nv_atomic_load_n(&cells->note, __NV_ATOMIC_ACQUIRE, __NV_THREAD_SCOPE_DEVICE));
 }
 
 int main() {

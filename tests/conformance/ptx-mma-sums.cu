@@ -10,19 +10,18 @@ struct Lane {
 
 #define R(field, i) "r"(lane.field[i])
 #define W(i) "=r"(lane.d[i])
-#define KERNEL(name, ...)                       \
-  __global__ void name(Lane* lanes) {           \
+#define KERNEL(name, ...)                              \
+  __global__ void name(Lane* lanes) {                  \
     Lane& lane = lanes[blockIdx.x * 32 + threadIdx.x]; \
-    asm("mma.sync.aligned." __VA_ARGS__);       \
+    asm("mma.sync.aligned." __VA_ARGS__);              \
   }
 #define WHOLE(name, form)                                                                      \
-  KERNEL(name, form " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%10,%11,%12,%13};"               \
-         : W(0), W(1), W(2), W(3)                                                              \
-         : R(a, 0), R(a, 1), R(a, 2), R(a, 3), R(b, 0), R(b, 1), R(c, 0), R(c, 1), R(c, 2), R(c, 3))
-#define SHALLOW(name, form)                                           \
-  KERNEL(name, form " {%0,%1,%2,%3}, {%4,%5}, {%6}, {%7,%8,%9,%10};"  \
-         : W(0), W(1), W(2), W(3)                                     \
-         : R(a, 0), R(a, 1), R(b, 0), R(c, 0), R(c, 1), R(c, 2), R(c, 3))
+  KERNEL(name, form " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%10,%11,%12,%13};" : W(0), W(1), \
+         W(2), W(3) : R(a, 0), R(a, 1), R(a, 2), R(a, 3), R(b, 0), R(b, 1), R(c, 0), R(c, 1),  \
+         R(c, 2), R(c, 3))
+#define SHALLOW(name, form)                                                              \
+  KERNEL(name, form " {%0,%1,%2,%3}, {%4,%5}, {%6}, {%7,%8,%9,%10};" : W(0), W(1), W(2), \
+         W(3) : R(a, 0), R(a, 1), R(b, 0), R(c, 0), R(c, 1), R(c, 2), R(c, 3))
 
 WHOLE(halves, "m16n8k16.row.col.f32.f16.f16.f32")
 SHALLOW(fewHalves, "m16n8k8.row.col.f32.f16.f16.f32")
@@ -31,9 +30,9 @@ WHOLE(tf32, "m16n8k8.row.col.f32.tf32.tf32.f32")
 SHALLOW(fewTf32, "m16n8k4.row.col.f32.tf32.tf32.f32")
 WHOLE(e4m3, "m16n8k32.row.col.f32.e4m3.e4m3.f32")
 WHOLE(e5m2, "m16n8k32.row.col.f32.e5m2.e5m2.f32")
-KERNEL(halfSums, "m16n8k16.row.col.f16.f16.f16.f16 {%0,%1}, {%2,%3,%4,%5}, {%6,%7}, {%8,%9};"
-       : W(0), W(1)
-       : R(a, 0), R(a, 1), R(a, 2), R(a, 3), R(b, 0), R(b, 1), R(c, 0), R(c, 1))
+KERNEL(halfSums,
+       "m16n8k16.row.col.f16.f16.f16.f16 {%0,%1}, {%2,%3,%4,%5}, {%6,%7}, {%8,%9};" : W(0),
+       W(1) : R(a, 0), R(a, 1), R(a, 2), R(a, 3), R(b, 0), R(b, 1), R(c, 0), R(c, 1))
 
 struct Format {
   int exponentBits, fractionBits;
@@ -51,7 +50,8 @@ static uint32_t randomRegister(Format format, int centre, int spread) {
   const int bias = (1 << (format.exponentBits - 1)) - 1;
   uint32_t word = 0;
   for (int at = 0; at < 32; at += bits) {
-    const int exponent = min(max(bias + centre - spread + int(randomBits() % (2 * spread + 1)), 0), 2 * bias);
+    const int exponent =
+        min(max(bias + centre - spread + int(randomBits() % (2 * spread + 1)), 0), 2 * bias);
     const uint32_t sign = randomBits() % 2, fraction = randomBits() % (1u << format.fractionBits);
     if (randomBits() % 8 == 0) continue;
     word |= (sign << (bits - 1) | exponent << format.fractionBits | fraction) << at;

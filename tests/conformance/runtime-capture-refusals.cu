@@ -94,7 +94,8 @@ int main() {
   DURING(cudaFreeArray(nullptr));
   DURING(cudaFreeArray(doomed) ?: cudaMallocArray(&doomed, &format, 16, 16));
   DURING(cudaCreateTextureObject(&texture, &resource, &sampling, nullptr));
-  DURING(cudaDestroyTextureObject(spare) ?: cudaCreateTextureObject(&spare, &resource, &sampling, 0));
+  DURING(cudaDestroyTextureObject(spare)
+             ?: cudaCreateTextureObject(&spare, &resource, &sampling, 0));
   DURING(cudaCreateSurfaceObject(&surface, &resource));
   DURING(cudaMemPoolTrimTo(pool, 0));
   DURING(cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 1 << 20));

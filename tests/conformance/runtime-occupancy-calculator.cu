@@ -26,12 +26,14 @@ int main() {
           state.carveoutConfig = carveout;
           for (const int threads : {1, 96, 500, 1024}) {
             cudaOccResult result;
-            cudaOccMaxActiveBlocksPerMultiprocessor(&result, &device, &kernel, &state, threads, shared);
+            cudaOccMaxActiveBlocksPerMultiprocessor(&result, &device, &kernel, &state, threads,
+                                                    shared);
             blocks = blocks * 31 + result.activeBlocksPerMultiprocessor;
             factors = factors * 31 + result.limitingFactors;
           }
           int grid = 0, block = 0;
-          cudaOccMaxPotentialOccupancyBlockSize(&grid, &block, &device, &kernel, &state, (size_t)shared);
+          cudaOccMaxPotentialOccupancyBlockSize(&grid, &block, &device, &kernel, &state,
+                                                (size_t)shared);
           best = best * 31 + grid + block;
         }
       }

@@ -227,7 +227,15 @@ def test_sources_as_saved_show_their_text_and_lines(tmp_path):
         ("run", "3\t  n = 加(n);  // 调用"),
         ("step", "(x=4)", "头 文件.h:3", "return x + 1;  // 返回"),
     ]
-    converse(steps, "我的 作业/题.CU", "-o", "built", cwd=tmp_path, env={"LC_ALL": "C.UTF-8"})
+    converse(
+        steps,
+        "--source-encoding=GBK",
+        "我的 作业/题.CU",
+        "-o",
+        "built",
+        cwd=tmp_path,
+        env={"LC_ALL": "C.UTF-8"},
+    )
     converse(steps, "--source-encoding=GBK", "../built", cwd=folder, env={"LC_ALL": "C.UTF-8"})
 
 

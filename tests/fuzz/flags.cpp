@@ -28,7 +28,7 @@ void fuzz::flags(std::string_view input) try {
   for (const compiler::Input& file : options.inputs) {
     require(!file.path.empty(), "an input has a name");
   }
-    for (const std::string& chosen : compiler::chooseArchitectures(options.architectures).numbers) {
+  for (const std::string& chosen : compiler::chooseArchitectures(options.architectures).numbers) {
     require(std::ranges::count(compiler::kArchitectures, std::stoi(chosen)) == 1,
             "the architecture is one of ours");
   }

@@ -21,7 +21,7 @@ void rewrite(std::string_view text) {
   for (const StrayMark& mark : findStrayPunctuation(text)) {
     require(text.substr(mark.offset).starts_with(mark.typed), "a mark is where it is said to be");
   }
-  }
+}
 
 }  // namespace
 

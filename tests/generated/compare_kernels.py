@@ -10,7 +10,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from random_kernels import program
+from random_sources import program
 
 BATCH = 50
 
@@ -20,16 +20,28 @@ def differences(lockstep: str, seeds: range) -> str:
     with tempfile.TemporaryDirectory() as folder:
         source, executable = Path(folder, "kernels.cu"), Path(folder, "kernels")
         source.write_text(program(seeds))
-        build = [lockstep, "cc", "-w", f"-I{Path(__file__).parent}", str(source), "-o", str(executable)]
+        build = [
+            lockstep,
+            "cc",
+            "-w",
+            f"-I{Path(__file__).parent}",
+            str(source),
+            "-o",
+            str(executable),
+        ]
         built = subprocess.run(build, capture_output=True, text=True, check=False)
         if built.returncode != 0 or built.stderr:
             return f"the build: {built.stderr[:2000]}"
         problems = ""
         for tuning in ("off", "on"):
             settings = os.environ | {"LOCKSTEP_TUNING": tuning, "LOCKSTEP_CACHE": folder}
-            run = subprocess.run([executable], capture_output=True, text=True, env=settings, check=False)
+            run = subprocess.run(
+                [executable], capture_output=True, text=True, env=settings, check=False
+            )
             if (run.returncode, run.stdout, run.stderr) != (0, "0 differ\n", ""):
-                problems += f"tuning {tuning}, status {run.returncode}: {run.stdout}{run.stderr[:2000]}"
+                problems += (
+                    f"tuning {tuning}, status {run.returncode}: {run.stdout}{run.stderr[:2000]}"
+                )
         return problems
 
 
@@ -39,7 +51,9 @@ def main() -> int:
     batches = [range(start, min(start + BATCH, end)) for start in range(first, end, BATCH)]
     failed = 0
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        for seeds, problems in zip(batches, pool.map(lambda s: differences(lockstep, s), batches), strict=True):
+        for seeds, problems in zip(
+            batches, pool.map(lambda s: differences(lockstep, s), batches), strict=True
+        ):
             if problems:
                 failed += 1
                 Path(f"kernels-{seeds.start}.cu").write_text(program(seeds))

@@ -10,18 +10,18 @@
 #include <vector>
 
 /// `wrap` is 0x80000010, which makes a sum with 0x7ffffff0 wrap around to 0.
-#define PARAMETERS                                                                             \
+#define PARAMETERS                                                                              \
   const uint64_t *table, uint64_t *out, uint64_t *alias, uint32_t *sums, int first, int period, \
       int rounds, uint32_t wrap
 #define KERNEL(name) __global__ void name(PARAMETERS)
 #define SHARED __shared__
 
-#define BEGIN(threads)                                                                   \
-  SHARED uint64_t tile[threads];                                                         \
-  uint32_t own[5] = {1, 2, 3, 4, 5};                                                     \
-  const int rank = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;  \
-  const int id = blockIdx.x * (threads) + rank, total = gridDim.x * (threads);           \
-  const int lane = rank % 32, lanes = least<int>(32, (threads) - (rank - lane));         \
+#define BEGIN(threads)                                                                  \
+  SHARED uint64_t tile[threads];                                                        \
+  uint32_t own[5] = {1, 2, 3, 4, 5};                                                    \
+  const int rank = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; \
+  const int id = blockIdx.x * (threads) + rank, total = gridDim.x * (threads);          \
+  const int lane = rank % 32, lanes = least<int>(32, (threads) - (rank - lane));        \
   const uint32_t members = ~0U >> (32 - lanes);
 
 template <class T>
@@ -154,7 +154,8 @@ inline void compare(const char* name, void (*kernel)(PARAMETERS), void (*referen
     return numbers + kReach;
   }();
   // The sums follow the threads' cells.
-  const size_t cells = 4 * grid * block.x * block.y * block.z, bytes = (cells + kSums) * sizeof *table;
+  const size_t cells = 4 * grid * block.x * block.y * block.z,
+               bytes = (cells + kSums) * sizeof *table;
   std::vector<uint64_t> expected(table, table + cells + kSums), found = expected;
   uint64_t* out;
   cudaMalloc(&out, bytes);

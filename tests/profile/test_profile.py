@@ -60,7 +60,9 @@ COMPILED_DIFFERENTLY = {
 def recorded(tmp_path_factory):
     @functools.cache
     def kernels_of(name):
-        return Profile(tmp_path_factory.mktemp(name), HERE / f"recorded/{name}.cu").kernels
+        return Profile(
+            tmp_path_factory.mktemp(name), "-arch=sm_80", HERE / f"recorded/{name}.cu"
+        ).kernels
 
     return kernels_of
 

@@ -13,7 +13,9 @@ def test_the_page_is_current():
 
 
 def test_the_page_lists_every_call_that_the_library_exports():
-    exported = output_of(execute("nm", "-Dj", "--defined-only", BUILD / "lib64/libcudart.so.lockstep.1"))
+    exported = output_of(
+        execute("nm", "-Dj", "--defined-only", BUILD / "lib64/libcudart.so.lockstep.1")
+    )
     page = GENERATOR["PAGE"].read_text()
     calls = [name[4:].removesuffix("_ptsz") for name in exported.split() if name.startswith("cuda")]
     assert len(calls) > 300

@@ -33,7 +33,7 @@ def kernels(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def calls(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("calls"), HERE / "calls.cu", "-lcuda")[0]
+    return build(tmp_path_factory.mktemp("calls"), HERE / "copies.cu")[0]
 
 
 def test_tuned_kernels_compute_what_a_gpu_computes(kernels):
@@ -73,22 +73,20 @@ def test_only_a_root_that_cannot_be_subnormal_is_simplified(kernels):
     assert sorted(roots) == ["rsqrt.approx.f32", "rsqrt.approx.ftz.f32"]
 
 
-@pytest.mark.parametrize("part", ["copies", "frees", "streams"])
-def test_tuned_calls_behave_as_the_drivers_own(calls, part):
-    done = execute(calls, part, env={**ON, "LOCKSTEP_DEVICES": "2"})
-    assert output_of(done) == (HERE / f"{part}.expected").read_text()
+def test_tuned_calls_behave_as_the_drivers_own(calls):
+    done = execute(calls, env={**ON, "LOCKSTEP_DEVICES": "2"})
+    assert output_of(done) == (HERE / "copies.expected").read_text()
     assert "tuned: 1" in done.stderr
 
 
-@pytest.mark.parametrize("part", ["copies", "frees", "streams"])
-def test_one_switch_turns_it_off(calls, part):
-    done = execute(calls, part, env={"LOCKSTEP_TUNING": "off"})
-    assert output_of(done) == (HERE / f"{part}.expected").read_text()
+def test_one_switch_turns_it_off(calls):
+    done = execute(calls, env={"LOCKSTEP_TUNING": "off"})
+    assert output_of(done) == (HERE / "copies.expected").read_text()
     assert "tuned: 0" in done.stderr
 
 
 def test_a_bad_switch_is_named(calls):
-    assert "must be 'on' or 'off'" in execute(calls, "frees", env={"LOCKSTEP_TUNING": "1"}).stderr
+    assert "must be 'on' or 'off'" in execute(calls, env={"LOCKSTEP_TUNING": "1"}).stderr
 
 
 def test_relocatable_code_is_tuned_across_files(tmp_path):

@@ -116,32 +116,33 @@ struct Halves {
 };
 
 template <class Value>
-using IfWide = OnlyIf<sizeof(Value) == 16 && alignof(Value) >= 16 && __is_trivially_copyable(Value), Value>;
+using IfWide =
+    OnlyIf<sizeof(Value) == 16 && alignof(Value) >= 16 && __is_trivially_copyable(Value), Value>;
 
 }  // namespace __lockstep
 
 // LLVM has no constraint for a register of 128 bits that every target accepts.
-#define LOCKSTEP_WIDE_ATOMIC(instruction, expected, value)                                    \
-  const auto a = __lockstep::reinterpret<__lockstep::Halves>(expected),                       \
-             b = __lockstep::reinterpret<__lockstep::Halves>(value);                          \
-  __lockstep::Halves old;                                                                     \
-  asm volatile("{ .reg .b128 old, a, b; mov.b128 a, {%3, %4}; mov.b128 b, {%5, %6}; "         \
-               instruction "; mov.b128 {%0, %1}, old; }"                                      \
-               : "=l"(old.low), "=l"(old.high)                                                \
-               : "l"(address), "l"(a.low), "l"(a.high), "l"(b.low), "l"(b.high)               \
-               : "memory");                                                                   \
+#define LOCKSTEP_WIDE_ATOMIC(instruction, expected, value)                                        \
+  const auto a = __lockstep::reinterpret<__lockstep::Halves>(expected),                           \
+             b = __lockstep::reinterpret<__lockstep::Halves>(value);                              \
+  __lockstep::Halves old;                                                                         \
+  asm volatile("{ .reg .b128 old, a, b; mov.b128 a, {%3, %4}; mov.b128 b, {%5, %6}; " instruction \
+               "; mov.b128 {%0, %1}, old; }"                                                      \
+               : "=l"(old.low), "=l"(old.high)                                                    \
+               : "l"(address), "l"(a.low), "l"(a.high), "l"(b.low), "l"(b.high)                   \
+               : "memory");                                                                       \
   return __builtin_bit_cast(Value, old);
 
-#define LOCKSTEP_WIDE_ATOMICS(suffix, scope)                                                       \
-  template <class Value>                                                                           \
-  LOCKSTEP_DEVICE __lockstep::IfWide<Value> atomicExch##suffix(Value* address, Value value)        \
-      LOCKSTEP_NEEDS_ARCH(90) {                                                                    \
-    LOCKSTEP_WIDE_ATOMIC("atom" scope ".exch.b128 old, [%2], b", value, value)                     \
-  }                                                                                                \
-  template <class Value>                                                                           \
-  LOCKSTEP_DEVICE __lockstep::IfWide<Value> atomicCAS##suffix(Value* address, Value expected,      \
-                                                              Value value) LOCKSTEP_NEEDS_ARCH(90) { \
-    LOCKSTEP_WIDE_ATOMIC("atom" scope ".cas.b128 old, [%2], a, b", expected, value)                \
+#define LOCKSTEP_WIDE_ATOMICS(suffix, scope)                                                \
+  template <class Value>                                                                    \
+  LOCKSTEP_DEVICE __lockstep::IfWide<Value> atomicExch##suffix(Value* address, Value value) \
+      LOCKSTEP_NEEDS_ARCH(90) {                                                             \
+    LOCKSTEP_WIDE_ATOMIC("atom" scope ".exch.b128 old, [%2], b", value, value)              \
+  }                                                                                         \
+  template <class Value>                                                                    \
+  LOCKSTEP_DEVICE __lockstep::IfWide<Value> atomicCAS##suffix(                              \
+      Value* address, Value expected, Value value) LOCKSTEP_NEEDS_ARCH(90) {                \
+    LOCKSTEP_WIDE_ATOMIC("atom" scope ".cas.b128 old, [%2], a, b", expected, value)         \
   }
 
 LOCKSTEP_WIDE_ATOMICS(, "")

@@ -132,8 +132,11 @@ LOCKSTEP_DEVICE Real scalbln(Real x, long exponent) {
 
 // nvcc has float overloads of only some extensions. As templates, ours give way to a program's own.
 #define Real float
-#define LOCKSTEP_FLOAT(prefix, Result, name, parameters, arguments, source)                     \
-  LOCKSTEP_DEVICE Result name##f parameters { LOCKSTEP_FLUSH_##source arguments; return LOCKSTEP_FLOAT_##source(name) arguments; } \
+#define LOCKSTEP_FLOAT(prefix, Result, name, parameters, arguments, source) \
+  LOCKSTEP_DEVICE Result name##f parameters {                               \
+    LOCKSTEP_FLUSH_##source arguments;                                      \
+    return LOCKSTEP_FLOAT_##source(name) arguments;                         \
+  }                                                                         \
   prefix LOCKSTEP_DEVICE Result name parameters { return name##f arguments; }
 #define LOCKSTEP_STANDARD(...) LOCKSTEP_FLOAT(, __VA_ARGS__)
 #define LOCKSTEP_EXTENSION(...) LOCKSTEP_FLOAT(template <int = 0>, __VA_ARGS__)

@@ -91,17 +91,18 @@ LOCKSTEP_DEVICE unsigned short swapIfEqual(unsigned short* address, unsigned sho
 
 }  // namespace __lockstep
 
-#define LOCKSTEP_UPDATE(name, atomic, Word, sign)                                                  \
-  template <class T>                                                                               \
-  LOCKSTEP_DEVICE T __nv_atomic_fetch_##name(T* address, __lockstep::Exactly<T> value,             \
-                                             LOCKSTEP_ORDER) {                                     \
-    const __lockstep::Ordered fences(order, scope);                                                \
-    return LOCKSTEP_SCOPED(atomic, (__lockstep::Word<T>*)address, sign(__lockstep::Word<T>) value); \
-  }                                                                                                \
-  template <class T>                                                                               \
-  LOCKSTEP_DEVICE void __nv_atomic_##name(T* address, __lockstep::Exactly<T> value,                \
-                                          LOCKSTEP_ORDER) {                                        \
-    __nv_atomic_fetch_##name(address, value, order, scope);                                        \
+#define LOCKSTEP_UPDATE(name, atomic, Word, sign)                                      \
+  template <class T>                                                                   \
+  LOCKSTEP_DEVICE T __nv_atomic_fetch_##name(T* address, __lockstep::Exactly<T> value, \
+                                             LOCKSTEP_ORDER) {                         \
+    const __lockstep::Ordered fences(order, scope);                                    \
+    return LOCKSTEP_SCOPED(atomic, (__lockstep::Word<T>*)address,                      \
+                           sign(__lockstep::Word<T>) value);                           \
+  }                                                                                    \
+  template <class T>                                                                   \
+  LOCKSTEP_DEVICE void __nv_atomic_##name(T* address, __lockstep::Exactly<T> value,    \
+                                          LOCKSTEP_ORDER) {                            \
+    __nv_atomic_fetch_##name(address, value, order, scope);                            \
   }
 LOCKSTEP_UPDATE(add, atomicAdd, Addend, +)
 LOCKSTEP_UPDATE(sub, atomicAdd, Addend, -)
@@ -142,8 +143,10 @@ LOCKSTEP_DEVICE bool __nv_atomic_compare_exchange_n(T* address, T* expected,
                                                     int successOrder, LOCKSTEP_ORDER) {
   using Word = __lockstep::Bits<T>;
   const bool needsBoth = successOrder == __NV_ATOMIC_RELEASE && order != __NV_ATOMIC_RELAXED;
-  const __lockstep::Ordered fences(
-      needsBoth ? __NV_ATOMIC_ACQ_REL : successOrder > order ? successOrder : order, scope);
+  const __lockstep::Ordered fences(needsBoth              ? __NV_ATOMIC_ACQ_REL
+                                   : successOrder > order ? successOrder
+                                                          : order,
+                                   scope);
   const Word wanted = __builtin_bit_cast(Word, *expected);
   const Word found =
       __lockstep::swapIfEqual((Word*)address, wanted, __builtin_bit_cast(Word, value), scope);
@@ -157,7 +160,7 @@ LOCKSTEP_DEVICE bool __nv_atomic_compare_exchange_n(T* address, T* expected,
 
 // The same, with values passed by pointer.
 template <class T>
-LOCKSTEP_DEVICE void __nv_atomic_load(T* address, __remove_cv(T) * result, LOCKSTEP_ORDER) {
+LOCKSTEP_DEVICE void __nv_atomic_load(T* address, __remove_cv(T)* result, LOCKSTEP_ORDER) {
   *result = __nv_atomic_load_n(address, order, scope);
 }
 
@@ -174,7 +177,8 @@ LOCKSTEP_DEVICE void __nv_atomic_exchange(T* address, T* value, T* result, LOCKS
 template <class T>
 LOCKSTEP_DEVICE bool __nv_atomic_compare_exchange(T* address, T* expected, T* value, bool isWeak,
                                                   int successOrder, LOCKSTEP_ORDER) {
-  return __nv_atomic_compare_exchange_n(address, expected, *value, isWeak, successOrder, order, scope);
+  return __nv_atomic_compare_exchange_n(address, expected, *value, isWeak, successOrder, order,
+                                        scope);
 }
 
 #undef LOCKSTEP_ORDER

@@ -9,7 +9,8 @@
 #pragma once
 
 /* clang gives globals of a type with this attribute a twin on the device. Programs may now use the
-   name `texture` themselves, so the compiler respells `texture<` as this only where it is unknown. */
+   name `texture` themselves, so the compiler respells `texture<` as this only where it is unknown.
+ */
 template <class T, int Shape = cudaTextureType1D, int ReadMode = cudaReadModeElementType>
 struct __attribute__((device_builtin_texture_type)) __texrf : textureReference {
   LOCKSTEP_REMOVED("texture objects")

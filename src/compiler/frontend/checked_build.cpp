@@ -170,7 +170,8 @@ void markPrinted(StoreInst& store) {
 
 bool isLibraryCode(const DIScope* scope) {
   if (scope == nullptr) return true;
-  return isLibraryFile((std::filesystem::path(scope->getDirectory().str()) / scope->getFilename().str()).string());
+  return isLibraryFile(
+      (std::filesystem::path(scope->getDirectory().str()) / scope->getFilename().str()).string());
 }
 
 void markDeviceCode(Module& module) {

@@ -5,19 +5,19 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Support/NVPTXAddrSpace.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
-#include <llvm/IR/IntrinsicsNVPTX.h>
 
+#include "compiler/frontend/device_builtins.h"
+#include "compiler/frontend/leniency.h"
 #include "compiler/frontend/protocol.h"
+#include "compiler/toolkit.h"
 #include "support/demangle.h"
 #include "support/encodings.h"
 #include "support/language.h"
-#include "compiler/frontend/device_builtins.h"
-#include "compiler/frontend/leniency.h"
-#include "compiler/toolkit.h"
 
 namespace lockstep::compiler {
 namespace {

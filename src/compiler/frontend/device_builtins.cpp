@@ -63,7 +63,8 @@ void copyIntoFunctions(Constant& address, StringRef special) {
 std::string nameInLibrary(const Function& function) {
   Type* real = function.getReturnType();
   if ((!real->isFloatTy() && !real->isDoubleTy()) ||
-      !all_of(function.args(), [&](const Argument& operand) { return operand.getType() == real; })) {
+      !all_of(function.args(),
+              [&](const Argument& operand) { return operand.getType() == real; })) {
     return {};
   }
   StringRef name = function.getName();
@@ -81,14 +82,17 @@ std::string nameInLibrary(const Function& function) {
 bool needsLibrary(const Function& function) {
   return function.isDeclaration() && !function.use_empty() &&
          (!function.isIntrinsic() ||
-          Regex("^llvm\\.(a?(cos|sin|tan)[h2]?|(exp|log)(2|10)?|pow)\\.f").match(function.getName()));
+          Regex("^llvm\\.(a?(cos|sin|tan)[h2]?|(exp|log)(2|10)?|pow)\\.f")
+              .match(function.getName()));
 }
 
 }  // namespace
 
 void readSpecialRegisters(Module& module) {
-  for (const auto [name, special] : {std::pair("threadIdx", "tid"), {"blockIdx", "ctaid"},
-                                     {"blockDim", "ntid"}, {"gridDim", "nctaid"}}) {
+  for (const auto [name, special] : {std::pair("threadIdx", "tid"),
+                                     {"blockIdx", "ctaid"},
+                                     {"blockDim", "ntid"},
+                                     {"gridDim", "nctaid"}}) {
     GlobalVariable* variable = module.getNamedGlobal(name);
     if (variable == nullptr) continue;
     readAxesInPlace(*variable, special, module.getDataLayout());

@@ -65,7 +65,7 @@ void adoptEarlierSpaces(Sema& sema, FunctionDecl& function) {
 /// clang matches a specialisation only with a template that was written for the same side. To nvcc,
 /// one that names no side has its template's.
 void matchTemplateSpaces(FunctionDecl& function) {
-const unsigned lists = function.getNumTemplateParameterLists();
+  const unsigned lists = function.getNumTemplateParameterLists();
   if (lists == 0 || function.getTemplateParameterList(lists - 1)->size() != 0) return;
   const auto sidesOf = [](const FunctionDecl& other) {
     return std::pair(runsOnHost(other), isWrittenWith<CUDADeviceAttr>(other));
@@ -80,7 +80,7 @@ const unsigned lists = function.getNumTemplateParameterLists();
   if (pattern == nullptr) return;
   if (isWrittenWith<CUDAGlobalAttr>(*pattern)) return add<CUDAGlobalAttr>(function);
   if (sidesOf(*pattern) == sidesOf(function)) return;
-    if (!isWrittenWith<CUDAHostAttr, CUDADeviceAttr>(function)) {
+  if (!isWrittenWith<CUDAHostAttr, CUDADeviceAttr>(function)) {
     if (isWrittenWith<CUDAHostAttr>(*pattern)) add<CUDAHostAttr>(function);
     return add<CUDADeviceAttr>(function);
   }

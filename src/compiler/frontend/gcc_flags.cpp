@@ -31,7 +31,8 @@ void dropGccFlags(std::vector<const char*>& arguments) {
     const char* flag = parsed.getArgString(argument->getIndex());
     if (changesResults(flag)) throw UserError(tr("gcc's flag '{0}' is not supported", flag));
     const llvm::opt::Option& option = argument->getOption();
-    const bool isUnknown = option.matches(options::OPT_UNKNOWN) || option.hasFlag(options::Unsupported);
+    const bool isUnknown =
+        option.matches(options::OPT_UNKNOWN) || option.hasFlag(options::Unsupported);
     if (isUnknown && gccAccepts(flag)) std::erase(arguments, flag);
   }
 }

@@ -27,10 +27,14 @@ void capRegisters(Module& module, unsigned fileLimit) {
   GlobalVariable* annotations = module.getNamedGlobal("llvm.global.annotations");
   if (annotations == nullptr) return;
   for (Value* entry : annotations->getInitializer()->operand_values()) {
-    const auto part = [&](unsigned index) { return cast<User>(entry)->getOperand(index)->stripPointerCasts(); };
+    const auto part = [&](unsigned index) {
+      return cast<User>(entry)->getOperand(index)->stripPointerCasts();
+    };
     if (StringRef text; getConstantStringInfo(part(1), text) && text == "lockstep_maxnreg") {
-      const Constant* count = cast<GlobalVariable>(part(4))->getInitializer()->getAggregateElement(0U);
-      cast<Function>(part(0))->addFnAttr(kLimit, std::to_string(cast<ConstantInt>(count)->getZExtValue()));
+      const Constant* count =
+          cast<GlobalVariable>(part(4))->getInitializer()->getAggregateElement(0U);
+      cast<Function>(part(0))->addFnAttr(kLimit,
+                                         std::to_string(cast<ConstantInt>(count)->getZExtValue()));
     }
   }
   annotations->eraseFromParent();
@@ -45,7 +49,8 @@ void markRegisterDemand(Module& module) try {
   for (const ptx::Function& kernel : optimised.functions) {
     if (!kernel.isKernel || !kernel.isDefined) continue;
     const auto [least, likely] = ptx::estimateRegisters(optimised, ptx::layOut(optimised, kernel));
-    Constant* words = ConstantDataArray::get(module.getContext(), ArrayRef<uint32_t>{least, likely});
+    Constant* words =
+        ConstantDataArray::get(module.getContext(), ArrayRef<uint32_t>{least, likely});
     module.insertGlobalVariable(new GlobalVariable(
         words->getType(), true, GlobalValue::WeakAnyLinkage, words,
         std::string(ptx::kDemandPrefix) + kernel.name, GlobalValue::NotThreadLocal, 1));

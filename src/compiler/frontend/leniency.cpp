@@ -1,8 +1,8 @@
 #include "compiler/frontend/leniency.h"
 
 #include <clang/Basic/DiagnosticSema.h>
-#include <clang/Sema/Sema.h>
 #include <clang/Basic/SourceManager.h>
+#include <clang/Sema/Sema.h>
 
 #include "compiler/frontend/ast_passes.h"
 #include "compiler/frontend/execution_spaces.h"

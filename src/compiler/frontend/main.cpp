@@ -114,7 +114,8 @@ bool run(Arguments arguments) {
 
 int main(int count, char** words) {
   llvm::install_fatal_error_handler([](void*, const char* reason, bool) {
-    llvm::errs() << lockstep::compiler::kMessageSeparator << "lockstep: " << lockstep::ourFault(reason) << "\n";
+    llvm::errs() << lockstep::compiler::kMessageSeparator
+                 << "lockstep: " << lockstep::ourFault(reason) << "\n";
     std::_Exit(EXIT_FAILURE);
   });
   bool succeeded = false;

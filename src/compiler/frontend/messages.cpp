@@ -6,8 +6,8 @@
 #include <clang/Frontend/TextDiagnostic.h>
 
 #include "compiler/frontend/execution_spaces.h"
-#include "compiler/frontend/protocol.h"
 #include "compiler/frontend/leniency.h"
+#include "compiler/frontend/protocol.h"
 
 namespace lockstep::compiler {
 namespace {

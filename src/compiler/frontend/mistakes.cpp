@@ -148,17 +148,31 @@ class Recogniser {
   }
 
   Finding nameOfVisualStudio() const {
-    constexpr std::pair<const char*, const char*> kNames[] = {
-        {"__int64", "long long"}, {"__int32", "int"},      {"__int16", "short"},
-        {"CLK_TCK", "CLOCKS_PER_SEC"}, {"scanf_s", "scanf"}, {"sscanf_s", "sscanf"},
-        {"fscanf_s", "fscanf"},   {"printf_s", "printf"},  {"sprintf_s", "snprintf"},
-        {"fprintf_s", "fprintf"}, {"fopen_s", "fopen"},    {"strcpy_s", "strcpy"},
-        {"strcat_s", "strcat"},   {"memcpy_s", "memcpy"},  {"_getch", "getchar"},
-        {"_tmain", "main"},       {"_TCHAR", "char"},      {"_countof", "std::size"},
-        {"errno_t", "int"},       {"_stricmp", "strcasecmp"}, {"_aligned_malloc", "aligned_alloc"}};
+    constexpr std::pair<const char*, const char*> kNames[] = {{"__int64", "long long"},
+                                                              {"__int32", "int"},
+                                                              {"__int16", "short"},
+                                                              {"CLK_TCK", "CLOCKS_PER_SEC"},
+                                                              {"scanf_s", "scanf"},
+                                                              {"sscanf_s", "sscanf"},
+                                                              {"fscanf_s", "fscanf"},
+                                                              {"printf_s", "printf"},
+                                                              {"sprintf_s", "snprintf"},
+                                                              {"fprintf_s", "fprintf"},
+                                                              {"fopen_s", "fopen"},
+                                                              {"strcpy_s", "strcpy"},
+                                                              {"strcat_s", "strcat"},
+                                                              {"memcpy_s", "memcpy"},
+                                                              {"_getch", "getchar"},
+                                                              {"_tmain", "main"},
+                                                              {"_TCHAR", "char"},
+                                                              {"_countof", "std::size"},
+                                                              {"errno_t", "int"},
+                                                              {"_stricmp", "strcasecmp"},
+                                                              {"_aligned_malloc", "aligned_alloc"}};
     for (const auto [name, instead] : kNames) {
-      const bool isMeant =
-          isUndeclared() ? name_ == name : !matchOf(line(), "unsigned +" + std::string(name)).empty();
+      const bool isMeant = isUndeclared()
+                               ? name_ == name
+                               : !matchOf(line(), "unsigned +" + std::string(name)).empty();
       if (isMeant) {
         return here(tr("only Visual Studio has {0}; use {1} instead", name, instead), name);
       }
@@ -168,11 +182,10 @@ class Recogniser {
 
   Finding jumpPastVariable() const {
     if (!is(diag::err_goto_into_protected_scope) || notes_.empty()) return {};
-    return here(
-        tr("this goto jumps past the variable that line {0} sets, which only Visual Studio "
-           "allows; declare the variable above the first goto",
-           notes_.front().getLocation().getExpansionLineNumber()),
-        "goto");
+    return here(tr("this goto jumps past the variable that line {0} sets, which only Visual Studio "
+                   "allows; declare the variable above the first goto",
+                   notes_.front().getLocation().getExpansionLineNumber()),
+                "goto");
   }
 
   Finding misspeltKeyword() const {
@@ -240,8 +253,7 @@ class Recogniser {
 
   Finding indexWithoutAxis() const {
     const std::string name = matchOf(line(), "(threadIdx|blockIdx|blockDim|gridDim) *[^. ]");
-    if (name.empty() || matchOf(error_.getMessage(), "'const (uint3|dim3)'").empty())
-      return {};
+    if (name.empty() || matchOf(error_.getMessage(), "'const (uint3|dim3)'").empty()) return {};
     return here(tr("'{0}' is not a number, but has three; write {0}.x, {0}.y or {0}.z", name));
   }
 
@@ -286,9 +298,9 @@ class Recogniser {
     std::string what;
     if (is(diag::err_cuda_host_shared)) {
       what = "__shared__";
-    } else if (refersTo("__device__ function") || hasOnlyCandidatesFor("__device__")) {
-            what = name_;
-}
+    } else if (refersTo("__device__ ") || hasOnlyCandidatesFor("__device__")) {
+      what = name_;
+    }
     const FunctionDecl* function = enclosingFunction();
     if (what.empty() || function == nullptr) return {};
     const std::string name = function->getNameAsString();
@@ -298,10 +310,19 @@ class Recogniser {
              "__host__ __device__ in line {1}, or call it from a kernel",
              what, own->getLocation().getExpansionLineNumber()));
     }
-        return here(explainDeviceCodeOnHost(what, *function, line().contains("<<<")), name);
+    if (function->isMain() || isOnDevice(*function) || line().contains("<<<")) {
+      return here(
+          tr("'{0}' exists only in device code, but this is host code; use it in a "
+             "__global__ or __device__ function",
+             what));
+    }
+    return here(tr("'{0}' exists only in device code, but '{1}' is a host function; write "
+                   "__global__ before '{1}' if it is a kernel, or __device__ if a kernel calls it",
+                   what, name),
+                name);
   }
 
-Finding hostVariableOnDevice() const {
+  Finding hostVariableOnDevice() const {
     if (!refersTo("__host__ variable")) return {};
     if (isOneOf(name_, {"cout", "cerr", "clog"})) {
       return here(tr("device code cannot use std::{0}; print with printf", name_));
@@ -450,8 +471,8 @@ constexpr Finding (Recogniser::* kRules[])() const = {&Recogniser::ownError,
                                                       &Recogniser::htmlEscape,
                                                       &Recogniser::cudaInPlainFile,
                                                       &Recogniser::nameOfVisualStudio,
-&Recogniser::jumpPastVariable,
-&Recogniser::misspeltKeyword,
+                                                      &Recogniser::jumpPastVariable,
+                                                      &Recogniser::misspeltKeyword,
                                                       &Recogniser::launchOfPlainFunction,
                                                       &Recogniser::launchBeforeDeclaration,
                                                       &Recogniser::kernelWithResult,
@@ -469,20 +490,6 @@ constexpr Finding (Recogniser::* kRules[])() const = {&Recogniser::ownError,
                                                       &Recogniser::allocationWithoutAddress};
 
 }  // namespace
-
-std::string explainDeviceCodeOnHost(const std::string& what, const FunctionDecl& function,
-                                    bool isInLaunch) {
-  if (function.isMain() || isOnDevice(function) || isInLaunch) {
-    return tr(
-        "'{0}' exists only in device code, but this is host code; use it in a "
-        "__global__ or __device__ function",
-        what);
-  }
-  return tr(
-      "'{0}' exists only in device code, but '{1}' is a host function; write "
-      "__global__ before '{1}' if it is a kernel, or __device__ if a kernel calls it",
-      what, function.getNameAsString());
-}
 
 std::optional<Mistake> recogniseMistake(const CompilerInstance& compiler,
                                         const StoredDiagnostic& error,

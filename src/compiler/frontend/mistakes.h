@@ -8,7 +8,6 @@
 
 namespace clang {
 class CompilerInstance;
-class FunctionDecl;
 }
 
 namespace lockstep::compiler {
@@ -25,9 +24,5 @@ struct Mistake {
 std::optional<Mistake> recogniseMistake(const clang::CompilerInstance& compiler,
                                         const clang::StoredDiagnostic& error,
                                         llvm::ArrayRef<clang::StoredDiagnostic> notes);
-
-/// For a use of `what`, which only the device has, in a function for the host.
-std::string explainDeviceCodeOnHost(const std::string& what, const clang::FunctionDecl& function,
-                                    bool isInLaunch);
 
 }  // namespace lockstep::compiler

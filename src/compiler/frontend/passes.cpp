@@ -13,14 +13,14 @@
 #include "compiler/frontend/checked_build.h"
 #include "compiler/frontend/cuda_module.h"
 #include "compiler/frontend/debug_build.h"
+#include "compiler/frontend/kernel_registers.h"
 #include "compiler/frontend/modes.h"
+#include "compiler/frontend/protocol.h"
 #include "compiler/frontend/tuned_build.h"
 #include "compiler/frontend/wide_copies.h"
 #include "compiler/toolkit.h"
 #include "tune/long_functions.h"
 #include "tune/wrapping_indices.h"
-#include "compiler/frontend/kernel_registers.h"
-#include "compiler/frontend/protocol.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -106,7 +106,7 @@ void addPasses(clang::CompilerInvocation& settings, const std::string& tunedFile
       if (language.CUDA)
         passes.addPass(PlainPass{{}, [&](Module& module) { adaptCudaModule(module, language); }});
     });
-        if (defines(settings, abi::kDebugBuildMacro)) {
+    if (defines(settings, abi::kDebugBuildMacro)) {
       addDebugPasses(builder, settings);
     } else if (checks) {
       addCheckingPasses(builder, language.CUDAIsDevice);

@@ -5,12 +5,13 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include <clang/Basic/Cuda.h>
+#include <clang/Basic/DiagnosticSema.h>
 #include <set>
 
 #include "compiler/frontend/ast_passes.h"
 #include "support/language.h"
 #include "support/text.h"
-#include "compiler/frontend/mistakes.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -84,7 +85,7 @@ class Visitor : public DynamicRecursiveASTVisitor {
     return DynamicRecursiveASTVisitor::TraverseLambdaExpr(lambda);
   }
 
-    // These hold no code that runs.
+  // These hold no code that runs.
   bool TraverseConstantExpr(ConstantExpr* constant) override { return checkConstant(constant); }
   bool TraverseTemplateArgumentLoc(const TemplateArgumentLoc& argument) override {
     return argument.getArgument().getKind() != TemplateArgument::Expression ||
@@ -139,7 +140,7 @@ class Visitor : public DynamicRecursiveASTVisitor {
   /// clang copies a host's constant to the device, where nvcc only takes the value of a number.
   bool VisitDeclRefExpr(DeclRefExpr* use) override {
     if (isOurs(*use, {"threadIdx", "blockIdx", "blockDim", "gridDim"})) checkIndex(*use);
-const auto* variable = dyn_cast<VarDecl>(use->getDecl());
+    const auto* variable = dyn_cast<VarDecl>(use->getDecl());
     if (variable == nullptr || !runsOnlyOnDevice() || function_->isTemplated() || mayBeFolded_ ||
         !isHostConstant(*variable)) {
       return true;
@@ -155,18 +156,14 @@ const auto* variable = dyn_cast<VarDecl>(use->getDecl());
 
   void checkIndex(const DeclRefExpr& use) {
     if (function_ == nullptr || use.isNonOdrUse() != NOUR_None || isWrittenForDevice(*function_) ||
-        function_->isConstexpr() || isInLambda_ ||
-        preprocessor_.isMacroDefined("__CUDACC_RTC__")) {
+        function_->isConstexpr() || isInLambda_ || preprocessor_.isMacroDefined("__CUDACC_RTC__")) {
       return;
     }
-    if (!misplaced_.insert(function_).second) return;
-    const std::string name = use.getDecl()->getNameAsString();
-    reject(use.getLocation(), explainDeviceCodeOnHost(name, *function_, isInLaunch_));
-  }
-
-  bool TraverseCUDAKernelCallExpr(CUDAKernelCallExpr* launch) override {
-    const llvm::SaveAndRestore inside(isInLaunch_, true);
-    return DynamicRecursiveASTVisitor::TraverseCUDAKernelCallExpr(launch);
+    // clang lets host code name a device variable. This is its error for the reverse.
+    constexpr int kVariable = 1;
+    preprocessor_.getDiagnostics().Report(use.getLocation(), diag::err_ref_bad_target)
+        << llvm::to_underlying(CUDAFunctionTarget::Device) << kVariable << use.getDecl()
+        << llvm::to_underlying(CUDAFunctionTarget::Host);
   }
 
   bool VisitBinaryOperator(BinaryOperator* operation) override {
@@ -243,7 +240,8 @@ const auto* variable = dyn_cast<VarDecl>(use->getDecl());
     }
     if (runsOnlyOnDevice() && isHostConstexpr(*callee) &&
         !preprocessor_.isMacroDefined("__CUDACC_RELAXED_CONSTEXPR__") &&
-        !call->isValueDependent() && !(callee->isConstexpr() && call->isEvaluatable(callee->getASTContext()))) {
+        !call->isValueDependent() &&
+        !(callee->isConstexpr() && call->isEvaluatable(callee->getASTContext()))) {
       warnOnce(
           call->getExprLoc(),
           N_("nvcc 13 would reject this call of a constexpr host function in device code without "
@@ -292,7 +290,8 @@ const auto* variable = dyn_cast<VarDecl>(use->getDecl());
     const auto* method = dyn_cast<CXXMethodDecl>(&callee);
     const StringRef path = sources_.getFilename(sources_.getFileLoc(callee.getLocation()));
     // Our sqrt(int) and its like stand in for the templates of <cmath>.
-    if (path.ends_with("lockstep/device/math_functions.def") && callee.getPrimaryTemplate() != nullptr) {
+    if (path.ends_with("lockstep/device/math_functions.def") &&
+        callee.getPrimaryTemplate() != nullptr) {
       return callee.param_size() == 1 && callee.parameters()[0]->getType()->isIntegerType();
     }
     if (!callee.isConstexpr() || callee.isDefaulted() ||
@@ -325,9 +324,7 @@ const auto* variable = dyn_cast<VarDecl>(use->getDecl());
   const FunctionDecl* function_ = nullptr;
   bool mayBeFolded_ = false;  ///< The code at hand may never need a variable, only its value.
   bool isInLambda_ = false;
-  bool isInLaunch_ = false;
   bool ownsWarpSize_ = false;
-  std::set<const FunctionDecl*> misplaced_;
   std::set<std::string_view> causes_;
 };
 

@@ -6,8 +6,8 @@
 #include <clang/Basic/DiagnosticAST.h>
 #include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
-#include <clang/Lex/Lexer.h>
 #include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
 
 #include "compiler/frontend/ast_passes.h"
 #include "support/text.h"
@@ -152,14 +152,15 @@ class Repairer {
     if (!refusal_.isInDeviceCode) return;
     const auto ranges = refusal_.error.getRanges();
     for (const SourceLocation name : {place_, ranges.empty() ? place_ : ranges[0].getEnd()}) {
-            if (isOneOf(textAt(previous(name)), {".", "->", "::"}) && textAt(next(name)) == "<") {
-return replace(name, "template " + textAt(name));
+      if (isOneOf(textAt(previous(name)), {".", "->", "::"}) && textAt(next(name)) == "<") {
+        return replace(name, "template " + textAt(name));
       }
     }
   }
 
   /// Before C++23, a reference spoils a constant even if only its type is needed:
-  ///     constexpr int n = tile.size();    constexpr int n = __LockstepType<decltype(tile)>::size();
+  ///     constexpr int n = tile.size();    constexpr int n =
+  ///     __LockstepType<decltype(tile)>::size();
   void reachMemberByType() {
     for (const StoredDiagnostic& note : refusal_.notes) {
       const SourceLocation name = note.getLocation();
@@ -220,7 +221,8 @@ return replace(name, "template " + textAt(name));
   /// The last token before the initialiser, in the text that holds the declaration.
   SourceLocation declaratorEnd(const VarDecl& variable) const {
     SourceLocation end = variable.DeclaratorDecl::getSourceRange().getEnd();
-    if (sources_.isMacroArgExpansion(end) && !sources_.isMacroArgExpansion(variable.getBeginLoc())) {
+    if (sources_.isMacroArgExpansion(end) &&
+        !sources_.isMacroArgExpansion(variable.getBeginLoc())) {
       end = sources_.getImmediateExpansionRange(end).getEnd();
     }
     return end;
@@ -269,7 +271,8 @@ return replace(name, "template " + textAt(name));
   /// Fit only for reading its text.
   SourceLocation previous(SourceLocation place) const {
     if (place.isInvalid()) return {};
-    const auto token = Lexer::findPreviousToken(sources_.getSpellingLoc(place), sources_, context_.getLangOpts(), false);
+    const auto token = Lexer::findPreviousToken(sources_.getSpellingLoc(place), sources_,
+                                                context_.getLangOpts(), false);
     return token ? token->getLocation() : SourceLocation();
   }
 

@@ -59,7 +59,9 @@ bool letsAssemblerReadFiles(std::string_view text) {
 }  // namespace
 
 SourceFiles::SourceFiles(std::string encoding, bool isForDevice)
-    : ProxyFileSystem(llvm::vfs::getRealFileSystem()), encoding_(std::move(encoding)), isForDevice_(isForDevice) {}
+    : ProxyFileSystem(llvm::vfs::getRealFileSystem()),
+      encoding_(std::move(encoding)),
+      isForDevice_(isForDevice) {}
 
 ErrorOr<Status> SourceFiles::status(const Twine& path) {
   if (isSdkHeaderInSystem(path.str())) return make_error_code(std::errc::no_such_file_or_directory);

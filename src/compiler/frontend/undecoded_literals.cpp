@@ -34,7 +34,8 @@ class Plugin : public PluginASTAction {
       compiler.getDiagnostics().setSeverity(own, diag::Severity::Ignored, {});
     }
     Preprocessor& preprocessor = compiler.getPreprocessor();
-    preprocessor.setTokenWatcher([&](const Token& token) { refuseUndecodedLiteral(preprocessor, token); });
+    preprocessor.setTokenWatcher(
+        [&](const Token& token) { refuseUndecodedLiteral(preprocessor, token); });
     return std::make_unique<ASTConsumer>();
   }
 

@@ -18,7 +18,7 @@ bool startsRegisterName(std::string_view rest) {
 class Respeller {
  public:
   Respeller(std::string_view text, bool isForDevice)
- : text_(text), tokens_(tokenize(text)), isForDevice_(isForDevice) {}
+      : text_(text), tokens_(tokenize(text)), isForDevice_(isForDevice) {}
 
   std::vector<Edit> findEdits() && {
     for (size_t i = 0; i < tokens_.size();) {

@@ -17,10 +17,12 @@ int describe(const Advice& given, CUmem_range_attribute attribute) {
     case CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY: return given.readMostly;
     case CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION:
     case CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID: return given.preferredLocation;
-    case CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE: return typeOfLocation(given.preferredLocation);
+    case CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE:
+      return typeOfLocation(given.preferredLocation);
     case CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION:
     case CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID: return given.lastPrefetch;
-    case CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE: return typeOfLocation(given.lastPrefetch);
+    case CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE:
+      return typeOfLocation(given.lastPrefetch);
     default: fail(CUDA_ERROR_INVALID_VALUE);
   }
 }
@@ -43,19 +45,21 @@ int Api::locationNumber(CUmemLocation location) const {
 
 void Api::cuMemAdvise(CUdeviceptr address, size_t bytes, CUmem_advise advice,
                       CUmemLocation location) {
-    refuseDuringCapture();
+  refuseDuringCapture();
   managedAllocation(address, bytes).advice.forEach({address, bytes}, [&](Advice& given) {
-  switch (advice) {
-    case CU_MEM_ADVISE_SET_READ_MOSTLY: given.readMostly = true; break;
-    case CU_MEM_ADVISE_UNSET_READ_MOSTLY: given.readMostly = false; break;
-    case CU_MEM_ADVISE_SET_PREFERRED_LOCATION:
-      given.preferredLocation = locationNumber(location);
-      break;
-    case CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION: given.preferredLocation = CU_DEVICE_INVALID; break;
-    case CU_MEM_ADVISE_SET_ACCESSED_BY: given.accessedBy.insert(locationNumber(location)); break;
-    case CU_MEM_ADVISE_UNSET_ACCESSED_BY: given.accessedBy.erase(locationNumber(location)); break;
-    default: fail(CUDA_ERROR_INVALID_VALUE);
-  }
+    switch (advice) {
+      case CU_MEM_ADVISE_SET_READ_MOSTLY: given.readMostly = true; break;
+      case CU_MEM_ADVISE_UNSET_READ_MOSTLY: given.readMostly = false; break;
+      case CU_MEM_ADVISE_SET_PREFERRED_LOCATION:
+        given.preferredLocation = locationNumber(location);
+        break;
+      case CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION:
+        given.preferredLocation = CU_DEVICE_INVALID;
+        break;
+      case CU_MEM_ADVISE_SET_ACCESSED_BY: given.accessedBy.insert(locationNumber(location)); break;
+      case CU_MEM_ADVISE_UNSET_ACCESSED_BY: given.accessedBy.erase(locationNumber(location)); break;
+      default: fail(CUDA_ERROR_INVALID_VALUE);
+    }
   });
 }
 

@@ -17,7 +17,8 @@ Context& usable(Context& context) {
 Device& Api::deviceAt(CUdevice ordinal) const {
   static bool hasHinted = false;
   if (ordinal == 1 && system_.devices.size() == 1 && !std::exchange(hasHinted, true)) {
-    report(tr("the program asked for a second device, but there is one; LOCKSTEP_DEVICES=2 gives two"));
+    report(tr(
+        "the program asked for a second device, but there is one; LOCKSTEP_DEVICES=2 gives two"));
   }
   require(ordinal >= 0 && ordinal < std::ssize(system_.devices), CUDA_ERROR_INVALID_DEVICE);
   return system_.devices[ordinal];

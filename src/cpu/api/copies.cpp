@@ -154,7 +154,8 @@ void Api::cuMemcpyHtoA(CUarray to, size_t offset, const void* from, size_t bytes
   transferNow(upload(to, offset, from, bytes));
 }
 
-void Api::cuMemcpyHtoAAsync(CUarray to, size_t offset, const void* from, size_t bytes, CUstream stream) {
+void Api::cuMemcpyHtoAAsync(CUarray to, size_t offset, const void* from, size_t bytes,
+                            CUstream stream) {
   issue(system_, *streamAt(stream), upload(to, offset, from, bytes));
 }
 

@@ -29,7 +29,9 @@ void sortDeeply(Graph& graph, bool inBranch = false) {
 bool canBecome(const Command& old, const Command& update) {
   if (const auto* fill = std::get_if<CUDA_MEMSET_NODE_PARAMS>(&old)) {
     const auto& other = std::get<CUDA_MEMSET_NODE_PARAMS>(update);
-    const auto shape = [](const auto& p) { return std::tie(p.pitch, p.elementSize, p.width, p.height); };
+    const auto shape = [](const auto& p) {
+      return std::tie(p.pitch, p.elementSize, p.width, p.height);
+    };
     return (fill->height <= 1 && other.height <= 1) || shape(*fill) == shape(other);
   }
   const auto* copy = std::get_if<CUDA_MEMCPY3D>(&old);
@@ -134,8 +136,8 @@ void Api::cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph,
     fail(CUDA_ERROR_NOT_SUPPORTED,
          tr("the CPU device does not support launching a graph from a kernel"));
   }
-  const auto made = std::make_shared<ExecutableGraph>(
-      ExecutableGraph{cloneGraph(system_, original)});
+  const auto made =
+      std::make_shared<ExecutableGraph>(ExecutableGraph{cloneGraph(system_, original)});
   made->freesOnLaunch = (flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH) != 0;
   original.instance = made;
   sortDeeply(*made->graph);
@@ -147,7 +149,8 @@ void Api::cuGraphInstantiateWithParams(CUgraphExec* executable, CUgraph graph,
                                        CUDA_GRAPH_INSTANTIATE_PARAMS* parameters) {
   at(parameters).hErrNode_out = nullptr;
   parameters->result_out = CUDA_GRAPH_INSTANTIATE_ERROR;
-  cuGraphInstantiateWithFlags(executable, graph, parameters->flags & ~CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD);
+  cuGraphInstantiateWithFlags(executable, graph,
+                              parameters->flags & ~CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD);
   parameters->result_out = CUDA_GRAPH_INSTANTIATE_SUCCESS;
 }
 

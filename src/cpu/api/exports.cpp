@@ -113,7 +113,8 @@ CUresult enter(Arguments... arguments) {
 
 void Api::cuGetProcAddress(const char* name, void** address, int version, cuuint64_t flags,
                            CUdriverProcAddressQueryResult* status) {
-  const CUresult result = driver::findCall(&lockstepCpuDevice, name, address, version, flags, status);
+  const CUresult result =
+      driver::findCall(&lockstepCpuDevice, name, address, version, flags, status);
   require(result == CUDA_SUCCESS, result);
 }
 

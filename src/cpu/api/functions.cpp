@@ -117,7 +117,8 @@ void Api::cuOccupancyAvailableDynamicSMemPerBlock(size_t* sharedBytes, CUfunctio
                                                   int blocks, int blockSize) {
   const Function& kernel = *functionAt(function);
   require(blocks > 0 && blockSize > 0 &&
-          kernel.blocksPerProcessor(blockSize, 0, &ptx::RegisterDemand::least) >= static_cast<uint32_t>(blocks));
+          kernel.blocksPerProcessor(blockSize, 0, &ptx::RegisterDemand::least) >=
+              static_cast<uint32_t>(blocks));
   const size_t share =
       h100::kSharedBytesPerProcessor / blocks / h100::kSharedGranule * h100::kSharedGranule;
   at(sharedBytes) =

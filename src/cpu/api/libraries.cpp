@@ -14,8 +14,8 @@ std::optional<CUmodule> liveModule(const System& system, const std::weak_ptr<Mod
 
 CUmodule Api::moduleOf(Library& library, Context& context) const {
   if (const auto known = liveModule(system_, library.modules[&context])) return *known;
-    const auto module = loadModule(system_, context, library.code);
-library.modules[&context] = module;
+  const auto module = loadModule(system_, context, library.code);
+  library.modules[&context] = module;
   return system_.modules.add(module);
 }
 
@@ -54,8 +54,8 @@ void Api::cuLibraryUnload(CUlibrary library) {
 
 void Api::cuLibraryGetKernel(CUkernel* kernel, CUlibrary library, const char* name) {
   const Library& owner = system_.libraries[library];
-  const auto found =
-      std::ranges::find(owner.kernels, owner.code->source.findKernel(&at(name)), &LibraryKernel::source);
+  const auto found = std::ranges::find(owner.kernels, owner.code->source.findKernel(&at(name)),
+                                       &LibraryKernel::source);
   require(found != owner.kernels.end(), CUDA_ERROR_NOT_FOUND);
   at(kernel) = system_.libraryKernels.handleOf(&*found);
 }

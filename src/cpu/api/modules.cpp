@@ -74,9 +74,13 @@ std::shared_ptr<Code> JitOptions::parse(System& system, const void* image) const
   const std::string_view text = static_cast<const char*>(image);
   requirePtx(text, *this);
   auto code = parseCode(system, text);
-  const auto number = [](void** value) { return static_cast<unsigned>(reinterpret_cast<uintptr_t>(*value)); };
-  if (void** threads = find(CU_JIT_THREADS_PER_BLOCK)) code->maxRegisters = ptx::registersToFit(number(threads));
-  if (void** most = find(CU_JIT_MAX_REGISTERS); most != nullptr && number(most) != 0) code->maxRegisters = number(most);
+  const auto number = [](void** value) {
+    return static_cast<unsigned>(reinterpret_cast<uintptr_t>(*value));
+  };
+  if (void** threads = find(CU_JIT_THREADS_PER_BLOCK))
+    code->maxRegisters = ptx::registersToFit(number(threads));
+  if (void** most = find(CU_JIT_MAX_REGISTERS); most != nullptr && number(most) != 0)
+    code->maxRegisters = number(most);
   return code;
 } catch (const UserError& error) {
   refuse(CUDA_ERROR_INVALID_PTX, error.what());
@@ -114,8 +118,8 @@ void Api::cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned optio
   Context& context = current();
   require(module != nullptr && image != nullptr);
   const JitOptions jit({options, optionCount}, values);
-    *module = system_.modules.add(loadModule(system_, context, jit.parse(system_, image)));
-jit.succeed();
+  *module = system_.modules.add(loadModule(system_, context, jit.parse(system_, image)));
+  jit.succeed();
 }
 
 void Api::cuModuleUnload(CUmodule module) {
@@ -150,13 +154,13 @@ void Api::cuLibraryLoadData(CUlibrary* library, const void* image, CUjit_option*
                             unsigned) {
   require(library != nullptr && image != nullptr);
   const JitOptions jit({jitOptions, jitOptionCount}, jitValues);
-      const auto made = std::make_shared<Library>(Library{jit.parse(system_, image)});
-made->code->isLibrary = true;
+  const auto made = std::make_shared<Library>(Library{jit.parse(system_, image)});
+  made->code->isLibrary = true;
   const ptx::Module& source = made->code->source;
   for (const ptx::Function& function : source.functions) {
     if (source.findKernel(function.name)) made->kernels.push_back({made.get(), &function});
   }
-for (LibraryKernel& kernel : made->kernels) system_.libraryKernels.add({made, &kernel});
+  for (LibraryKernel& kernel : made->kernels) system_.libraryKernels.add({made, &kernel});
   *library = system_.libraries.add(made);
   jit.succeed();
 }

@@ -76,8 +76,8 @@ void Api::cuMemPoolDestroy(CUmemoryPool pool) {
 }
 
 void Api::cuMemPoolTrimTo(CUmemoryPool pool, size_t /*bytes*/) {
- system_.pools[pool];
- refuseDuringCapture();
+  system_.pools[pool];
+  refuseDuringCapture();
 }
 
 void Api::cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void* value) {

@@ -50,7 +50,9 @@ void Api::cuStreamGetPriority(CUstream stream, int* priority) {
   at(priority) = streamAt(stream)->priority;
 }
 
-void Api::cuStreamGetId(CUstream stream, unsigned long long* id) { at(id) = uncapturedStreamAt(stream)->id; }
+void Api::cuStreamGetId(CUstream stream, unsigned long long* id) {
+  at(id) = uncapturedStreamAt(stream)->id;
+}
 
 void Api::cuStreamGetCtx(CUstream stream, CUcontext* context) {
   at(context) = system_.contexts.handleOf(streamAt(stream)->context);
@@ -105,9 +107,9 @@ void Api::cuStreamQuery(CUstream stream) {
 }
 
 void Api::cuStreamSynchronize(CUstream stream) {
- const auto queue = streamAt(stream);
- refuseOutsideCapture(*queue);
- finish(*queue);
+  const auto queue = streamAt(stream);
+  refuseOutsideCapture(*queue);
+  finish(*queue);
 }
 
 void Api::cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {

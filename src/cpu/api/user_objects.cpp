@@ -24,10 +24,11 @@ void Api::cuUserObjectCreate(CUuserObject* object, void* data, CUhostFn destroy,
           flags == CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
   const auto made = std::make_shared<UserObject>();
   *object = system_.userObjects.add(made);
-  made->life = made->held = {made.get(), [&system = system_, handle = *object, destroy, data](void*) {
-    system.userObjects.remove(handle);
-    system.scheduler.callHost(std::make_shared<Destruction>(destroy, data));
-  }};
+  made->life =
+      made->held = {made.get(), [&system = system_, handle = *object, destroy, data](void*) {
+                      system.userObjects.remove(handle);
+                      system.scheduler.callHost(std::make_shared<Destruction>(destroy, data));
+                    }};
   made->references = count;
 }
 

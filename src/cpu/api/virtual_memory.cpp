@@ -70,7 +70,8 @@ void Api::cuMemSetAccess(CUdeviceptr address, size_t bytes, const CUmemAccessDes
     widest |= grant.flags;
   }
   system_.virtualMemory.setAccess({address, bytes}, static_cast<CUmemAccess_flags>(widest));
-  for (Allocation* part = system_.memory.find(address); part != nullptr && part->range.begin < address + bytes;
+  for (Allocation* part = system_.memory.find(address);
+       part != nullptr && part->range.begin < address + bytes;
        part = system_.memory.find(part->range.end())) {
     for (const CUmemAccessDesc& grant : std::span(access, count)) {
       part->grantees.insert(grant.location.id);

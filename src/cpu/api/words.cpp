@@ -32,17 +32,20 @@ LOCKSTEP_DEFINE_STEP(Write, WRITE, 64)
 LOCKSTEP_DEFINE_STEP(Wait, WAIT, 32)
 LOCKSTEP_DEFINE_STEP(Wait, WAIT, 64)
 
-void Api::cuGraphAddBatchMemOpNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies,
-                                   size_t count, const CUDA_BATCH_MEM_OP_NODE_PARAMS* batch) {
+void Api::cuGraphAddBatchMemOpNode(CUgraphNode* node, CUgraph graph,
+                                   const CUgraphNode* dependencies, size_t count,
+                                   const CUDA_BATCH_MEM_OP_NODE_PARAMS* batch) {
   addNode(node, graph, dependencies, count, stepsOf(at(batch)));
 }
 
 void Api::cuGraphBatchMemOpNodeGetParams(CUgraphNode node, CUDA_BATCH_MEM_OP_NODE_PARAMS* batch) {
   auto& steps = at(std::get_if<WordSteps>(&system_.nodes[node].command)).steps;
-  at(batch) = {system_.contexts.handleOf(&current()), static_cast<unsigned>(steps.size()), steps.data()};
+  at(batch) = {system_.contexts.handleOf(&current()), static_cast<unsigned>(steps.size()),
+               steps.data()};
 }
 
-void Api::cuGraphBatchMemOpNodeSetParams(CUgraphNode node, const CUDA_BATCH_MEM_OP_NODE_PARAMS* batch) {
+void Api::cuGraphBatchMemOpNodeSetParams(CUgraphNode node,
+                                         const CUDA_BATCH_MEM_OP_NODE_PARAMS* batch) {
   replaceCommand(system_.nodes[node], stepsOf(at(batch)));
 }
 

@@ -67,7 +67,8 @@ Capture* implicitCaptureOf(const Stream& stream) {
 }
 
 void refuseImplicitCapture(const Stream& stream) {
-  if (Capture* capture = implicitCaptureOf(stream)) capture->invalidate(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
+  if (Capture* capture = implicitCaptureOf(stream))
+    capture->invalidate(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
 }
 
 void refuseAnyCapture(const Stream& stream) {

@@ -30,9 +30,10 @@ struct Graph {
   std::vector<std::shared_ptr<Node>> nodes;  ///< In the order of their creation.
   std::vector<std::shared_ptr<Condition>> conditions;
   bool isChild = false;
-  std::map<std::shared_ptr<void>, uint64_t> userObjects;  ///< Their lives, and how often it holds each.
-  std::set<uint64_t> allocated, freed;                    ///< By its nodes.
-  std::weak_ptr<ExecutableGraph> instance;                ///< The latest.
+  std::map<std::shared_ptr<void>, uint64_t>
+      userObjects;                          ///< Their lives, and how often it holds each.
+  std::set<uint64_t> allocated, freed;      ///< By its nodes.
+  std::weak_ptr<ExecutableGraph> instance;  ///< The latest.
 
   /// A graph that allocates or frees can be neither copied nor taken apart.
   void refuseIfItHasMemory() const;

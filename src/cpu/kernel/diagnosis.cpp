@@ -1,7 +1,7 @@
 #include "cpu/kernel/diagnosis.h"
 
-#include "support/language.h"
 #include "ptx/special_registers.h"
+#include "support/language.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -21,8 +21,10 @@ std::string describeAccess(const Evidence& evidence, uint64_t hostAddress) {
         offset, bytes);
   }
   if (evidence.memory.space().deviceRange().contains(hostAddress)) {
-    return tr("{0}, which is another device's memory: call cudaDeviceEnablePeerAccess first, or copy the data",
-              addressText(hostAddress));
+    return tr(
+        "{0}, which is another device's memory: call cudaDeviceEnablePeerAccess first, or copy the "
+        "data",
+        addressText(hostAddress));
   }
   const uint64_t address = hostAddress - evidence.block.storageOffset;
   if (evidence.memory.space().deviceRange().contains(address))
@@ -47,12 +49,13 @@ std::string describeAccess(const Evidence& evidence, uint64_t hostAddress) {
 bool lacksCooperation(const Launch& launch) {
   bool asks = false;
   for (const uint32_t index : launch.function->layout.functions) {
-    forEachInstruction(launch.function->module->source.functions[index], [&](const ptx::Instruction& use) {
-      for (const ptx::Operand& operand : use.operands) {
-        asks |= operand.kind == ptx::Operand::Kind::Special &&
-                ptx::kSpecialRegisters[operand.index].meaning == ptx::Special::GridWorkspace;
-      }
-    });
+    forEachInstruction(
+        launch.function->module->source.functions[index], [&](const ptx::Instruction& use) {
+          for (const ptx::Operand& operand : use.operands) {
+            asks |= operand.kind == ptx::Operand::Kind::Special &&
+                    ptx::kSpecialRegisters[operand.index].meaning == ptx::Special::GridWorkspace;
+          }
+        });
   }
   return asks && !launch.cooperative;
 }
@@ -75,7 +78,8 @@ Diagnosis diagnose(const Evidence& evidence) {
                        toText(threadAt(*trap.thread, evidence.launch.block)), block, kernel, deed)
                   : tr("block {0} of kernel {1} {2}", block, kernel, deed);
   const auto [file, line] = sourceLineAt(evidence.code, trap.pc).value_or(SourceLine());
-  if (trap.result != CUDA_ERROR_LAUNCH_FAILED || !lacksCooperation(evidence.launch)) return {file, line, text};
+  if (trap.result != CUDA_ERROR_LAUNCH_FAILED || !lacksCooperation(evidence.launch))
+    return {file, line, text};
   return {file, line, tr("{0}: grid.sync() needs a launch with cudaLaunchCooperativeKernel", text)};
 }
 

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cstring>
 
+#include "cpu/h100.h"
 #include "cpu/kernel/diagnosis.h"
 #include "cpu/kernel/general_grid.h"
 #include "cpu/observer.h"
 #include "cpu/schedule/pieces.h"
-#include "support/language.h"
-#include "cpu/h100.h"
 #include "support/bits.h"
+#include "support/language.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -129,20 +129,20 @@ void Grid::run(Seat& seat) {
 
 abi::BlockContext Grid::describeBlock(const Seat& seat, Workspace& workspace) const {
   const uint64_t sharedBytes = launch_.function->layout.dynamicSharedOffset + launch_.sharedBytes;
-  abi::BlockContext block = {.variables = module().variables.data(),
-                             .storageOffset = system_.memory.space().storageOffset(),
-                             .pageTable = pages_ ? pages_->entries() : nullptr,
- .registeredBegin = registered_.begin,
-                             .registeredBytes = registered_.bytes,
-                             .launchId = id_,
-                             .grid = launch_.grid,
-                             .dynamicSharedBytes = launch_.sharedBytes,
-                             .sharedLimit = static_cast<uint32_t>(roundUp(sharedBytes, h100::kSharedGranule)),
- .isCooperative = launch_.cooperative,
- .processor = seat.index,
-                             .processorCount = system_.scheduler.seatCount()};
-  workspace.furnish(block, sharedBytes,
-                    code_->kernel->frameBytes, launch_.arguments);
+  abi::BlockContext block = {
+      .variables = module().variables.data(),
+      .storageOffset = system_.memory.space().storageOffset(),
+      .pageTable = pages_ ? pages_->entries() : nullptr,
+      .registeredBegin = registered_.begin,
+      .registeredBytes = registered_.bytes,
+      .launchId = id_,
+      .grid = launch_.grid,
+      .dynamicSharedBytes = launch_.sharedBytes,
+      .sharedLimit = static_cast<uint32_t>(roundUp(sharedBytes, h100::kSharedGranule)),
+      .isCooperative = launch_.cooperative,
+      .processor = seat.index,
+      .processorCount = system_.scheduler.seatCount()};
+  workspace.furnish(block, sharedBytes, code_->kernel->frameBytes, launch_.arguments);
   return block;
 }
 
@@ -158,7 +158,7 @@ void Grid::fail(const Trap& trap, const abi::BlockContext& block, const Workspac
   const std::lock_guard lock(system_.scheduler.mutex());
   if (isCancelled()) return;
   context_.fault = trap.result;
-    const Evidence evidence = {trap, launch_, *code_, block, workspace, system_.memory};
+  const Evidence evidence = {trap, launch_, *code_, block, workspace, system_.memory};
   if (observer() != nullptr && observer()->trapped(evidence)) return;
   if (trap.what == nullptr || trap.result == CUDA_ERROR_ASSERT) return;
   const auto [file, line, text] = diagnose(evidence);

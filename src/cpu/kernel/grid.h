@@ -15,7 +15,7 @@ class Grid : public Task {
   static std::shared_ptr<Grid> create(System& system, Launch launch);
 
   Grid(System& system, Launch launch, std::shared_ptr<const LinkedKernel> code,
- std::shared_ptr<const PageTable> pages);
+       std::shared_ptr<const PageTable> pages);
 
   System& system() const { return system_; }
   Context& context() const { return context_; }

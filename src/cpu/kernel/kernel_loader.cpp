@@ -8,13 +8,13 @@
 
 #include "cpu/failure.h"
 #include "cpu/kernel/debugger.h"
+#include "cpu/kernel/own_faults.h"
 #include "cpu/kernel/services.h"
 #include "cpu/observer.h"
 #include "lower/lower.h"
 #include "support/caches.h"
 #include "support/environment.h"
 #include "support/language.h"
-#include "cpu/kernel/own_faults.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -83,7 +83,7 @@ std::shared_ptr<const LinkedKernel> KernelLoader::load(const Function& function,
     compilerKey_ =
         buildNotes() + settings_.cacheKey() + std::string(observerName()) + messageLanguage();
     linker_.emplace(resolveSymbol);
-    });
+  });
   if (debugger() != nullptr) return debugger()->load(function, variant, *linker_);
   const Digest key = keyOf(function, variant);
   if (settings_.dump.empty()) {
@@ -109,7 +109,8 @@ std::shared_ptr<const LinkedKernel> KernelLoader::load(const Function& function,
 Digest KernelLoader::keyOf(const Function& function, const abi::Variant& variant) const {
   // A new field breaks this binding, and so cannot be left out of the key.
   const auto& [block, stackBytes, huge, paged, unaligned] = variant;
-  std::string text = compilerKey_ + hexadecimal(function.module->code->digest) + function.source->name;
+  std::string text =
+      compilerKey_ + hexadecimal(function.module->code->digest) + function.source->name;
   for (const uint32_t number : std::initializer_list<uint32_t>{
            block.x, block.y, block.z, stackBytes, huge, paged, unaligned}) {
     text += " " + std::to_string(number);

@@ -3,9 +3,9 @@
 
 #include "cpu/kernel/disk_cache.h"
 #include "cpu/kernel/module.h"
+#include "cpu/schedule/scheduler.h"
 #include "cpu/schedule/sync.h"
 #include "simd/pipeline.h"
-#include "cpu/schedule/scheduler.h"
 
 namespace lockstep::cpu {
 

@@ -96,7 +96,9 @@ void Launch::validate(uint32_t processors) const {
 
 uint64_t Launch::residentBlocks() const {
   return uint64_t{h100::kProcessors} *
-         std::max(function->blocksPerProcessor(block.volume(), sharedBytes, &ptx::RegisterDemand::least), 1U);
+         std::max(
+             function->blocksPerProcessor(block.volume(), sharedBytes, &ptx::RegisterDemand::least),
+             1U);
 }
 
 }  // namespace lockstep::cpu

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <cstring>
 
+#include "abi/image.h"
 #include "cpu/h100.h"
 #include "cpu/system.h"
+#include "ptx/error.h"
 #include "ptx/memory_limits.h"
 #include "ptx/parser.h"
+#include "ptx/unsupported.h"
 #include "support/demangle.h"
 #include "support/language.h"
-#include "abi/image.h"
-#include "ptx/unsupported.h"
-#include "ptx/error.h"
 
 namespace lockstep::cpu {
 namespace {
@@ -19,13 +19,13 @@ namespace {
 bool isDefined(const ptx::Variable& variable) { return variable.linkage != ptx::Linkage::Extern; }
 
 uint64_t allocateVariable(System& system, Context& context, const ptx::Variable& variable,
- bool isShared) {
+                          bool isShared) {
   const uint64_t slack = variable.alignment > h100::kAllocationAlignment ? variable.alignment : 0;
   Allocation request = {.range = {0, std::max<uint64_t>(variable.bytes + slack, 1)},
                         .context = &context,
                         .budget = &context.device->memory,
                         .internal = true,
- .outlivesContext = isShared};
+                        .outlivesContext = isShared};
   if (variable.managed) request.kind = Allocation::Kind::Managed;
   return roundUp(system.memory.allocate(request, true).range.begin, variable.alignment);
 }
@@ -56,15 +56,16 @@ uint32_t Function::declaredThreads() const {
 }
 
 uint32_t Function::blocksPerProcessor(uint64_t threads, uint64_t dynamicSharedBytes,
- uint32_t ptx::RegisterDemand::* demand) const {
+                                      uint32_t ptx::RegisterDemand::* demand) const {
   if (threads > maxThreads() || dynamicSharedBytes > maxDynamicSharedBytes) return 0;
   const uint64_t sharedBytes =
       roundUp(layout.staticSharedBytes + dynamicSharedBytes + h100::kReservedSharedBytes,
               h100::kSharedGranule);
   threads = roundUp(threads, abi::kWarpSize);
-  return std::min<uint64_t>({h100::kBlocksPerProcessor, h100::kThreadsPerProcessor / threads,
-                             std::max<uint64_t>(ptx::threadsThatFit(registers.*demand) / threads, 1),
-                             h100::kSharedBytesPerProcessor / sharedBytes});
+  return std::min<uint64_t>(
+      {h100::kBlocksPerProcessor, h100::kThreadsPerProcessor / threads,
+       std::max<uint64_t>(ptx::threadsThatFit(registers.*demand) / threads, 1),
+       h100::kSharedBytesPerProcessor / sharedBytes});
 }
 
 std::string Function::displayName() const { return demangled(source->name); }
@@ -95,7 +96,8 @@ std::shared_ptr<Code> parseCode(System& system, std::string_view text) {
                        h100::kConstantBytes));
   }
   // Our compiler has checked its own images, and those of its first release must go on running.
-  if (const auto tooNew = ptx::findTooNew(code->source); !tooNew.empty() && !text.starts_with(abi::kImageMark)) {
+  if (const auto tooNew = ptx::findTooNew(code->source);
+      !tooNew.empty() && !text.starts_with(abi::kImageMark)) {
     throw ptx::Error(tooNew.front().position, tooNew.front().message);
   }
   return code;
@@ -136,7 +138,7 @@ void unloadModule(System& system, Module& module) {
     if (allocation != nullptr && !module.code->managed.contains(index))
       system.memory.free(allocation->range.begin);
   }
-system.functions.removeIf([&](const Function& function) { return function.module == &module; });
+  system.functions.removeIf([&](const Function& function) { return function.module == &module; });
   module.unloaded = true;
 }
 

@@ -35,8 +35,9 @@ struct Function {
   /// The same, and as its registers allow.
   uint32_t maxThreads() const;
   /// How many such blocks one of an H100's processors holds at once.
-  uint32_t blocksPerProcessor(uint64_t threads, uint64_t dynamicSharedBytes,
-                              uint32_t ptx::RegisterDemand::* demand = &ptx::RegisterDemand::likely) const;
+  uint32_t blocksPerProcessor(
+      uint64_t threads, uint64_t dynamicSharedBytes,
+      uint32_t ptx::RegisterDemand::* demand = &ptx::RegisterDemand::likely) const;
   /// As the user wrote it, with its parameter types.
   std::string displayName() const;
 };

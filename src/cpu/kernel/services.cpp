@@ -55,7 +55,8 @@ Trap trapFor(const abi::BlockContext& block, abi::Fault fault, uint64_t address)
               .what = N_("accessed a value whose size does not divide its misaligned address, {0}"),
               .address = address};
     case abi::Fault::PastShared:
-      return {.what = N_("accessed {0}"), .hostAddress = reinterpret_cast<uint64_t>(block.shared) + address};
+      return {.what = N_("accessed {0}"),
+              .hostAddress = reinterpret_cast<uint64_t>(block.shared) + address};
     case abi::Fault::NotGlobal:
       return {CUDA_ERROR_INVALID_ADDRESS_SPACE,
               N_("gave shared or local memory to an operation for global memory, such as __ldg")};
@@ -84,7 +85,8 @@ void* findService(std::string_view symbol) {
   return nullptr;
 }
 
-void service::fault(const abi::BlockContext* block, uint32_t fault, uint32_t thread, uint64_t address) {
+void service::fault(const abi::BlockContext* block, uint32_t fault, uint32_t thread,
+                    uint64_t address) {
   Trap trap = trapFor(*block, static_cast<abi::Fault>(fault), address);
   trap.pc = LOCKSTEP_CALLER;
   trap.thread = thread;
@@ -103,7 +105,10 @@ void service::assertFail(const abi::BlockContext* block, uint64_t message, uint6
               " Assertion `" + text(message) + "` failed.\n")
                  .c_str(),
              stderr);
-  raiseTrap({.result = CUDA_ERROR_ASSERT, .what = N_("failed an assertion"), .pc = LOCKSTEP_CALLER, .thread = thread});
+  raiseTrap({.result = CUDA_ERROR_ASSERT,
+             .what = N_("failed an assertion"),
+             .pc = LOCKSTEP_CALLER,
+             .thread = thread});
 }
 
 int32_t service::print(const abi::BlockContext* block, uint64_t format, uint64_t arguments) {

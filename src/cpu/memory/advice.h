@@ -31,7 +31,8 @@ class AdviceByPage {
     Advice all = split(range.begin / kPage)->second;
     forEach(range, [&](const Advice& part) {
       all.readMostly &= part.readMostly;
-      if (all.preferredLocation != part.preferredLocation) all.preferredLocation = CU_DEVICE_INVALID;
+      if (all.preferredLocation != part.preferredLocation)
+        all.preferredLocation = CU_DEVICE_INVALID;
       if (all.lastPrefetch != part.lastPrefetch) all.lastPrefetch = CU_DEVICE_INVALID;
       std::erase_if(all.accessedBy, [&](unsigned user) { return !part.accessedBy.contains(user); });
     });

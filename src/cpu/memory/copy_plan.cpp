@@ -51,15 +51,18 @@ Located locate(System& system, const Side& side, Extent extent) {
   Memory& memory = system.memory;
   const Allocation* allocation = memory.find(range.begin);
   const bool isValid = allocation != nullptr
-                           ? (!allocation->isKernelHeap || side.isFilled) && allowsAccess(memory, *allocation, range, side.isWritten)
+                           ? (!allocation->isKernelHeap || side.isFilled) &&
+                                 allowsAccess(memory, *allocation, range, side.isWritten)
                            : side.type != CU_MEMORYTYPE_DEVICE && side.address != 0 &&
                                  !memory.space().deviceRange().contains(range.begin);
   if (!isValid) system.refusals.refuseAccess(side.name, range);
   const bool hostVisible = allocation == nullptr || allocation->isHostVisible();
   std::byte* start =
       hostVisible ? reinterpret_cast<std::byte*>(range.begin) : memory.storageOf(range.begin);
-  return {{start, side.pitch, slicePitch}, allocation == nullptr, hostVisible,
- allocation != nullptr && allocation->heldByGraph && !allocation->isLive};
+  return {{start, side.pitch, slicePitch},
+          allocation == nullptr,
+          hostVisible,
+          allocation != nullptr && allocation->heldByGraph && !allocation->isLive};
 }
 
 uint64_t addressOf(CUmemorytype type, const void* host, CUdeviceptr device) {
@@ -102,7 +105,7 @@ CopyPlan planCopy(System& system, const CUDA_MEMCPY3D& copy) {
           from.pageable,
           to.pageable,
           from.hostVisible || to.hostVisible,
- from.isIdleGraphMemory || to.isIdleGraphMemory};
+          from.isIdleGraphMemory || to.isIdleGraphMemory};
 }
 
 CopyPlan planFill(System& system, const CUDA_MEMSET_NODE_PARAMS& fill) {
@@ -116,12 +119,15 @@ CopyPlan planFill(System& system, const CUDA_MEMSET_NODE_PARAMS& fill) {
                              .type = CU_MEMORYTYPE_DEVICE,
                              .address = fill.dst,
                              .pitch = fill.pitch,
-                             .isWritten = true, .isFilled = true},
+                             .isWritten = true,
+                             .isFilled = true},
                             extent);
   const uint32_t pattern = size == 1   ? (fill.value & 0xff) * 0x01010101
                            : size == 2 ? (fill.value & 0xffff) * 0x00010001
                                        : fill.value;
-  return {.transfer = {extent, to.placement, {}, pattern}, .touchesHost = to.hostVisible, .touchesIdleGraphMemory = to.isIdleGraphMemory};
+  return {.transfer = {extent, to.placement, {}, pattern},
+          .touchesHost = to.hostVisible,
+          .touchesIdleGraphMemory = to.isIdleGraphMemory};
 }
 
 }  // namespace lockstep::cpu

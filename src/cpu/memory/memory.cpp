@@ -28,7 +28,8 @@ void forEachBudget(const Allocation& allocation, Action action) {
 /// A device may have been granted one of another device's pools, and no more.
 const void* ownerOf(const Allocation& allocation) {
   if (allocation.kind != Kind::Device) return nullptr;
-  return allocation.pool && !allocation.pool->access.empty() ? allocation.pool.get() : allocation.budget;
+  return allocation.pool && !allocation.pool->access.empty() ? allocation.pool.get()
+                                                             : allocation.budget;
 }
 
 }  // namespace
@@ -104,7 +105,8 @@ void Memory::free(uint64_t address) {
 void Memory::freeAllOf(const Context& context) {
   std::vector<uint64_t> addresses;
   for (const auto& [address, allocation] : allocations_) {
-    if (allocation.context == &context && allocation.kind != Kind::Mapped && !allocation.outlivesContext)
+    if (allocation.context == &context && allocation.kind != Kind::Mapped &&
+        !allocation.outlivesContext)
       addresses.push_back(address);
   }
   for (const uint64_t address : addresses) free(address);

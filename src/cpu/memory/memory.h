@@ -8,8 +8,8 @@
 
 #include <cuda.h>
 
-#include "cpu/memory/heap.h"
 #include "cpu/memory/advice.h"
+#include "cpu/memory/heap.h"
 
 namespace lockstep::cpu {
 
@@ -48,8 +48,8 @@ struct Allocation {
   bool outlivesContext = false;  ///< A library's managed variable.
   bool isKernelHeap = false;     ///< For malloc in kernels. The host can neither copy nor free it.
   bool heldByGraph = false;      ///< Its addresses stay, in use or not, while a graph names them.
-  bool inUse = true;   ///< As far as the streams have run.
-  bool isLive = true;  ///< As far as the program has issued its work.
+  bool inUse = true;             ///< As far as the streams have run.
+  bool isLive = true;            ///< As far as the program has issued its work.
   bool isFreedByItsGraph = false;
   bool imported = false;  ///< From another process; `block.extent` is the addresses set aside.
   uint64_t id = 0;

@@ -9,7 +9,8 @@ namespace lockstep::cpu {
 
 bool mayReach(const Context& context, const Allocation& allocation) {
   const Device& device = *context.device;
-  if (allocation.kind == Allocation::Kind::Mapped) return allocation.grantees.contains(device.ordinal);
+  if (allocation.kind == Allocation::Kind::Mapped)
+    return allocation.grantees.contains(device.ordinal);
   if (allocation.kind != Allocation::Kind::Device || allocation.budget == &device.memory ||
       allocation.imported || allocation.heldByGraph) {
     return true;
@@ -21,7 +22,8 @@ bool mayReach(const Context& context, const Allocation& allocation) {
   return context.peers.contains(allocation.context);
 }
 
-std::shared_ptr<const PageTable> PageTable::of(Context& context, const Memory& memory, bool hasPeers) {
+std::shared_ptr<const PageTable> PageTable::of(Context& context, const Memory& memory,
+                                               bool hasPeers) {
   std::vector<Range> marked;
   for (const auto& [begin, end] : memory.registeredEnds()) marked.push_back({begin, end - begin});
   if (hasPeers) {
@@ -36,7 +38,8 @@ std::shared_ptr<const PageTable> PageTable::of(Context& context, const Memory& m
   auto entries = Reservation::make(abi::kPageCount);
   if (!entries || !openPages(entries->range())) throw std::bad_alloc();
   for (const Range range : marked) {
-    const uint64_t first = range.begin >> abi::kPageShift, last = (range.end() - 1) >> abi::kPageShift;
+    const uint64_t first = range.begin >> abi::kPageShift,
+                   last = (range.end() - 1) >> abi::kPageShift;
     std::memset(reinterpret_cast<void*>(entries->range().begin + first), 1, last - first + 1);
   }
   const auto table = std::make_shared<PageTable>();

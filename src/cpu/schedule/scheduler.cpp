@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <csignal>
 #include <filesystem>
-#include <thread>
 #include <optional>
+#include <thread>
 
 namespace lockstep::cpu {
 namespace {
@@ -117,7 +117,8 @@ void Scheduler::Compiling::count(int change) {
 }
 
 void Scheduler::updateClock() const {
-  const bool stands = compilers_ > 0 && ready_.size() <= compilersInTasks_ && hostFunctions_.empty();
+  const bool stands =
+      compilers_ > 0 && ready_.size() <= compilersInTasks_ && hostFunctions_.empty();
   if (stands && !clockStoppedAt) clockStoppedAt = Clock::now();
   if (!stands && clockStoppedAt) timeLeftOut += Clock::now() - *std::exchange(clockStoppedAt, {});
 }

@@ -36,8 +36,8 @@ class Scheduler {
   /// Runs a task on the thread for host functions, outside any stream.
   void callHost(TaskPtr task);
 
-  /// A GPU runs code that was compiled earlier. So while this lives, and no other work is under way,
-  /// the device's clock stands still. It lets go of the mutex.
+  /// A GPU runs code that was compiled earlier. So while this lives, and no other work is under
+  /// way, the device's clock stands still. It lets go of the mutex.
   class Compiling {
    public:
     explicit Compiling(Scheduler& scheduler);

@@ -56,7 +56,13 @@ abi::Texel service::textureFetch(const abi::BlockContext* block, uint64_t textur
 
 float service::textureLevel(const abi::BlockContext* block, uint64_t texture, float xx, float xy,
                             float xz, float yx, float yy, float yz) {
-  return levelOfDetail(lookUp(block, texture, LOCKSTEP_CALLER), {xx, xy, xz}, {yx, yy, yz});
+  const Texture& sampled = lookUp(block, texture, LOCKSTEP_CALLER);
+  if (sampled.sampling.maxAnisotropy > 1) {
+    raiseTrap({CUDA_ERROR_NOT_SUPPORTED,
+               N_("asked for anisotropic filtering, which the CPU device does not support"),
+               LOCKSTEP_CALLER});
+  }
+  return levelOfDetail(sampled, {xx, xy, xz}, {yx, yy, yz});
 }
 
 uint32_t service::textureQuery(const abi::BlockContext* block, uint64_t handle, uint32_t query) {

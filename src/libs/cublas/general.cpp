@@ -43,7 +43,8 @@ void requireArrays(const Call& call, const Product& product, Pointer alpha) {
 /// The handle's mode may lower the precision of a call that does not insist on its own.
 Compute computeTypeFor(const Call& call, Type scalars, Compute asked) {
   if (scalars == CUDA_R_16F) return CUBLAS_COMPUTE_16F;
-  const unsigned mode = call.handle().theMathMode & ~CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
+  const unsigned mode =
+      call.handle().theMathMode & ~CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
   const bool allowsTf32 = mode == CUBLAS_TF32_TENSOR_OP_MATH || mode == CUBLAS_TENSOR_OP_MATH;
   return asked == CUBLAS_COMPUTE_32F && allowsTf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : asked;
 }

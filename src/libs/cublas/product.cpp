@@ -1,8 +1,8 @@
 #include "libs/cublas/product.h"
 
-#include <numeric>
 #include <bit>
 #include <cmath>
+#include <numeric>
 #include <span>
 
 #include "libs/cublas/openblas.h"
@@ -62,7 +62,8 @@ constexpr Int kTensorDepth = 16;
 /// NVIDIA's library takes TF32 for each of these, unless the product is with a vector.
 bool roundsFactors(const Product& product) {
   return realTypeOf(product.a.at.type) == CUDA_R_32F && product.d.columns > 1 &&
-         (product.compute == CUBLAS_COMPUTE_32F_FAST_TF32 || product.compute == CUBLAS_COMPUTE_32F_FAST_16F ||
+         (product.compute == CUBLAS_COMPUTE_32F_FAST_TF32 ||
+          product.compute == CUBLAS_COMPUTE_32F_FAST_16F ||
           product.compute == CUBLAS_COMPUTE_32F_FAST_16BF);
 }
 
@@ -71,14 +72,17 @@ Buffer inTf32(const Matrix& source) {
   Buffer copy(source.type, source);
   const size_t words = copy.rows * copy.columns * bytesOf(copy.type) / sizeof(uint32_t);
   for (uint32_t& bits : std::span(reinterpret_cast<uint32_t*>(copy.data), words)) {
-    if (std::isfinite(std::bit_cast<float>(bits))) bits = (bits + 0xFFF + (bits >> 13 & 1)) & ~0x1FFFU;
+    if (std::isfinite(std::bit_cast<float>(bits)))
+      bits = (bits + 0xFFF + (bits >> 13 & 1)) & ~0x1FFFU;
   }
   return copy;
 }
 
 /// tile = alpha a b + beta tile, where each partial sum is rounded to half precision.
-void multiplyInHalves(Number alpha, const Matrix& a, const Matrix& b, Number beta, const Matrix& tile) {
-  const Buffer sums(tile.type, tile.rows, tile.columns), halves(CUDA_R_16F, tile.rows, tile.columns);
+void multiplyInHalves(Number alpha, const Matrix& a, const Matrix& b, Number beta,
+                      const Matrix& tile) {
+  const Buffer sums(tile.type, tile.rows, tile.columns),
+      halves(CUDA_R_16F, tile.rows, tile.columns);
   for (Int k = 0; k < a.columns; k += kTensorDepth) {
     multiplyAdd(1, Staged(a.block(0, k, tile.rows, kTensorDepth), tile.type),
                 Staged(b.block(k, 0, kTensorDepth, tile.columns), tile.type), 1, sums);
@@ -107,7 +111,8 @@ abi::Stage planProduct(const Reach& reach, const Product& product, Number alpha,
       workingTypeOf(product.a.at.type == CUDA_R_8I ? CUDA_R_32I : product.a.at.type);
   const Int depth = alpha != 0. ? a[0].columns : 0;
   const bool isTf32 = roundsFactors(product);
-  const bool hasHalfSums = product.compute == CUBLAS_COMPUTE_16F || product.compute == CUBLAS_COMPUTE_16F_PEDANTIC;
+  const bool hasHalfSums =
+      product.compute == CUBLAS_COMPUTE_16F || product.compute == CUBLAS_COMPUTE_16F_PEDANTIC;
   const Int longest =
       product.a.at.type == type && product.d.at.type == type && !isTf32 ? 1 << 30 : kLongestCopy;
   const Tiling tiling = tilingFor(d[0], depth, count, reach.threads, longest);
@@ -119,7 +124,7 @@ abi::Stage planProduct(const Reach& reach, const Product& product, Number alpha,
             const Staged tile(tiling.cut(d[item], piece), type, use);
             if (!c.places.empty()) convert(tiling.cut(c[item], piece), tile);
             if (depth == 0) multiplyAdd(0, {.columns = 0}, {.rows = 0}, beta, tile);
-                        const Int step = hasHalfSums ? depth : longest;
+            const Int step = hasHalfSums ? depth : longest;
             for (Int k = 0; k < depth; k += step) {
               const Matrix left = a[item].block(row, k, tile.rows, step),
                            right = b[item].block(k, column, step, tile.columns);
@@ -132,7 +137,7 @@ abi::Stage planProduct(const Reach& reach, const Product& product, Number alpha,
                 multiplyAdd(alpha, Staged(left, type), Staged(right, type), kept, tile);
               }
             }
-if (epilogue) epilogue(tile, item, row, column);
+            if (epilogue) epilogue(tile, item, row, column);
             tile.writeBack();
           }};
 }

@@ -121,8 +121,9 @@ Stages Transform::plan(const Reach& reach, const void* in, const void* out, bool
        target = gridOf(shape_, shape_.out, in == out);
   // As on a GPU, a transform to real numbers over several axes uses its input as scratch.
   const bool endsReal = !isComplex(target.type);
-  const bool spoilsInput =
-      endsReal && in != out && std::count_if(shape_.lengths.begin() + 1, shape_.lengths.end(), [](int64_t n) { return n > 1; }) > 1;
+  const bool spoilsInput = endsReal && in != out &&
+                           std::count_if(shape_.lengths.begin() + 1, shape_.lengths.end(),
+                                         [](int64_t n) { return n > 1; }) > 1;
   source.map(reach, "idata", in, spoilsInput ? Use::Update : Use::Read);
   target.map(reach, "odata", out, Use::Write);
 

@@ -37,11 +37,11 @@ struct ProfiledKernel {
       if (tally) tally->addTo(kernel);
     }
     consolidate(kernel);
-        const uint32_t wanted = ptx::estimateRegisters(function->module->source, layout).likely;
-    kernel.estimatedRegisters =
-        std::min({wanted, function->registers.likely, ptx::registersToFit(kernel.mainShape().threads)});
+    const uint32_t wanted = ptx::estimateRegisters(function->module->source, layout).likely;
+    kernel.estimatedRegisters = std::min(
+        {wanted, function->registers.likely, ptx::registersToFit(kernel.mainShape().threads)});
     kernel.spilledRegisters = wanted - kernel.estimatedRegisters;
-return kernel;
+    return kernel;
   }
 
   const std::shared_ptr<cpu::Function> function;

@@ -135,7 +135,8 @@ Value* leaderAddress(Chunk& chunk, Value* address, unsigned leader, Mask mask) {
       exactLane(chunk, address, lowest, 0),
       ConstantInt::getSigned(address->getType(), shape.offset(lowest) - shape.offset(leader)));
   if (mask == nullptr) return exact;
-  if (index == nullptr) return builder.CreateSelect(builder.any(mask, LaneSet().set(leader)), exact, anchored);
+  if (index == nullptr)
+    return builder.CreateSelect(builder.any(mask, LaneSet().set(leader)), exact, anchored);
   Mask wrapped = builder.toMask(builder.CreateIsNeg(chunk.values.vector(index->getOperand(0))));
   return builder.CreateSelect(builder.any(builder.both(mask, wrapped), group), exact, anchored);
 }
@@ -151,18 +152,19 @@ Value* hostPointer(Chunk& chunk, const Access& access, Value* address) {
                                 builder.getInt64(constant->getSExtValue()));
   }
   if (!access.isPrivate() && chunk.compilation.variant.hasPageTable) {
-        const bool isVector = address->getType()->isVectorTy();
+    const bool isVector = address->getType()->isVectorTy();
     address = builder.CreateFreeze(address);
     Value* entry = builder.CreatePtrAdd(
         chunk.contextField(builder.getPtrTy(), offsetof(BlockContext, pageTable)),
         builder.CreateAnd(builder.CreateLShr(address, abi::kPageShift), abi::kPageCount - 1));
     Type* flags = address->getType()->getWithNewBitWidth(8);
-    Value* stands = isVector ? static_cast<Value*>(builder.CreateMaskedGather(flags, entry, Align(1)))
-                             : builder.CreateLoad(flags, entry);
+    Value* stands = isVector
+                        ? static_cast<Value*>(builder.CreateMaskedGather(flags, entry, Align(1)))
+                        : builder.CreateLoad(flags, entry);
     Value* offset = chunk.contextField(builder.getInt64Ty(), offsetof(BlockContext, storageOffset));
     Value* moved = builder.CreateSub(address, isVector ? builder.splat(offset) : offset);
     address = builder.CreateSelect(builder.CreateIsNotNull(stands), moved, address);
-}
+  }
   return builder.CreatePtrAdd(base, address);
 }
 

@@ -1,7 +1,7 @@
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
-#include "simd/vector/addresses.h"
 #include "lower/floats.h"
+#include "simd/vector/addresses.h"
 
 namespace lockstep::simd {
 namespace {
@@ -20,7 +20,8 @@ Value* flushed(LaneBuilder& builder, Value* real) {
 /// What memory holds after the operation, given what it held and the operands after the pointer.
 Value* updated(LaneBuilder& builder, const Access& access, Value* old, ArrayRef<Value*> operands) {
   if (flushes(access)) {
-    return flushed(builder, builder.CreateFAdd(flushed(builder, old), flushed(builder, operands[0])));
+    return flushed(builder,
+                   builder.CreateFAdd(flushed(builder, old), flushed(builder, operands[0])));
   }
   if (auto* update = dyn_cast<AtomicRMWInst>(access.instruction)) {
     return buildAtomicRMWValue(update->getOperation(), builder, old, operands[0]);
@@ -54,7 +55,8 @@ Value* changeCopy(LaneBuilder& builder, const Access& access, Value* pointer,
   return result;
 }
 
-Value* updateCopy(LaneBuilder& builder, const Access& access, AllocaInst* copy, ArrayRef<Value*> operands) {
+Value* updateCopy(LaneBuilder& builder, const Access& access, AllocaInst* copy,
+                  ArrayRef<Value*> operands) {
   Value* old = builder.read(copy);
   builder.CreateStore(updated(builder, access, old, operands), copy);
   return old;
@@ -69,8 +71,9 @@ Value* emitSingle(LaneBuilder& builder, const Access& access, Value* pointer,
     return old;
   }
   if (flushes(access)) {
-    return changeCopy(builder, access, pointer,
-                      [&](AllocaInst* copy) { return updateCopy(builder, access, copy, operands); });
+    return changeCopy(builder, access, pointer, [&](AllocaInst* copy) {
+      return updateCopy(builder, access, copy, operands);
+    });
   }
   const Align align(access.bytes());
   if (auto* update = dyn_cast<AtomicRMWInst>(access.instruction)) {
@@ -114,9 +117,9 @@ Value* emitInTurn(Chunk& chunk, const Access& access, Value* pointer, ArrayRef<V
                   Mask mask) {
   LaneBuilder& builder = chunk.builder;
   return changeCopy(builder, access, pointer, [&](AllocaInst* copy) {
-    return builder.forEachLane(mask, operands, access.type, chunk.hasRoom, [&](ArrayRef<Value*> lane) {
-      return updateCopy(builder, access, copy, lane);
-    });
+    return builder.forEachLane(
+        mask, operands, access.type, chunk.hasRoom,
+        [&](ArrayRef<Value*> lane) { return updateCopy(builder, access, copy, lane); });
   });
 }
 

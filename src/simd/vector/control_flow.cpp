@@ -18,8 +18,8 @@
 #include <set>
 
 #include "simd/vector/addresses.h"
-#include "support/error.h"
 #include "simd/vector/faults.h"
+#include "support/error.h"
 
 namespace lockstep::simd {
 namespace {

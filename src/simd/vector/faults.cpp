@@ -73,16 +73,19 @@ void checkSharedLimit(Chunk& chunk, const Access& access, Mask mask) {
   Value* limit = chunk.contextField(builder.getInt32Ty(), offsetof(BlockContext, sharedLimit));
   const auto strayLanes = [&] {
     Value* addresses = chunk.values.vector(access.address);
-    return builder.both(mask, builder.toMask(builder.CreateICmpSGE(addresses, builder.splat(limit))));
+    return builder.both(mask,
+                        builder.toMask(builder.CreateICmpSGE(addresses, builder.splat(limit))));
   };
   const Shape shape = chunk.shapes.of(access.address);
   if (shape.isVarying()) return faultIfAny(chunk, access, abi::Fault::PastShared, strayLanes());
   int64_t reach = 0;
   for (const unsigned lane : seq(builder.lanes())) reach = std::max(reach, shape.offset(lane));
-  Value* lastStart = builder.CreateSub(limit, builder.getInt32(std::min<int64_t>(reach, INT32_MAX)));
+  Value* lastStart =
+      builder.CreateSub(limit, builder.getInt32(std::min<int64_t>(reach, INT32_MAX)));
   Value* isClear = builder.getTrue();
   for (const unsigned leader : shape.leaders()) {
-    isClear = builder.CreateAnd(builder.CreateICmpSLT(chunk.values.lane(access.address, leader), lastStart), isClear);
+    isClear = builder.CreateAnd(
+        builder.CreateICmpSLT(chunk.values.lane(access.address, leader), lastStart), isClear);
   }
   builder.branch(isClear, nullptr, [&] {
     faultIfAny(chunk, access, abi::Fault::PastShared, strayLanes());
@@ -96,13 +99,16 @@ void checkIsGlobal(Chunk& chunk, const Access& access, Mask mask) {
   const auto field = [&](size_t offset) {
     return builder.splat(chunk.contextField(builder.getInt64Ty(), offset));
   };
-  Value* places = builder.CreateAdd(chunk.values.vector(access.address), field(offsetof(BlockContext, storageOffset)));
+  Value* places = builder.CreateAdd(chunk.values.vector(access.address),
+                                    field(offsetof(BlockContext, storageOffset)));
   const auto isWithin = [&](size_t start, Value* bytes) {
     return builder.CreateICmpULT(builder.CreateSub(places, field(start)), builder.splat(bytes));
   };
-  Value* sharedBytes = chunk.contextField(builder.getInt32Ty(), offsetof(BlockContext, sharedLimit));
+  Value* sharedBytes =
+      chunk.contextField(builder.getInt32Ty(), offsetof(BlockContext, sharedLimit));
   Value* isPrivate = builder.CreateOr(
-      isWithin(offsetof(BlockContext, shared), builder.CreateZExt(sharedBytes, builder.getInt64Ty())),
+      isWithin(offsetof(BlockContext, shared),
+               builder.CreateZExt(sharedBytes, builder.getInt64Ty())),
       isWithin(offsetof(BlockContext, frame), builder.getInt64(chunk.compilation.frameBytes)));
   faultIfAny(chunk, access, abi::Fault::NotGlobal, builder.both(mask, builder.toMask(isPrivate)));
 }

@@ -1,5 +1,4 @@
-// Staged copies and the block cache behave as the driver's own calls do, errors included.
-#include <cuda.h>
+// Staged copies behave as the driver's own calls do, errors included.
 #include <unistd.h>
 
 #include <cstring>
@@ -12,21 +11,6 @@
 #include "../runtime/expect.h"
 
 constexpr size_t kMiB = 1 << 20;
-
-__global__ void write_late(volatile int* flag, long long delay) {
-  for (const long long start = clock64(); clock64() - start < delay;) {
-  }
-  *flag = 1;
-}
-
-/// Gives up after a few seconds.
-__global__ void await(volatile int* flag) {
-  for (const long long start = clock64(); *flag == 0 && clock64() - start < 20'000'000'000;) {
-  }
-  *flag += 1;
-}
-
-__global__ void fault(int* nowhere) { *nowhere = 1; }
 
 static char* allocate(size_t bytes) {
   char* block = nullptr;
@@ -45,7 +29,7 @@ static size_t residentBytes() {
   return pages * getpagesize();
 }
 
-static void copies() {
+int main() {
   constexpr size_t kBytes = 200 * kMiB;
   std::vector<char> sent(kBytes), received(kBytes);
   for (size_t i = 0; i < kBytes; i += 8) *(uint64_t*)&sent[i] = i * 0x9e3779b97f4a7c15;
@@ -121,91 +105,4 @@ static void copies() {
   OK(cudaMemcpy(device, sent.data(), kBytes, cudaMemcpyHostToDevice));
   OK(cudaMemcpy(received.data(), device, kBytes, cudaMemcpyDeviceToHost));
   EXPECT(sent == received);
-}
-
-static bool isAllocated(const void* pointer) {
-  CUdeviceptr base;
-  size_t bytes;
-  return cuMemGetAddressRange(&base, &bytes, (CUdeviceptr)pointer) == CUDA_SUCCESS;
-}
-
-static void frees() {
-  char *block = allocate(8 * kMiB), byte = 0;
-  int* flag;
-  OK(cudaMallocHost(&flag, sizeof(int)));
-  *flag = 0;
-  write_late<<<1, 1>>>(flag, 20'000'000);
-  OK(cudaFree(block));
-  printf("freeing waits: %d\n", *flag);
-  fprintf(stderr, "tuned: %d\n", isAllocated(block));
-  show("second free", cudaFree(block));
-
-  OK(cudaFree(block = allocate(8 * kMiB)));
-  show("copy to freed", cudaMemcpy(block + 5, &byte, 1, cudaMemcpyHostToDevice));
-  OK(cudaFree(block = allocate(8 * kMiB)));
-  show("fill of freed", cudaMemset(block, 0, 4));
-  OK(cudaFree(block = allocate(8 * kMiB)));
-  cudaPointerAttributes attributes;
-  OK(cudaPointerGetAttributes(&attributes, block));
-  printf("type of freed: %d\n", attributes.type);
-
-  block = allocate(8 * kMiB);
-  show("free of a middle", cudaFree(block + 256));
-  EXPECT(cuMemFree((CUdeviceptr)block) == CUDA_SUCCESS);
-  show("free after the driver's", cudaFree(block));
-
-  size_t before, after, total;
-  OK(cudaMemGetInfo(&before, &total));
-  OK(cudaFree(allocate(64 * kMiB)));
-  OK(cudaMemGetInfo(&after, &total));
-  printf("memory lost: %zu\n", before - after);
-
-  OK(cudaFree(allocate(64 * kMiB)));
-  *flag = 0;
-  await<<<1, 1>>>(flag);
-  OK(cudaMemGetInfo(&after, &total));
-  printf("asking waits: %d\n", __atomic_fetch_add(flag, 1, __ATOMIC_RELAXED));
-  OK(cudaDeviceSynchronize());
-  EXPECT(after + 4 * kMiB > before);
-
-  OK(cudaFree(allocate(before / 32)));
-  show("nearly all memory", cudaMalloc(&block, before - before / 64));
-  OK(cudaPeekAtLastError());
-  OK(cudaFree(block));
-
-  OK(cudaFree(allocate(kMiB)));
-  OK(cudaDeviceReset());
-  OK(cudaMemset(allocate(kMiB), 0, kMiB));
-
-  block = allocate(kMiB);
-  OK(cudaFree(allocate(2 * kMiB)));
-  fault<<<1, 1>>>(nullptr);
-  show("free after a fault", cudaFree(block));
-  show("allocation after a fault", cudaMalloc(&block, 2 * kMiB));
-}
-
-/// The calls that end caching must not wait either.
-static void streams() {
-  int* flag;
-  OK(cudaMallocHost(&flag, sizeof(int)));
-  char* block = allocate(8 * kMiB);
-  OK(cudaFree(block));
-  fprintf(stderr, "tuned: %d\n", isAllocated(block));
-  *flag = 0;
-  cudaStream_t busy, other;
-  OK(cudaStreamCreate(&busy));
-  await<<<1, 1, 0, busy>>>(flag);
-  OK(cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking));
-  cudaGraph_t graph;
-  size_t available, total;
-  OK(cudaStreamBeginCapture(other, cudaStreamCaptureModeGlobal));
-  OK(cudaMemGetInfo(&available, &total));
-  OK(cudaStreamEndCapture(other, &graph));
-  printf("capturing waits: %d\n", __atomic_fetch_add(flag, 1, __ATOMIC_RELAXED));
-  OK(cudaDeviceSynchronize());
-}
-
-int main(int, char** words) {
-  const std::string part = words[1];
-  part == "copies" ? copies() : part == "frees" ? frees() : streams();
 }

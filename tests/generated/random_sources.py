@@ -53,7 +53,12 @@ class Kernel:
         self.counters: list[str] = []
         self.ready: list[str] = []
         self.layout = self.random.choice(
-            ["id * 4 + {}", "{} * total + id", "(total - 1 - id) * 4 + {}", "{} * total + (id + 5) % total"]
+            [
+                "id * 4 + {}",
+                "{} * total + id",
+                "(total - 1 - id) * 4 + {}",
+                "{} * total + (id + 5) % total",
+            ]
         )
 
     def one_of(self, *makers: Callable[[], str]) -> str:
@@ -62,7 +67,9 @@ class Kernel:
     def small(self) -> str:
         """An int far from overflow, so that the compiler may trust its sums."""
         pick = self.random.choice
-        base = pick(["id", "id", "rank", "(int)threadIdx.x", "(int)threadIdx.y", "first", *self.counters])
+        base = pick(
+            ["id", "id", "rank", "(int)threadIdx.x", "(int)threadIdx.y", "first", *self.counters]
+        )
         factor = pick([1, 1, 1, 2, 3, 4, 8, -1, -4])
         return f"({base} * {factor} + {pick(['0', '1', '16', '-3', 'first', 'first * 4', '100'])})"
 
@@ -130,7 +137,9 @@ class Kernel:
         kind, order = pick(list(TYPES)), pick(["<", "<=", ">", ">=", "==", "!="])
         return self.one_of(
             lambda: f"(({kind}){self.expression(depth)} {order} ({kind}){self.expression(depth)})",
-            lambda: f"(({kind}){self.small()} {order} ({kind}){pick(['first', 'period', '20', '130'])})",
+            lambda: (
+                f"(({kind}){self.small()} {order} ({kind}){pick(['first', 'period', '20', '130'])})"
+            ),
             lambda: f"(rank {order} {self.random.randrange(self.threads + 1)})",
             lambda: f"(({self.expression(depth)} & {pick([1, 2, 6])}) != 0)",
         )
@@ -153,14 +162,20 @@ class Kernel:
             lambda: self.mix(self.load()),
             lambda: f"{self.cell()} = {self.expression()};",
             lambda: f"own[(uint32_t){self.leaf()} % 5] ^= {self.leaf()};",
-            lambda: f"atomicAdd(sums + (uint32_t){self.leaf()} % {self.random.choice([1, 8])}, (uint32_t){self.leaf()});",
+            lambda: (
+                f"atomicAdd(sums + (uint32_t){self.leaf()} % {self.random.choice([1, 8])}, (uint32_t){self.leaf()});"
+            ),
         ]
         if in_loop:
-            makers.append(lambda: f"if {self.condition()} {self.random.choice(['break', 'continue'])};")
+            makers.append(
+                lambda: f"if {self.condition()} {self.random.choice(['break', 'continue'])};"
+            )
         if depth > 0:
 
             def inner(looping: bool = in_loop) -> str:
-                return " ".join(self.divergent(depth - 1, looping) for _ in range(self.random.randint(1, 2)))
+                return " ".join(
+                    self.divergent(depth - 1, looping) for _ in range(self.random.randint(1, 2))
+                )
 
             def header() -> str:
                 return self.one_of(
@@ -199,8 +214,12 @@ class Kernel:
         return self.one_of(
             lambda: self.mix(f"__shfl_sync(members, {value}, (uint32_t){self.leaf()} % lanes)"),
             lambda: self.mix(f"__shfl_up_sync(members, {value}, {step})"),
-            lambda: self.mix(f"__shfl_down_sync(members, {value}, {step}) * (lane + {step} < lanes)"),
-            lambda: self.mix(f"__shfl_xor_sync(members, {value}, {step}) * ((lane ^ {step}) < lanes)"),
+            lambda: self.mix(
+                f"__shfl_down_sync(members, {value}, {step}) * (lane + {step} < lanes)"
+            ),
+            lambda: self.mix(
+                f"__shfl_xor_sync(members, {value}, {step}) * ((lane ^ {step}) < lanes)"
+            ),
             lambda: self.mix(f"__ballot_sync(members, {self.condition()})"),
             lambda: (
                 f"if (const uint32_t some = __ballot_sync(members, {self.condition()}); some >> lane & 1) "
@@ -222,7 +241,9 @@ class Kernel:
 
             def inner() -> str:
                 parts = [self.uniform(depth - 1) for _ in range(self.random.randint(1, 2))]
-                parts.insert(self.random.randint(0, 1), self.random.choice(["", "__syncthreads();"]))
+                parts.insert(
+                    self.random.randint(0, 1), self.random.choice(["", "__syncthreads();"])
+                )
                 return " ".join(parts)
 
             bound = self.random.choice(["2", "rounds", "rounds", "(int)blockIdx.x % 3"])

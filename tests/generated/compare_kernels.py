@@ -1,6 +1,7 @@
 """Builds random kernels and compares each with the host, in the portable and the tuned form.
 
-Usage: compare_kernels.py LOCKSTEP FIRST_SEED COUNT. A batch that differs stays in the current folder.
+Usage: compare_kernels.py LOCKSTEP FIRST_SEED COUNT
+The source of a batch that differs is written to the current folder.
 """
 
 import os

@@ -163,7 +163,8 @@ class Kernel:
             lambda: f"{self.cell()} = {self.expression()};",
             lambda: f"own[(uint32_t){self.leaf()} % 5] ^= {self.leaf()};",
             lambda: (
-                f"atomicAdd(sums + (uint32_t){self.leaf()} % {self.random.choice([1, 8])}, (uint32_t){self.leaf()});"
+                f"atomicAdd(sums + (uint32_t){self.leaf()} % {self.random.choice([1, 8])}, "
+                f"(uint32_t){self.leaf()});"
             ),
         ]
         if in_loop:
@@ -222,8 +223,8 @@ class Kernel:
             ),
             lambda: self.mix(f"__ballot_sync(members, {self.condition()})"),
             lambda: (
-                f"if (const uint32_t some = __ballot_sync(members, {self.condition()}); some >> lane & 1) "
-                + self.mix(f"__shfl_sync(some, {value}, __builtin_ctz(some))")
+                f"if (const uint32_t some = __ballot_sync(members, {self.condition()}); "
+                "some >> lane & 1) " + self.mix(f"__shfl_sync(some, {value}, __builtin_ctz(some))")
             ),
         )
 

@@ -33,7 +33,9 @@ def kernels(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def calls(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("calls"), HERE / "copies.cu")[0]
+    program = tmp_path_factory.mktemp("calls") / "program"
+    output_of(lockstep("cc", "-O2", HERE / "copies.cu", "-o", program))
+    return program
 
 
 def test_tuned_kernels_compute_what_a_gpu_computes(kernels):

@@ -156,7 +156,7 @@ class Visitor : public DynamicRecursiveASTVisitor {
 
   void checkIndex(const DeclRefExpr& use) {
     if (function_ == nullptr || use.isNonOdrUse() != NOUR_None || isWrittenForDevice(*function_) ||
-        function_->isConstexpr() || isInLambda_ || preprocessor_.isMacroDefined("__CUDACC_RTC__")) {
+        function_->isConstexpr() || isInLambda_ || preprocessor_.getLangOpts().CUDAIsDevice) {
       return;
     }
     // clang lets host code name a device variable. This is its error for the reverse.

@@ -23,21 +23,12 @@ template <class Held, class Pointer = __LockstepType<Held>>
 struct __LockstepBytes {
   Held held;
 
-  __host__ __device__ operator Pointer() const { return held; }
   __host__ __device__ Pointer operator+(long bytes) const { return (char*)held + bytes; }
   __host__ __device__ Pointer operator-(long bytes) const { return *this + -bytes; }
   __host__ __device__ Held operator+=(long bytes) const { return held = *this + bytes; }
   __host__ __device__ Held operator-=(long bytes) const { return *this += -bytes; }
-  __host__ __device__ Held operator++() const { return *this += 1; }
-  __host__ __device__ Held operator--() const { return *this -= 1; }
-  __host__ __device__ Pointer operator++(int) const { return (char*)++*this - 1; }
-  __host__ __device__ Pointer operator--(int) const { return (char*)--*this + 1; }
   friend __host__ __device__ Pointer operator+(long bytes, __LockstepBytes pointer) {
     return pointer + bytes;
-  }
-  template <class Other>
-  __host__ __device__ long operator-(__LockstepBytes<Other> start) const {
-    return (char*)held - (char*)start.held;
   }
 };
 
@@ -85,15 +76,20 @@ struct __LockstepList<T, 0> {
   using Type = T;
 };
 
+/// With the reference after it, this keeps `= {0}` and `= {}` from meaning a copy of another
+/// filler.
+enum class __LockstepNoCopy {};
+
 /// `Depth` counts the braces around an element.
 template <class T, int Depth, int Rank>
 struct __LockstepFiller {
-  T* elements;
+  __LockstepNoCopy noCopy;
+  T& first;
   size_t bytes[Rank];  ///< Of the whole, of a row, and so on.
 
   decltype(nullptr) operator=(typename __LockstepList<T, Depth>::Type values) const {
-    for (size_t i = 0; i < bytes[0] / sizeof(T); ++i) elements[i] = T();
-    place(elements, 0, values);
+    for (size_t i = 0; i < bytes[0] / sizeof(T); ++i) (&first)[i] = T();
+    place(&first, 0, values);
     return nullptr;
   }
 
@@ -111,19 +107,20 @@ struct __LockstepFiller {
 /// Without braces, the value is a string.
 template <class T>
 struct __LockstepFiller<T, 0, 1> {
-  T* elements;
+  __LockstepNoCopy noCopy;
+  T& first;
   size_t bytes[1];
 
   template <class Letter, size_t Length>
   decltype(nullptr) operator=(const Letter (&text)[Length]) const {
-    for (size_t i = 0; i < bytes[0] / sizeof(T); ++i) elements[i] = i < Length ? text[i] : 0;
+    for (size_t i = 0; i < bytes[0] / sizeof(T); ++i) (&first)[i] = i < Length ? text[i] : 0;
     return nullptr;
   }
 };
 
 template <int Depth, class T, class... Sizes>
 __LockstepFiller<T, Depth, sizeof...(Sizes)> __lockstep_filler(T* elements, Sizes... bytes) {
-  return {elements, {bytes...}};
+  return {{}, *elements, {bytes...}};
 }
 #endif
 

@@ -35,7 +35,11 @@ __device__ unsigned lowest(const unsigned& a, const uint3& b) { return a < b.x ?
 
 __global__ void everything(int* out, void* bytes, float real) {
   static __shared__ Cell cells[1 < 2 ? 4 : 8], *chosen;
-  chosen = cells + 1;
+  const float scale = 1.5f;
+  const int count = 2 * scale;
+  __shared__ char counted[count];
+  static_assert(sizeof counted == 3);
+  if (out > 0) chosen = cells + 1;
   chosen->value = 9;
   out[0] = cells[1].value;
   out[1] = (char*)ADVANCE(bytes, 3) - (char*)bytes + ADVANCE(out, 2)[-2];
@@ -54,6 +58,8 @@ int main(int count, char**) {
     char text[n + 2] = "ab";
     int square[n][n] = {{1, 2, 3}, {4, 5, 6}, {7, 8, 9}};
     ROW(row, n);
+    const float zeros[n] = {0};
+    total += zeros[0];
     for (int i = 0; i < n; ++i) total += first[i] + second[i] + row[i];
     printf("%d %s %d\n", total, text, square[1][1]);
   }

@@ -12,7 +12,8 @@ namespace {
 
 using namespace clang;
 
-/// Device code may jump past a variable's first value, as C may, unless it would then be destroyed.
+/// In device code a `case` may skip a variable's first value, as C may, unless it would then be
+/// destroyed.
 bool forgiveJump(Sema& sema) {
   return isInDeviceCode(sema) && llvm::none_of(sema.CurContext->decls(), [&](const Decl* local) {
            const auto* variable = dyn_cast<VarDecl>(local);
@@ -49,8 +50,7 @@ bool forgiveHostCall(Sema& sema, const Diagnostic& error) {
 
 bool forgive(Sema& sema, const Diagnostic& error) {
   switch (error.getID()) {
-    case diag::err_switch_into_protected_scope:
-    case diag::err_goto_into_protected_scope: return forgiveJump(sema);
+    case diag::err_switch_into_protected_scope: return forgiveJump(sema);
     case diag::err_ref_bad_target: return forgiveHostCall(sema, error);
     default: return false;
   }

@@ -121,6 +121,11 @@ class Visitor : public DynamicRecursiveASTVisitor {
       reject(variable->getLocation(),
              tr("warpSize is built in, and is 32; give this variable another name"));
     }
+    if (variable->getStorageClass() != SC_None || variable->isConstexpr() ||
+        variable->getType() != variable->getASTContext().IntTy.withConst()) {
+      warnOnce(variable->getLocation(),
+               N_("nvcc 13 would reject this warpSize, which it has built in; remove it"));
+    }
     return true;
   }
 
@@ -301,9 +306,11 @@ class Visitor : public DynamicRecursiveASTVisitor {
     const StringRef file = llvm::sys::path::filename(path);
     // clang's wrapper of <algorithm> marks std::min and std::max for the device.
     if (file == "algorithm") return true;
-    // nvcc has device forms of these, but not of <cmath>'s templates for one integer.
+    // nvcc has device forms of these, but of few of <cmath>'s templates for mixed types.
     if (isOneOf(file, {"move.h", "initializer_list", "std_abs.h"})) return false;
-    if (file == "cmath") return callee.getPrimaryTemplate() != nullptr && callee.param_size() == 1;
+    if (file == "cmath")
+      return callee.getPrimaryTemplate() != nullptr &&
+             !isOneOf(callee.getNameAsString(), {"pow", "copysign"});
     return !isWrittenForDevice(callee) && callee.getBuiltinID() == 0;
   }
 

@@ -8,6 +8,7 @@
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
+#include <llvm/Support/Regex.h>
 
 #include "compiler/frontend/ast_passes.h"
 #include "support/text.h"
@@ -72,6 +73,7 @@ class Repairer {
     const SourceLocation end = declaratorEnd(*array);
     const bool hasEquals = textAt(next(end)) == "=";
     const std::string name = textAt(beside(end, array->getLocation()));
+    if (declarationOf(array).size() == 1) replace(specifier(*array, "const"), "");
     std::string element = name, sizes;
     int rank = 0, braces = 0;
     for (auto* type = context_.getAsArrayType(array->getType()); type != nullptr; ++rank) {
@@ -90,7 +92,9 @@ class Repairer {
   ///     int (*p)[n] = (int (*)[n])q;    int (*p)[n] = (decltype(p))((int (*)[n])q);
   void convertRowPointer() {
     const auto ranges = refusal_.error.getRanges();
-    if (ranges.empty() || refusal_.error.getMessage().count("(*)[") < 2) return;
+    if (ranges.empty() ||
+        !llvm::Regex(R"((\(\*\)\[[^]0-9].*){2})").match(refusal_.error.getMessage()))
+      return;
     const bool isAssignment = refusal_.error.getID() == diag::err_typecheck_convert_incompatible;
     const SourceRange value = ranges.back().getAsRange();
     const std::string name = textAt(isAssignment ? previous(previous(value.getBegin())) : place_);
@@ -124,9 +128,36 @@ class Repairer {
 
   ///     pointer + 1    __lockstep_bytes(pointer) + 1
   void countBytes() {
+    // nvcc allows neither a difference nor an increment.
+    const auto operands = refusal_.error.getRanges();
+    if (operands.size() != 1 || isOneOf(textAt(place_), {"++", "--"})) return;
+    wrap(operands[0].getAsRange(), "__lockstep_bytes(", ")");
+  }
+
+  ///     pointer > 0    __lockstep_number(pointer) > __lockstep_number(0)
+  void compareAsNumbers() {
+    if (!refusal_.isInDeviceCode) return;
     for (const CharSourceRange& operand : refusal_.error.getRanges()) {
-      wrap(operand.getAsRange(), "__lockstep_bytes(", ")");
+      wrap(operand.getAsRange(), "__lockstep_number(", ")");
     }
+  }
+
+  /// float_constants.cpp comes too late for those within a function:
+  ///     const float sigma = 1.5f;    constexpr float sigma = 1.5f;
+  void promoteLocalConstants() {
+    if (!refusal_.isInDeviceCode) return;
+    const auto isConstant = [&](const VarDecl* variable) {
+      return variable->getType()->isRealFloatingType() && variable->hasInit() &&
+             !variable->getInit()->isValueDependent() &&
+             variable->getInit()->isCXX11ConstantExpr(context_);
+    };
+    findVariable([&](const VarDecl& variable) {
+      if (variable.isLocalVarDecl() && isBefore(variable.getLocation(), place_) &&
+          isConstant(&variable) && std::ranges::all_of(declarationOf(&variable), isConstant)) {
+        replace(specifier(variable, "const"), "constexpr");
+      }
+      return false;
+    });
   }
 
   ///     (unsigned)pointer    (unsigned)__lockstep_number(pointer)
@@ -341,11 +372,14 @@ void Repairs::add(ASTContext& context, const Refusal& refusal) {
     case diag::err_undeclared_var_use:
     case diag::err_undeclared_var_use_suggest: return repair.nameTextureReference();
     case diag::err_bound_member_function:
-    case diag::err_template_kw_missing:
-    case diag::err_missing_dependent_template_keyword: return repair.markMemberTemplate();
+    case diag::err_template_kw_missing: return repair.markMemberTemplate();
     case diag::err_constexpr_var_requires_const_init:
     case diag::err_static_assert_expression_is_not_constant:
-    case diag::err_expr_not_cce: return repair.reachMemberByType();
+    case diag::err_expr_not_cce: repair.reachMemberByType(); [[fallthrough]];
+    case diag::err_cuda_vla:
+    case diag::err_vla_decl_has_static_storage: return repair.promoteLocalConstants();
+    case diag::err_typecheck_ordered_comparison_of_pointer_and_zero:
+      return repair.compareAsNumbers();
     case diag::err_incomplete_member_access:
     case diag::err_typecheck_decl_incomplete_type: return repair.parseTemplatesLate();
     default:

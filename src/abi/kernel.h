@@ -55,6 +55,7 @@ struct BlockContext {
 struct Variant {
   Dim3 block;
   uint32_t stackBytes = 1024;      ///< cudaLimitStackSize, which bounds recursion.
+  uint32_t leastSharedBytes = 0;   ///< Of the dynamic ones. An access below them needs no test.
   bool hugeAllocations = false;    ///< Some allocation reaches kHugeAllocationBytes.
   bool hasPageTable = false;       ///< See BlockContext.
   bool unalignedPointers = false;  ///< An argument breaks Kernel::alignedArguments.

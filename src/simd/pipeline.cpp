@@ -33,7 +33,7 @@ void prepareThread(Function& kernel, Compilation& compilation, PassLog& log) {
   separateComparisons(kernel);
   canonicalise(kernel);
   proveAlignment(kernel, compilation);
-  proveSpaces(kernel);
+  proveSpaces(kernel, compilation.variant.leastSharedBytes);
   placeLocals(kernel, localBytes, compilation);
   expandBarrierVotes(kernel, compilation);
   log.after("canonicalise");

@@ -1,6 +1,7 @@
 #include "cpu/kernel/grid.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "cpu/h100.h"
@@ -77,6 +78,7 @@ std::shared_ptr<Grid> Grid::create(System& system, Launch launch) {
   const auto pages = PageTable::of(context, system.memory, system.devices.size() > 1);
   abi::Variant variant = {.block = launch.block,
                           .stackBytes = static_cast<uint32_t>(context.limits[CU_LIMIT_STACK_SIZE]),
+                          .leastSharedBytes = std::bit_floor(launch.sharedBytes),
                           .hugeAllocations = system.memory.hasHugeAllocations(),
                           .hasPageTable = pages != nullptr};
   auto code = system.loader.codeFor(function, variant, system.scheduler);

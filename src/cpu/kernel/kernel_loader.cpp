@@ -108,11 +108,11 @@ std::shared_ptr<const LinkedKernel> KernelLoader::load(const Function& function,
 
 Digest KernelLoader::keyOf(const Function& function, const abi::Variant& variant) const {
   // A new field breaks this binding, and so cannot be left out of the key.
-  const auto& [block, stackBytes, huge, paged, unaligned] = variant;
+  const auto& [block, stackBytes, sharedBytes, huge, paged, unaligned] = variant;
   std::string text =
       compilerKey_ + hexadecimal(function.module->code->digest) + function.source->name;
   for (const uint32_t number : std::initializer_list<uint32_t>{
-           block.x, block.y, block.z, stackBytes, huge, paged, unaligned}) {
+           block.x, block.y, block.z, stackBytes, sharedBytes, huge, paged, unaligned}) {
     text += " " + std::to_string(number);
   }
   return digestOf(text);

@@ -32,7 +32,7 @@ bool needsAlignmentCheck(const Instruction& access);
 
 /// Marks the shared accesses that may pass the end of shared memory, and the global ones that may
 /// be given a pointer to shared or local memory; see needsSpaceCheck().
-void proveSpaces(Function& kernel);
+void proveSpaces(Function& kernel, uint32_t dynamicSharedBytes);
 bool needsSpaceCheck(const Instruction& access);
 
 /// Moves local memory into the block's frame.

@@ -66,7 +66,7 @@ uint64_t Shape::low(unsigned lane) const {
 }
 
 int64_t Shape::carry(unsigned lane, unsigned bit) const {
-  if (bit >= 63) return 0;
+  if (bit >= 64) return 0;
   return static_cast<int64_t>(lowBits(leaderLows_[group(lane)], bit) + offset(lane)) >> bit;
 }
 

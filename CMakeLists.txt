@@ -6,22 +6,10 @@ option(LOCKSTEP_TESTS "Build the unit tests" ON)
 
 include(cmake/Toolkit.cmake)
 
-# Includes point one way: a component uses only those listed before it.
-add_subdirectory(src/support)
-add_subdirectory(src/ptx)
-add_subdirectory(src/lower)
-add_subdirectory(src/simd)
-add_subdirectory(src/driver)
-add_subdirectory(src/cpu)
-add_subdirectory(src/check)
-add_subdirectory(src/debug)
-add_subdirectory(src/runtime)
-add_subdirectory(src/profile)
-add_subdirectory(src/devicelib)
-add_subdirectory(src/tune)
-add_subdirectory(src/compiler)
-add_subdirectory(src/libs)
-add_subdirectory(src/cli)
+# A part uses only those before it. tests/test_layers.py holds that.
+foreach(part support ptx compiler runtime jit device tools libs cli)
+  add_subdirectory(src/${part})
+endforeach()
 
 include(cmake/Install.cmake)
 

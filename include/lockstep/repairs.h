@@ -1,4 +1,4 @@
-// What only the compiler's repairs name (src/compiler/frontend/repairs.h).
+// What only the compiler's repairs name (src/compiler/frontend/syntax/repairs.h).
 #pragma once
 
 template <class T>

@@ -42,7 +42,11 @@ struct HostChecks {
   /// Before an atomic operation, a lock or the like, but only while a host function is running.
   void (*synchronises)();
   uint32_t runningHostFunctions;
+  uint32_t version;  ///< The checker's. It serves executables of this version and of earlier ones.
 };
+
+/// Raise it when HostChecks grows, or when there is a new mark.
+constexpr uint32_t kHostChecksVersion = 1;
 
 /// The CPU device exports a function of this name, which returns a `const HostChecks*` or null.
 constexpr const char* kHostChecksSymbol = "lockstepHostChecks";

@@ -21,6 +21,7 @@ struct Operand {
   uint64_t address = 0, rowBytes = 0, rows = 1, pitch = 0;
   uint32_t alignment = 1;
   bool isRead = false, isWritten = false;
+  bool isExplained = false;  ///< A tool has told the user of a fault in it.
 };
 
 /// Gives the place where the host finds an operand's bytes. Throws if a GPU could not reach them.

@@ -2,6 +2,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(lockstep ${sources})
 target_link_libraries(lockstep PRIVATE lockstep_compiler lockstep_check_options lockstep_profile
                                        lockstep_driver)
+lockstep_precompile(standard lockstep)
 target_compile_definitions(lockstep PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(doctor/libraries.cpp PROPERTIES
                             COMPILE_DEFINITIONS LOCKSTEP_OPENMP="${LOCKSTEP_OPENMP}")

@@ -4,7 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/terminal_text.h"
-#include "compiler/build_cache.h"
+#include "compiler/build/build_cache.h"
 #include "support/environment.h"
 #include "support/errno_text.h"
 #include "support/error.h"

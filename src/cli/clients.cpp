@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "driver/driver.h"
+#include "runtime/driver/driver.h"
 #include "support/environment.h"
 #include "support/error.h"
 #include "support/language.h"

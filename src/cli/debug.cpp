@@ -1,16 +1,17 @@
 // `lockstep debug` and cuda-gdb. Both start the system's gdb with our script; the rest of the
-// debugger is part of the CPU device.
+// debugger is a module that the CPU device loads.
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
 
 #include "abi/debug_build.h"
+#include "cli/arguments.h"
 #include "cli/commands.h"
-#include "cli/own_flags.h"
+#include "cli/manual.h"
 #include "cli/plain_sources.h"
 #include "cli/program.h"
-#include "compiler/build.h"
+#include "compiler/build/build.h"
 #include "support/error.h"
 #include "support/language.h"
 
@@ -49,10 +50,10 @@ bool isIndex(std::string_view text) {
          });
 }
 
-/// Takes --block or --thread out of `flags`, and gives gdb's command for it.
-Strings takeChoice(Strings& flags, const std::string& word) {
+/// gdb's command for --block or --thread.
+Strings choice(const Arguments& given, const std::string& word) {
   const std::string name = "--" + word;
-  const auto value = takeValue(flags, name);
+  const auto value = given[name];
   if (!value) return {};
   if (!isIndex(*value)) {
     throw UserError(tr("{0} takes an index such as 5 or 5,1,0, not '{1}'", name, *value));
@@ -88,16 +89,16 @@ Strings useBuilt(const fs::path& file) {
 }  // namespace
 
 int debug(const Strings& arguments) {
-  const auto dashes = std::ranges::find(arguments, "--");
-  Strings flags(arguments.begin(), dashes);
+  Arguments given = parseFor("debug", arguments);
+  Strings& flags = given.flags;
   const Toolkit toolkit = Toolkit::ours();
   Strings command = gdbCommand(toolkit);
   command.emplace_back("-q");
-  append(command, takeChoice(flags, "block"));
-  append(command, takeChoice(flags, "thread"));
+  append(command, choice(given, "block"));
+  append(command, choice(given, "thread"));
 
   std::string line = "set args ";
-  if (dashes != arguments.end()) line += shellText({dashes + 1, arguments.end()});
+  if (!given.tail.empty()) line += shellText({given.tail.begin() + 1, given.tail.end()});
   if (!isatty(STDIN_FILENO)) {
     // The commands on standard input are not the program's to read, and nobody answers questions.
     line += " < /dev/null";

@@ -4,32 +4,14 @@
 #include "cli/commands.h"
 #include "cli/manual/views.h"
 #include "cli/terminal_text.h"
-#include "compiler/session.h"
-#include "compiler/words.h"
+#include "compiler/build/session.h"
+#include "compiler/flags/words.h"
 #include "support/error.h"
 #include "support/language.h"
 #include "support/locale_names.h"
 
 namespace lockstep::cli {
 namespace {
-
-/// Obeys and removes each "--lang NAME" or "--lang=NAME", up to the word that ends our flags.
-void takeLanguage(Strings& words, bool (*isEnd)(const std::string&)) {
-  const std::string flag = "--lang";
-  for (auto word = words.begin(); word != words.end() && !isEnd(*word);) {
-    const bool isJoined = word->starts_with(flag + "=");
-    if (!isJoined && *word != flag) {
-      ++word;
-      continue;
-    }
-    if (!isJoined && word + 1 == words.end()) throw UserError(tr("{0} needs a value", flag));
-    const std::string name = isJoined ? word->substr(flag.size() + 1) : word[1];
-    const char* language = firstKnownLanguage(name.c_str());
-    if (language == nullptr) throw UserError(tr("--lang must be en or zh, not '{0}'", name));
-    setenv(kLanguageVariable, language, true);
-    word = words.erase(word, word + (isJoined ? 1 : 2));
-  }
-}
 
 [[noreturn]] void refuseCommand(const std::string& verb) {
   Strings verbs;
@@ -39,8 +21,7 @@ void takeLanguage(Strings& words, bool (*isEnd)(const std::string&)) {
 }
 
 bool asksForHelp(const Strings& arguments) {
-  return std::any_of(arguments.begin(), std::ranges::find(arguments, "--"),
-                     [](const std::string& word) { return isOneOf(word, {"--help", "-h"}); });
+  return !Arguments(arguments, {{"--help"}, {"-h"}}).values.empty();
 }
 
 int perform(const std::string& verb, const Strings& arguments) {
@@ -62,13 +43,11 @@ int perform(const std::string& verb, const Strings& arguments) {
   return EXIT_SUCCESS;
 }
 
-int dispatch(const std::string& name, Strings words) {
-  if (isOneOf(name, {"compute-sanitizer", "cuda-memcheck"})) {
-    // No "--" sets the program's own arguments apart here.
-    takeLanguage(words, [](const std::string& word) { return !word.starts_with('-'); });
-    return sanitize(words);
-  }
-  takeLanguage(words, [](const std::string& word) { return word == "--"; });
+int dispatch(const std::string& name, const Strings& allWords) {
+  if (isOneOf(name, {"compute-sanitizer", "cuda-memcheck"})) return sanitize(allWords);
+  const Arguments given(allWords, {{"--lang", "LANGUAGE"}});
+  chooseLanguage(given);
+  const Strings words = given.remaining();
   if (name == "cuda-gdb") return cudaGdb(words);
   if (name == "nvcc") return cc(words);
   if (!words.empty()) return perform(words[0], {words.begin() + 1, words.end()});

@@ -1,9 +1,12 @@
 #include "cli/manual.h"
 
-#include "check/options.h"
 #include "cli/commands.h"
-#include "compiler/flags.h"
+#include "compiler/flags/flags.h"
+#include "gpus/model.h"
+#include "support/locale_names.h"
+#include "support/error.h"
 #include "support/language.h"
+#include "tools/check/report/options.h"
 
 namespace lockstep::cli {
 namespace {
@@ -12,6 +15,12 @@ Strings kindsOfFinding() {
   Strings words;
   for (const auto& kind : lockstep::check::kKinds) words.emplace_back(kind.word);
   return words;
+}
+
+Strings namesOfGpus() {
+  Strings names;
+  for (const gpus::Model& model : gpus::kModels) names.emplace_back(model.name);
+  return names;
 }
 
 std::vector<Command> makeCommands() {
@@ -41,7 +50,7 @@ std::vector<Command> makeCommands() {
     {"profile", profile, N_("[options] [nvcc flags] FILE... [-- program arguments]"),
      N_("show why a program would be slow on a GPU"),
      N_("Runs a program, counts what each line would cost on a GPU, and gives advice."),
-     {{"--gpu", "NAME", N_("the GPU to model"), {"h100", "a100", "t4", "rtx4090"}},
+     {{"--gpu", "NAME", N_("the GPU to model"), namesOfGpus()},
       {"--json", "FILE", N_("write the report as JSON")},
       {"--html", "FILE", N_("write the report as a web page")},
       {"--trace", "FILE", N_("write the timeline in Chrome's trace format")},
@@ -111,6 +120,18 @@ const Command* findCommand(std::string_view name) {
   return found != allCommands().end() ? &*found : nullptr;
 }
 
+Arguments parseFor(std::string_view command, const Strings& words) {
+  return {words, findCommand(command)->options};
+}
+
+void chooseLanguage(const Arguments& given) {
+  const auto name = given["--lang"];
+  if (!name) return;
+  const char* language = firstKnownLanguage(name->c_str());
+  if (language == nullptr) throw UserError(tr("--lang must be en or zh, not '{0}'", *name));
+  setenv(kLanguageVariable, language, true);
+}
+
 const std::vector<Option>& commonOptions() {
   static const std::vector<Option> options = {
       {"--lang", "LANGUAGE", N_("the language of messages, instead of the locale's"), {"en", "zh"}},
@@ -139,7 +160,7 @@ const std::vector<Option>& environmentVariables() {
       {"LOCKSTEP_THREADS", "", N_("the most threads that the CPU device uses")},
       {"LOCKSTEP_DEVICES", "", N_("how many devices the CPU appears as")},
       {"LOCKSTEP_TUNING", "",
-       N_("on or off: tuned code, staged copies and the allocation cache; on by default on a GPU")},
+       N_("on or off: tuned code and staged copies; on by default on a GPU")},
       {"LOCKSTEP_CHECK_MEMORY", "", N_("the MiB of memory at which the checker gives up")},
       {"LOCKSTEP_CACHE", "", N_("the cache's folder, instead of ~/.cache/lockstep")},
       {"LOCKSTEP_LANG", "", N_("as --lang, and for built programs too")},

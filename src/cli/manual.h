@@ -6,24 +6,12 @@
 #include <string_view>
 #include <vector>
 
+#include "cli/arguments.h"
 #include "support/text.h"
 
 namespace lockstep::cli {
 
 // Texts are in English and marked with N_. Those who show them translate them.
-
-/// A flag such as "--json", or a word that may follow the command, such as "clear".
-struct Option {
-  std::string name;
-  std::string value;  ///< What stands for its value in the help. Empty if it takes none.
-  std::string help;
-  Strings choices;  ///< For that value. Empty if any will do.
-
-  /// "--json FILE"
-  std::string heading() const;
-  /// The translated help, with the choices.
-  std::string description() const;
-};
 
 struct Command {
   const char* name;
@@ -38,6 +26,11 @@ struct Command {
 const std::vector<Command>& allCommands();
 
 const Command* findCommand(std::string_view name);
+
+/// Takes out the options of the command with that name.
+Arguments parseFor(std::string_view command, const Strings& words);
+/// Obeys --lang, if it is there.
+void chooseLanguage(const Arguments& given);
 
 /// What every command takes.
 const std::vector<Option>& commonOptions();

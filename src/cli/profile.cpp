@@ -3,20 +3,21 @@
 #include <cstdlib>
 #include <set>
 
+#include "cli/arguments.h"
 #include "cli/commands.h"
-#include "cli/own_flags.h"
+#include "cli/manual.h"
 #include "cli/program.h"
-#include "compiler/file_kinds.h"
+#include "compiler/flags/file_kinds.h"
 #include "compiler/toolkit.h"
-#include "profile/advice.h"
-#include "profile/json.h"
-#include "profile/model/gpu.h"
-#include "profile/show/views.h"
 #include "support/environment.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/language.h"
 #include "support/process.h"
+#include "tools/profile/advice.h"
+#include "tools/profile/json.h"
+#include "tools/profile/model/gpu.h"
+#include "tools/profile/show/views.h"
 
 namespace lockstep::cli {
 namespace {
@@ -65,14 +66,13 @@ int compare(const Strings& arguments) {
 }  // namespace
 
 int profile(const Strings& arguments) {
-  if (std::ranges::find(arguments, "--compare") < std::ranges::find(arguments, "--")) {
-    return compare(arguments);
-  }
-  Strings words = arguments;
-  Report result{.gpu = gpuNamed(takeValue(words, "--gpu").value_or("h100")).name};
+  const Arguments given = parseFor("profile", arguments);
+  if (given["--compare"]) return compare(arguments);
+  Strings words = given.remaining();
+  Report result{.gpu = gpuNamed(given["--gpu"].value_or(gpus::kH100.name)).name};
   std::vector<std::pair<const Output*, fs::path>> outputs;
   for (const Output& output : kOutputs) {
-    if (const auto file = takeValue(words, output.flag)) {
+    if (const auto file = given[output.flag]) {
       checkReportFile(output.flag, *file);
       outputs.emplace_back(&output, *file);
     }

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "cli/own_flags.h"
-#include "compiler/file_kinds.h"
+#include "cli/arguments.h"
+#include "compiler/flags/file_kinds.h"
 #include "support/error.h"
 #include "support/language.h"
 
@@ -22,11 +22,12 @@ bool namesExecutable(const Strings& flags) {
 }
 
 std::string sourceEncoding(Strings& words) {
-  auto name = takeValue(words, "--source-encoding");
-  if (!name) name = takeValue(words, "-source-encoding");
-  const auto dashes = std::ranges::find(words, "--");
-  if (name && dashes != words.begin() && !isExecutable(words.front()))
-    words.insert(dashes, "--source-encoding=" + *name);
+  Arguments given(words, {{"--source-encoding", "NAME"}, {"-source-encoding", "NAME"}});
+  const auto name =
+      given.values.empty() ? std::nullopt : std::optional(given.values.begin()->second);
+  if (name && !given.flags.empty() && !isExecutable(given.flags.front()))
+    given.flags.push_back("--source-encoding=" + *name);
+  words = given.remaining();
   return name.value_or("");
 }
 

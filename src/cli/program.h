@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "compiler/options.h"
+#include "compiler/flags/options.h"
 
 namespace lockstep::cli {
 

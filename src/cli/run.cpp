@@ -4,9 +4,10 @@
 
 #include "cli/clients.h"
 #include "cli/commands.h"
+#include "cli/manual.h"
 #include "cli/program.h"
-#include "compiler/build.h"
-#include "compiler/build_cache.h"
+#include "compiler/build/build.h"
+#include "compiler/build/build_cache.h"
 #include "compiler/stamps.h"
 #include "support/environment.h"
 
@@ -56,13 +57,13 @@ std::string uncachedExecutable(const Options& options, const Toolkit& toolkit) {
 }  // namespace
 
 int run(const Strings& arguments) {
-  const auto dashes = std::ranges::find(arguments, "--");
-  Strings flags(arguments.begin(), dashes);
-  if (std::erase(flags, "--explain") > 0) setenv("LOCKSTEP_EXPLAIN", "1", true);
+  const Arguments given = parseFor("run", arguments);
+  const Strings &flags = given.flags, &tail = given.tail;
+  if (given["--explain"]) setenv("LOCKSTEP_EXPLAIN", "1", true);
   const Toolkit toolkit = Toolkit::ours();
   // There is nothing to build for `lockstep check -- COMMAND` either.
-  if ((flags.empty() || flags == Strings{"--check"}) && arguments.end() - dashes > 1)
-    becomeClient({dashes + 1, arguments.end()}, toolkit);
+  if ((flags.empty() || flags == Strings{"--check"}) && tail.size() > 1)
+    becomeClient({tail.begin() + 1, tail.end()}, toolkit);
 
   std::string executable;
   std::string name;
@@ -79,7 +80,7 @@ int run(const Strings& arguments) {
   }
 
   Strings command = {name};
-  if (dashes != arguments.end()) command.insert(command.end(), dashes + 1, arguments.end());
+  if (!tail.empty()) command.insert(command.end(), tail.begin() + 1, tail.end());
   setenv("LOCKSTEP_HOME", toolkit.root.c_str(), true);
   becomeProcess(executable, command);
 }

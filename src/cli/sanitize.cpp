@@ -2,13 +2,14 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "check/options.h"
+#include "cli/arguments.h"
 #include "cli/commands.h"
-#include "cli/own_flags.h"
+#include "cli/manual.h"
 #include "cli/program.h"
 #include "support/error.h"
 #include "support/language.h"
 #include "support/process.h"
+#include "tools/check/report/options.h"
 
 namespace lockstep::cli {
 namespace {
@@ -27,40 +28,37 @@ std::string kindsOfTool(const std::string& tool) {
 }  // namespace
 
 int sanitize(const Strings& arguments) {
-  Strings ours;
-  std::string ignored = "leak";
-  // These tools pass the program's own status on unless they are given another.
-  std::string status = "0";
-  auto word = arguments.begin();
-  for (; word != arguments.end() && word->starts_with('-'); ++word) {
-    const std::string name = word->substr(0, word->find('='));
-    if (isOneOf(name, {"--quiet", "-q"})) continue;
-    if (name == *word && word + 1 == arguments.end())
-      throw UserError(tr("{0} needs a value", name));
-    const std::string value = name == *word ? *++word : word->substr(name.size() + 1);
-    if (name == "--tool") {
-      append(ours, {"--only", kindsOfTool(value)});
-    } else if (name == "--leak-check") {
-      if (value == "full") ignored.clear();
-    } else if (name == "--error-exitcode") {
-      status = value;
-    } else if (name == "--log-file") {
-      checkReportFile(name, value);
-      setenv(lockstep::check::kLogVariable, fs::absolute(value).c_str(), true);
-    } else if (!isOneOf(name, {"--racecheck-report", "--report-api-errors", "--show-backtrace",
-                               "--print-limit", "--print-level", "--target-processes", "--demangle",
-                               "--check-device-heap", "--track-stream-ordered-races", "--padding",
-                               "--launch-timeout", "--destroy-on-device-error"})) {
-      throw UserError(tr("the flag {0} is not supported; see `lockstep check --help`", name));
-    }
+  std::vector<Option> options = {{"--quiet"}, {"-q"}};
+  for (const char* name : {"--lang", "--tool", "--leak-check", "--error-exitcode", "--log-file",
+                           // The rest have no effect.
+                           "--racecheck-report", "--report-api-errors", "--show-backtrace",
+                           "--print-limit", "--print-level", "--target-processes", "--demangle",
+                           "--check-device-heap", "--track-stream-ordered-races", "--padding",
+                           "--launch-timeout", "--destroy-on-device-error"}) {
+    options.push_back({name, "X"});
   }
-  if (word == arguments.end()) throw UserError(tr("name the program to check"));
+  const Arguments given(arguments, options, Arguments::End::AtProgram);
+  chooseLanguage(given);
+  if (!given.flags.empty()) {
+    const std::string& flag = given.flags[0];
+    throw UserError(tr("the flag {0} is not supported; see `lockstep check --help`",
+                       flag.substr(0, flag.find('='))));
+  }
+  Strings ours = {"--only", kindsOfTool(given["--tool"].value_or("memcheck")), "--ignore",
+                  given["--leak-check"] == "full" ? "" : "leak"};
+  if (const auto log = given["--log-file"]) {
+    checkReportFile("--log-file", *log);
+    setenv(lockstep::check::kLogVariable, fs::absolute(*log).c_str(), true);
+  }
+  if (given.tail.empty()) throw UserError(tr("name the program to check"));
+  const auto word = given.tail.begin();
   const std::string program =
       exists(fs::path(*word)) ? *word : findOnPath(*word).value_or(*word).string();
   if (!isExecutable(program)) throw UserError(tr("'{0}' is not an executable", *word));
-  setenv(lockstep::check::kStatusVariable, status.c_str(), true);
-  append(ours, {"--ignore", ignored, program, "--"});
-  ours.insert(ours.end(), word + 1, arguments.end());
+  // These tools pass the program's own status on unless they are given another.
+  setenv(lockstep::check::kStatusVariable, given["--error-exitcode"].value_or("0").c_str(), true);
+  append(ours, {program, "--"});
+  ours.insert(ours.end(), word + 1, given.tail.end());
   return check(ours);
 }
 

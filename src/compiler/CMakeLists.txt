@@ -1,13 +1,22 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp source/*.cpp)
+add_subdirectory(math)
+add_subdirectory(tune)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp build/*.cpp flags/*.cpp text/*.cpp)
 add_library(lockstep_compiler STATIC ${sources})
+lockstep_precompile(standard lockstep_compiler)
 target_link_libraries(lockstep_compiler PUBLIC lockstep_ptx PRIVATE xxhash ${CMAKE_DL_LIBS})
 target_compile_definitions(lockstep_compiler PUBLIC LOCKSTEP_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 
 # A program of its own, so that only the processes that compile pay for loading LLVM.
 find_library(CLANG_LIBRARY clang-cpp REQUIRED HINTS ${LLVM_LIBRARY_DIRS})
-file(GLOB sources CONFIGURE_DEPENDS frontend/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS frontend/ir/*.cpp)
+add_library(frontend_ir OBJECT ${sources})
+target_link_libraries(frontend_ir PUBLIC lockstep_compiler lockstep_tune lockstep_llvm)
+lockstep_precompile(llvm frontend_ir)
+file(GLOB sources CONFIGURE_DEPENDS frontend/*.cpp frontend/syntax/*.cpp frontend/text/*.cpp)
 add_executable(lockstep-clang ${sources})
-target_link_libraries(lockstep-clang PRIVATE lockstep_compiler lockstep_tune ${CLANG_LIBRARY} lockstep_llvm)
+target_link_libraries(lockstep-clang PRIVATE frontend_ir ${CLANG_LIBRARY})
+lockstep_precompile(clang lockstep-clang)
 set_target_properties(lockstep-clang PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                                 ${PROJECT_BINARY_DIR}/libexec)
 

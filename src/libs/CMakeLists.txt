@@ -22,6 +22,7 @@ function(lockstep_library_module name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "forwarder.cpp$")
   add_library(${name}_module MODULE ${sources})
+  lockstep_precompile(numeric ${name}_module)
   target_link_libraries(${name}_module PRIVATE lockstep_libs ${ARGN})
   target_link_options(${name}_module PRIVATE
     LINKER:-z,nodelete,-z,defs,-Bsymbolic,--exclude-libs=ALL

@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "driver/driver.h"
+#include "runtime/driver/driver.h"
 #include "support/environment_value.h"
 #include "support/terminal.h"
 

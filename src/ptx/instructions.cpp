@@ -1,6 +1,7 @@
 #include "ptx/instructions.h"
 
 #include <cctype>
+#include <ranges>
 
 #include "support/language.h"
 
@@ -10,7 +11,7 @@ namespace {
 constexpr unsigned kOldestArchitecture = 75;
 constexpr size_t kMaxModifiers = 32;
 
-std::vector<std::string_view> split(std::string_view text, char separator) {
+std::vector<std::string_view> cut(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
   for (size_t begin = 0; begin < text.size();) {
     const size_t end = std::min(text.find(separator, begin), text.size());
@@ -48,12 +49,12 @@ OperandRule readRule(std::string_view text) {
 
 Form readForm(Kind kind, std::string_view pattern, std::string_view operands) {
   Form form{kind, pattern};
-  for (std::string_view text : split(pattern, ' ')) {
+  for (std::string_view text : cut(pattern, ' ')) {
     const bool inert = dropBack(text, '*');
     const bool optional = inert || dropBack(text, '?');
-    form.groups.push_back({split(text, '|'), optional, inert});
+    form.groups.push_back({cut(text, '|'), optional, inert});
   }
-  for (const std::string_view text : split(operands, ' ')) form.operands.push_back(readRule(text));
+  for (const std::string_view text : cut(operands, ' ')) form.operands.push_back(readRule(text));
   return form;
 }
 
@@ -113,26 +114,40 @@ const std::vector<std::string>& allOpcodes() {
 }
 
 Mnemonic::Mnemonic(std::string_view spelling, Position where) : text(spelling) {
-  const std::vector<std::string_view> words = split(spelling, '.');
+  const std::vector<std::string_view> words = cut(spelling, '.');
   const auto known = std::ranges::find(allOpcodes(), words[0]);
   if (known == allOpcodes().end() || words.size() > kMaxModifiers) {
     throw Error(where, tr("unknown instruction {0}", inQuotes(spelling)));
   }
   opcode = static_cast<Opcode>(known - allOpcodes().begin());
-  modifiers.assign(words.begin() + 1, words.end());
-  for (const std::string& word : modifiers) {
+  for (const std::string_view word : words | std::views::drop(1)) {
     if (const auto type = typeNamed(word)) types.push_back(*type);
     if (space == Space::Generic) space = spaceNamed(word).value_or(Space::Generic);
-    if (word == "v2" || word == "v4" || word == "v8") vectorLength = word[1] - '0';
+    const size_t modifier = std::ranges::find(kModifierSpellings, word) - kModifierSpellings;
+    if (modifier < modifiers.size()) modifiers.set(modifier);
   }
+  using enum Modifier;
+  vectorLength = has(V8) ? 8 : has(V4) ? 4 : has(V2) ? 2 : 1;
+  scope = has(Cta) ? Scope::Block : has(Sys) ? Scope::System : Scope::Device;
+  rounding = has(Rz, Rzi)   ? Rounding::Zero
+             : has(Rm, Rmi) ? Rounding::Down
+             : has(Rp, Rpi) ? Rounding::Up
+                            : Rounding::Nearest;
+  order = has(Sc) || opcode == Opcode::Membar ? Order::Sequential
+          : has(AcqRel)                       ? Order::AcquireRelease
+          : has(Release)                      ? Order::Release
+          : has(Acquire)                      ? Order::Acquire
+          : has(Relaxed)                      ? Order::Relaxed
+          : has(Volatile)                     ? Order::Volatile
+                                              : Order::Weak;
   const auto row =
       std::ranges::find_if(allForms(), [&](const Form& each) { return matches(each, words); });
   if (row != allForms().end()) form = &*row;
   const auto hasWordOf = [&](std::string_view group) {
-    return std::ranges::find_first_of(words, split(group, '|')) != words.end();
+    return std::ranges::find_first_of(words, cut(group, '|')) != words.end();
   };
   const auto since = [&](unsigned architecture, unsigned version, std::string_view pattern) {
-    if (form == nullptr || !std::ranges::all_of(split(pattern, ' '), hasWordOf)) return;
+    if (form == nullptr || !std::ranges::all_of(cut(pattern, ' '), hasWordOf)) return;
     if (architecture > kOldestArchitecture)
       firstArchitecture = std::max(firstArchitecture, architecture);
     firstVersion = std::max(firstVersion, version);

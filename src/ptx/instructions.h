@@ -2,12 +2,14 @@
 #pragma once
 
 #include <algorithm>
+#include <bitset>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "ptx/error.h"
+#include "ptx/modifiers.h"
 #include "ptx/types.h"
 
 namespace lockstep::ptx {
@@ -77,7 +79,14 @@ struct Mnemonic {
   /// Throws ptx::Error if PTX has no such opcode.
   Mnemonic(std::string_view spelling, Position where);
 
-  bool has(std::string_view word) const { return std::ranges::count(modifiers, word) != 0; }
+  bool has(std::same_as<Modifier> auto... anyOf) const {
+    return (modifiers[static_cast<size_t>(anyOf)] || ...);
+  }
+  /// Whether each access must really go to memory.
+  bool isVolatile() const { return order != Order::Weak || has(Modifier::Cv); }
+  bool acquires() const { return order == Order::Acquire || order == Order::AcquireRelease; }
+  bool releases() const { return order == Order::Release || order == Order::AcquireRelease; }
+  bool leavesBlock() const { return scope != Scope::Block; }
 
   /// The type of an operand whose rule is a Value.
   Type operandType(size_t operand) const;
@@ -85,9 +94,12 @@ struct Mnemonic {
   std::string text;
   Opcode opcode;
   const Form* form = nullptr;  ///< Null if the CPU device lacks this instruction.
-  std::vector<std::string> modifiers;
+  std::bitset<std::size(kModifierSpellings)> modifiers;
   std::vector<Type> types;
   Space space = Space::Generic;  ///< The first that it names.
+  Order order = Order::Weak;     ///< As it is spelled, so also for an atomic without one.
+  Scope scope = Scope::Device;
+  Rounding rounding = Rounding::Nearest;
   unsigned vectorLength = 1;
   unsigned firstArchitecture = 0;  ///< 80 for sm_80; 0 if no rule fits.
   unsigned firstVersion = 0;       ///< Of PTX, likewise.

@@ -5,8 +5,8 @@
 #include <set>
 #include <sstream>
 
-#include "ptx/parser.h"
-#include "ptx/printer.h"
+#include "ptx/syntax/parser.h"
+#include "ptx/syntax/printer.h"
 #include "support/language.h"
 #include "support/text.h"
 

@@ -3,13 +3,14 @@
 #include <sstream>
 
 #include "ptx/instructions.h"
+#include "support/text.h"
 
 namespace lockstep::ptx {
 
 /// A product of an m by k and a k by n matrix, as a word such as `m16n8k16` names it.
 struct MatrixShape {
   explicit MatrixShape(const Mnemonic& mnemonic) {
-    for (const std::string& word : mnemonic.modifiers) {
+    for (const std::string& word : split(mnemonic.text, '.')) {
       char letter = 0;
       if (!(std::istringstream(word) >> letter >> m >> letter >> n >> letter >> k)) continue;
       text = word;

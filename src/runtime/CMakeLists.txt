@@ -1,4 +1,9 @@
-lockstep_component(runtime lockstep_driver)
+add_subdirectory(driver)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp tuning/*.cpp)
+add_library(lockstep_runtime STATIC ${sources})
+target_link_libraries(lockstep_runtime PUBLIC lockstep_driver)
+lockstep_precompile(standard lockstep_runtime)
 
 # The runtime must link into any program, a C program too, with no further library. So it becomes
 # one object that holds the parts of the C++ library that it uses, and exports only the API.

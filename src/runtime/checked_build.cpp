@@ -4,12 +4,15 @@
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
 
+#include <unistd.h>
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <iterator>
 
-#include "driver/driver.h"
+#include "runtime/driver/driver.h"
+#include "support/language.h"
+#include "support/terminal.h"
 
 using lockstep::abi::HostAccess;
 using lockstep::abi::HostChecks;
@@ -70,6 +73,9 @@ void __lockstepCheckStart() {
   if (void* find = dlsym(library, lockstep::abi::kHostChecksSymbol)) {
     checks = reinterpret_cast<const HostChecks* (*)()>(find)();
   }
+  if (checks != nullptr && checks->version >= lockstep::abi::kHostChecksVersion) return;
+  lockstep::reportFormatted(N_("this program was built with --check, and needs a later Lockstep"));
+  _exit(EXIT_FAILURE);
 }
 
 void __lockstepCheckAccess(const void* pointer, uint64_t bytes, HostAccess how) {

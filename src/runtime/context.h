@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "driver/driver.h"
+#include "runtime/driver/driver.h"
 #include "runtime/failure.h"
 
 namespace lockstep::runtime {

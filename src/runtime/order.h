@@ -2,8 +2,8 @@
 // serves both, and takes an Order to tell them apart.
 #pragma once
 
-#include "driver/own_stream.h"
 #include "runtime/context.h"
+#include "runtime/driver/own_stream.h"
 
 namespace lockstep::runtime {
 

@@ -1,4 +1,4 @@
-#include "compiler/build_cache.h"
+#include "compiler/build/build_cache.h"
 
 #include <gtest/gtest.h>
 

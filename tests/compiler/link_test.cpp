@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "compiler/image.h"
-#include "ptx/parser.h"
+#include "compiler/build/image.h"
+#include "ptx/syntax/parser.h"
 
 namespace lockstep::compiler {
 namespace {

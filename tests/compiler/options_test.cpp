@@ -1,12 +1,12 @@
-#include "compiler/options.h"
+#include "compiler/flags/options.h"
 
 #include <gmock/gmock.h>
 
 #include <random>
 
-#include "compiler/architecture.h"
-#include "compiler/flags.h"
-#include "compiler/words.h"
+#include "compiler/flags/architecture.h"
+#include "compiler/flags/flags.h"
+#include "compiler/flags/words.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/process.h"

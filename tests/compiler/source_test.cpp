@@ -2,9 +2,9 @@
 
 #include <random>
 
-#include "compiler/prelude.h"
-#include "compiler/source/dialect.h"
-#include "compiler/source/encoding.h"
+#include "compiler/build/prelude.h"
+#include "compiler/text/dialect.h"
+#include "compiler/text/encoding.h"
 #include "support/error.h"
 
 namespace lockstep::compiler {

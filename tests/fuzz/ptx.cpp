@@ -1,8 +1,8 @@
-#include "ptx/layout.h"
+#include "ptx/analysis/layout.h"
+#include "ptx/analysis/unsupported.h"
 #include "ptx/link.h"
-#include "ptx/parser.h"
-#include "ptx/printer.h"
-#include "ptx/unsupported.h"
+#include "ptx/syntax/parser.h"
+#include "ptx/syntax/printer.h"
 #include "support/text.h"
 #include "targets.h"
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "compiler/source/dialect.h"
-#include "compiler/source/encoding.h"
-#include "compiler/source/punctuation.h"
+#include "compiler/text/dialect.h"
+#include "compiler/text/encoding.h"
+#include "compiler/text/punctuation.h"
 #include "support/error.h"
 #include "targets.h"
 

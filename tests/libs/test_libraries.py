@@ -139,5 +139,5 @@ def test_what_is_missing_fails_by_name(text, message, tmp_path):
 
 
 def test_the_jump_polynomials_are_those_that_the_script_derives():
-    script = runpy.run_path(ROOT / "src/libs/curand/jump_polynomials.py")
+    script = runpy.run_path(ROOT / "scripts/jump_polynomials.py")
     assert script["TABLE"].read_text() == script["text"]()

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "ptx/kernel_limits.h"
+#include "ptx/analysis/kernel_limits.h"
 #include "ptx/link.h"
-#include "ptx/parser.h"
+#include "ptx/syntax/parser.h"
 #include "samples.h"
 
 namespace lockstep::ptx {

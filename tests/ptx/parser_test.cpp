@@ -1,13 +1,13 @@
-#include "ptx/parser.h"
+#include "ptx/syntax/parser.h"
 
 #include <gmock/gmock.h>
 
 #include <random>
 
+#include "ptx/analysis/layout.h"
+#include "ptx/analysis/unsupported.h"
 #include "ptx/instructions.h"
-#include "ptx/layout.h"
-#include "ptx/printer.h"
-#include "ptx/unsupported.h"
+#include "ptx/syntax/printer.h"
 #include "samples.h"
 #include "support/text.h"
 

@@ -2,7 +2,7 @@
 // compilation, after the keywords and the vector types.
 //
 // Every program pays for parsing these files, so long definitions belong in the device library
-// (src/devicelib). Users' macros are already defined here: avoid names such as N and T.
+// (src/compiler/math). Users' macros are already defined here: avoid names such as N and T.
 #pragma once
 #pragma clang system_header
 

@@ -1,4 +1,4 @@
-// Written by src/libs/curand/jump_polynomials.py.
+// Written by scripts/jump_polynomials.py.
 // clang-format off
 static constexpr unsigned kOffsetJumps[84][5] = {
     {0xbebd3534, 0x7064f5bc, 0x20be29eb, 0x536d5b32, 0x063a0069},

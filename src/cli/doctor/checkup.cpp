@@ -5,7 +5,7 @@
 #include "cli/cache.h"
 #include "cli/commands.h"
 #include "cli/terminal_text.h"
-#include "compiler/build_cache.h"
+#include "compiler/build/build_cache.h"
 #include "support/environment.h"
 #include "support/error.h"
 #include "support/language.h"

@@ -6,10 +6,10 @@
 
 #include "cli/doctor/checkup.h"
 #include "cli/terminal_text.h"
-#include "compiler/architecture.h"
-#include "driver/driver.h"
-#include "driver/nvidia.h"
-#include "driver/results.h"
+#include "compiler/flags/architecture.h"
+#include "runtime/driver/driver.h"
+#include "runtime/driver/nvidia.h"
+#include "runtime/driver/results.h"
 #include "support/environment.h"
 #include "support/language.h"
 

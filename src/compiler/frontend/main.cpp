@@ -10,13 +10,13 @@
 
 #include <cstdlib>
 
+#include "compiler/flags/sdk.h"
 #include "compiler/frontend/gcc_flags.h"
-#include "compiler/frontend/messages.h"
-#include "compiler/frontend/passes.h"
-#include "compiler/frontend/protocol.h"
-#include "compiler/frontend/source_files.h"
-#include "compiler/frontend/tuned_build.h"
-#include "compiler/sdk.h"
+#include "compiler/frontend/ir/passes.h"
+#include "compiler/frontend/ir/tuned_build.h"
+#include "compiler/frontend/syntax/messages.h"
+#include "compiler/frontend/text/source_files.h"
+#include "compiler/protocol.h"
 #include "support/error.h"
 #include "support/files.h"
 

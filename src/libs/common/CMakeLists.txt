@@ -1,3 +1,2 @@
-lockstep_component(libs lockstep_driver lockstep_support)
-# Without this, each product of complex numbers tests for infinities. A GPU's does not.
+lockstep_component(libs numeric lockstep_driver lockstep_support)
 target_compile_options(lockstep_libs PUBLIC -fcx-limited-range)

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "abi/library_call.h"
-#include "driver/driver.h"
+#include "runtime/driver/driver.h"
 #include "support/error.h"
 
 namespace lockstep::libs {

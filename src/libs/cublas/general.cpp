@@ -228,7 +228,7 @@ void dgmm(const Call& call, Side side, Int m, Int n, Pointer a, Int lda, Pointer
                      if (!isLeft) return scale(load(diagonal.at(j, 0), x.type), column);
                      // A band with no other diagonal than the main one.
                      const Staged band(diagonal, x.type);
-                     fortran(
+                     compute(
                          kTbmv, x.type,
                          {'U', 'N', 'N', m, 0, band, std::max<Int>(band.rowStride, 1), column, 1});
                    }}};

@@ -59,9 +59,7 @@ void reduceOne(const Call& call, Int n, Pointer x, Int incx, Pointer result,
 /// What asum or nrm2 gives.
 template <const Routine& routine>
 Partial measured(const Staged& run, Int /*first*/) {
-  const Words words = {run.rows, run, run.rowStride};
-  return {realTypeOf(run.type) == CUDA_R_32F ? fortran<float>(routine, run.type, words)
-                                             : fortran<double>(routine, run.type, words)};
+  return {compute(routine, run.type, {run.rows, run, run.rowStride})};
 }
 
 /// As on a GPU, the first of equals wins, and any number beats a NaN.
@@ -81,7 +79,7 @@ void search(const Call& call, Int n, Pointer x, Int incx, Pointer result, const 
     // OpenBLAS's search is the faster, but a NaN leads it astray.
     if (!std::isnan(measured<kAsum>(run, first).value.real()))
       return candidate(
-          std::max(fortran<int>(routine, run.type, {run.rows, run, run.rowStride}), 1) - 1);
+          static_cast<Int>(compute(routine, run.type, {run.rows, run, run.rowStride})));
     Partial best = candidate(0);
     for (Int row = 1; row < run.rows; ++row) best = winner<Beats>(best, candidate(row));
     return best;
@@ -113,7 +111,7 @@ void updateBoth(const Call& call, const Routine& routine, Int n, Pointer x, Int 
       const Staged one = stagedRun(first, piece), other = stagedRun(second, piece);
       std::vector<Word> words = {one.rows, one, one.rowStride, other, other.rowStride};
       words.insert(words.end(), last.begin(), last.end());
-      fortran(routine, one.type, words);
+      compute(routine, one.type, words);
       one.writeBack();
       other.writeBack();
     })};
@@ -130,7 +128,7 @@ void onScalars(const Call& call, const Routine& routine,
       std::vector<Word> words;
       words.reserve(scalars.size());
       for (const auto& [array, use] : scalars) words.emplace_back(reach.find(array, use));
-      return inOnePiece([=] { fortran(routine, type, words); });
+      return inOnePiece([=] { compute(routine, type, words); });
     });
   }
   std::vector<Word> words;
@@ -138,7 +136,7 @@ void onScalars(const Call& call, const Routine& routine,
     call.expectOnHost(array.name, array.at.address);
     words.emplace_back(static_cast<const std::byte*>(array.at.address));
   }
-  fortran(routine, type, words);
+  compute(routine, type, words);
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ void issueRoutine(const Call& call, const Routine& routine, Type type,
                   const Arguments&... arguments) {
   call.issue([=](const Reach& reach) {
     return inOnePiece(
-        [=, words = std::vector{wordFor(reach, arguments)...}] { fortran(routine, type, words); });
+        [=, words = std::vector{wordFor(reach, arguments)...}] { compute(routine, type, words); });
   });
 }
 
@@ -189,7 +189,7 @@ void syr2(const Call& call, Fill fill, Int n, Pointer alpha, Pointer x, Int incx
     const Matrix sum = reach.map(triangleOf("A", a, fill, n, lda), Use::Update);
     return inOnePiece([=] {
       const Staged u(first, a.type), v(second, a.type);
-      fortran(kPlain ? kSyr2 : kHer2, a.type,
+      compute(kPlain ? kSyr2 : kHer2, a.type,
               {fill, n, factor, u, u.rowStride, v, v.rowStride, sum, lda});
     });
   });

@@ -128,7 +128,7 @@ void triangular(const Call& call, const char* title, const Routine& routine, Sid
                      const Int item = piece % count, panel = piece / count;
                      const Matrix part = panels.cut(results[item], panel);
                      if (source) convert(panels.cut(from, panel), part);
-                     fortran(routine, a.type,
+                     compute(routine, a.type,
                              {side, fill, op, diagonal, part.rows, part.columns, factor,
                               triangles[item], lda, part, target.ld});
                    }}};
@@ -160,7 +160,7 @@ void symm(const Call& call, Side side, Fill fill, Int m, Int n, Pointer alpha, P
     const Panels panels(side, m, n, reach.threads);
     return Stages{{panels.count(), [=](Int panel) {
                      const Matrix part = panels.cut(result, panel);
-                     fortran(kPlain ? kSymm : kHemm, c.type,
+                     compute(kPlain ? kSymm : kHemm, c.type,
                              {side, fill, part.rows, part.columns, x, triangle, lda,
                               panels.cut(other, panel), ldb, y, part, ldc});
                    }}};

@@ -66,26 +66,6 @@ Word::Word(const Scalar& scalar, const Reach& reach) : isValue_(true) {
               scalar.array().columns * bytesOf(scalar.array().at.type));
 }
 
-// A routine ignores surplus arguments. They are ones, because real Fortran expects the length of
-// each letter there.
-template <class Result>
-Result fortran(const Routine& routine, cudaDataType type, std::span<const Word> words) {
-  std::array<const void*, 14> arguments;
-  arguments.fill(reinterpret_cast<const void*>(1));
-  std::ranges::transform(words, arguments.begin(), &Word::address);
-  const auto entry = routine[isComplex(type) * 2 + (realTypeOf(type) == CUDA_R_64F)];
-  return std::apply(
-      [&]<class... Each>(Each... each) {
-        return reinterpret_cast<Result (*)(Each...)>(entry)(each...);
-      },
-      arguments);
-}
-
-template void fortran(const Routine&, cudaDataType, std::span<const Word>);
-template int fortran(const Routine&, cudaDataType, std::span<const Word>);
-template float fortran(const Routine&, cudaDataType, std::span<const Word>);
-template double fortran(const Routine&, cudaDataType, std::span<const Word>);
-
 Staged::Staged(const Matrix& original, cudaDataType workingType, Use use)
     : Matrix(original), original_(original) {
   if (type == workingType && (isColumnMajor(original) || isColumnMajor(transposed()))) return;
@@ -116,7 +96,7 @@ void multiplyAdd(Number alpha, const Matrix& a, const Matrix& b, Number beta, co
   const cudaDataType type = c.type;
   const Stored left(a), right(b);
   if (c.columns == 1 && !b.isConjugated) {
-    return fortran(kGemv, type,
+    return void(compute(kGemv, type,
                    {left.op,
                     left.matrix.rows,
                     left.matrix.columns,
@@ -127,7 +107,7 @@ void multiplyAdd(Number alpha, const Matrix& a, const Matrix& b, Number beta, co
                     incrementOf(b),
                     {beta, type},
                     c,
-                    incrementOf(c)});
+                    incrementOf(c)}));
   }
   if (!isColumnMajor(c)) {
     const Buffer packed(type, c);
@@ -135,7 +115,7 @@ void multiplyAdd(Number alpha, const Matrix& a, const Matrix& b, Number beta, co
     return convert(packed, c);
   }
   const Int ldc = c.columns > 1 ? c.columnStride : c.rows;
-  fortran(kGemm, type,
+  compute(kGemm, type,
           {left.op,
            right.op,
            c.rows,
@@ -152,12 +132,12 @@ void multiplyAdd(Number alpha, const Matrix& a, const Matrix& b, Number beta, co
 }
 
 void scale(Number factor, const Matrix& x) {
-  if (factor != 0.) return fortran(kScal, x.type, {x.rows, {factor, x.type}, x, incrementOf(x)});
+  if (factor != 0.) return void(compute(kScal, x.type, {x.rows, {factor, x.type}, x, incrementOf(x)}));
   forEachElement(x, [](auto& element, Int, Int) { element *= 0; });
 }
 
 void addScaled(Number factor, const Matrix& x, const Matrix& y) {
-  fortran(kAxpy, x.type, {x.rows, {factor, x.type}, x, incrementOf(x), y, incrementOf(y)});
+  compute(kAxpy, x.type, {x.rows, {factor, x.type}, x, incrementOf(x), y, incrementOf(y)});
 }
 
 }  // namespace lockstep::libs::blas

@@ -42,7 +42,7 @@ int firstZeroOnDiagonal(const Matrix& a) {
 
 void factorise(const Matrix& a, int* pivots) {
   const Int n = a.rows;
-  if (pivots != nullptr) return fortran(kGetrf, a.type, {n, n, a, a.columnStride, pivots, 0});
+  if (pivots != nullptr) return void(compute(kGetrf, a.type, {n, n, a, a.columnStride, pivots, 0}));
   // LAPACK has no LU without pivoting.
   for (Int i = 0; i + 1 < n; ++i) {
     const Number pivot = load(a.at(i, i), a.type);
@@ -60,7 +60,7 @@ void solve(Op op, const Matrix& factors, const int* pivots, const Matrix& b) {
   for (const int row : rows) {
     if (row < 1 || row > n) throw UserError(tr("a pivot names row {0} of {1}", row, n));
   }
-  fortran(kGetrs, b.type,
+  compute(kGetrs, b.type,
           {op, n, b.columns, factors, factors.columnStride, rows.data(), b, b.columnStride, 0});
 }
 
@@ -73,7 +73,7 @@ void invert(const Matrix& factors, const int* pivots, const Matrix& inverse) {
 
 void reflect(const Matrix& a, const Matrix& tau) {
   const Buffer work(a.type, a.columns, 1);
-  fortran(kGeqr2, a.type, {a.rows, a.columns, a, a.columnStride, tau, work, 0});
+  compute(kGeqr2, a.type, {a.rows, a.columns, a, a.columnStride, tau, work, 0});
 }
 
 }  // namespace
@@ -178,10 +178,10 @@ void gelsBatched(const Call& call, Op op, Int m, Int n, Int nrhs, Pointer a, Int
       const Type type = a.type;
       const Buffer tau(type, n, 1), work(type, nrhs, 1);
       reflect(matrices[i], tau);
-      fortran(kOrm2r, type,
+      compute(kOrm2r, type,
               {'L', isComplex(type) ? 'C' : 'T', m, nrhs, n, matrices[i], lda, tau, sides[i], ldc,
                work, 0});
-      fortran(kTrsm, type,
+      compute(kTrsm, type,
               {'L', 'U', 'N', 'N', n, nrhs, {1, type}, matrices[i], lda, sides[i], ldc});
       if (zeros != nullptr) zeros[i] = firstZeroOnDiagonal(matrices[i]);
     });

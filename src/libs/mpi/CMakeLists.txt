@@ -17,6 +17,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(mpi_objects OBJECT ${sources})
 target_include_directories(mpi_objects SYSTEM PRIVATE ${LOCKSTEP_MPI_HEADERS})
 target_compile_definitions(mpi_objects PRIVATE OMPI_SKIP_MPICXX)
+lockstep_precompile(standard mpi_objects)
 target_link_libraries(mpi_objects PRIVATE lockstep_headers)
 
 # The archive is for linking, so that a program runs when it is copied alone. The shared library is

@@ -7,7 +7,7 @@
 #include <map>
 #include <mutex>
 
-#include "driver/driver.h"
+#include "runtime/driver/driver.h"
 #include "support/terminal.h"
 
 namespace lockstep::mpi {

@@ -1,5 +1,6 @@
 # lib64/clients/libnvrtc.so.13. It runs lockstep-clang, and so loads no LLVM itself.
 add_library(nvrtc_for_clients MODULE api.cpp compilation.cpp settings.cpp)
+lockstep_precompile(standard nvrtc_for_clients)
 target_link_libraries(nvrtc_for_clients PRIVATE lockstep_compiler lockstep_headers)
 target_compile_definitions(nvrtc_for_clients PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
 target_link_options(nvrtc_for_clients PRIVATE LINKER:-soname,libnvrtc.so.13,-z,defs

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <span>
 
-#include "compiler/architecture.h"
+#include "compiler/flags/architecture.h"
 #include "libs/nvrtc/compilation.h"
 #include "libs/nvrtc/results.h"
 #include "support/environment.h"

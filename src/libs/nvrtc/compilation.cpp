@@ -9,12 +9,12 @@
 
 #include <unistd.h>
 
-#include "compiler/build_cache.h"
-#include "compiler/clang_flags.h"
-#include "compiler/device_code.h"
-#include "compiler/frontend/protocol.h"
+#include "compiler/build/build_cache.h"
+#include "compiler/build/clang_flags.h"
+#include "compiler/build/device_code.h"
+#include "compiler/protocol.h"
 #include "ptx/link.h"
-#include "ptx/parser.h"
+#include "ptx/syntax/parser.h"
 #include "support/demangle.h"
 #include "support/error.h"
 #include "support/language.h"

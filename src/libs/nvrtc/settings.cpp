@@ -1,6 +1,6 @@
 #include "libs/nvrtc/settings.h"
 
-#include "compiler/architecture.h"
+#include "compiler/flags/architecture.h"
 #include "support/error.h"
 #include "support/language.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/options.h"
+#include "compiler/flags/options.h"
 
 namespace lockstep::nvrtc {
 

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "driver/driver.h"
+#include "runtime/driver/driver.h"
 #include "support/environment_value.h"
 #include "support/terminal.h"
 

@@ -1,0 +1,1 @@
+lockstep_component(tune llvm lockstep_support lockstep_llvm)

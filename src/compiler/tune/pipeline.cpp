@@ -1,0 +1,185 @@
+#include "compiler/tune/pipeline.h"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include "abi/image.h"
+#include "compiler/tune/load_ahead.h"
+#include "compiler/tune/long_functions.h"
+#include "compiler/tune/merge_blocks.h"
+#include "compiler/tune/passes.h"
+#include "compiler/tune/wrapping_indices.h"
+#include "support/error.h"
+
+namespace lockstep::tune {
+namespace {
+
+/// Merged forms lengthen the driver's compilation of their file, so a file has only so many.
+constexpr size_t kMostMergedInstructions = 8000;
+
+std::unique_ptr<TargetMachine> machineFor(const Function& kernel, const Settings& settings) {
+  TargetOptions options;
+  if (settings.fusesFreely) options.AllowFPOpFusion = FPOpFusion::Fast;
+  const Triple& triple = kernel.getParent()->getTargetTriple();
+  std::string problem;
+  const Target* target = TargetRegistry::lookupTarget(triple, problem);
+  if (target == nullptr) throw InternalError(problem);
+  return std::unique_ptr<TargetMachine>(target->createTargetMachine(
+      triple, kernel.getFnAttribute("target-cpu").getValueAsString(),
+      kernel.getFnAttribute("target-features").getValueAsString(), options, std::nullopt,
+      std::nullopt, CodeGenOptLevel::Aggressive));
+}
+
+/// Once addresses are shared, LLVM would join the last word of a float4's store with that of the
+/// scalar stores in the other arm of a branch. Its switch for that holds for the whole process.
+void keepStoresInTheirArms() {
+  const char* words[] = {"", "-simplifycfg-sink-common=false"};
+  cl::ParseCommandLineOptions(std::size(words), words);
+}
+
+struct Step : PassInfoMixin<Step> {
+  std::function<void()> perform;
+
+  PreservedAnalyses run(Module&, ModuleAnalysisManager&) const {
+    perform();
+    return PreservedAnalyses::none();
+  }
+};
+
+class Pipeline {
+ public:
+  Pipeline(Module& module, TargetMachine& machine, const Settings& settings)
+      : module_(module), machine_(machine), builder_(&machine, vectorising()) {
+    settings.addPasses(builder_);
+    builder_.registerModuleAnalyses(modules_);
+    builder_.registerCGSCCAnalyses(callGraphs_);
+    builder_.registerFunctionAnalyses(functions_);
+    builder_.registerLoopAnalyses(loops_);
+    builder_.crossRegisterProxies(loops_, functions_, callGraphs_, modules_);
+  }
+
+  std::string runPlain() {
+    builder_.buildPerModuleDefaultPipeline(OptimizationLevel::O3).run(module_, modules_);
+    return assemble();
+  }
+
+  std::string runTuned() {
+    builder_.registerOptimizerEarlyEPCallback([this](ModulePassManager& passes, auto...) {
+      passes.addPass(Step{{}, [this] { restructure(); }});
+    });
+    useHardwareExponential(module_);
+    holdRoots(module_);
+    builder_.buildPerModuleDefaultPipeline(OptimizationLevel::O3).run(module_, modules_);
+    // These come last, because LLVM's clean-ups would undo them.
+    releaseRoots(module_);
+    runLlvm("instsimplify,loop-simplify,lcssa");
+    onEachFunction([&](Function& function) { loadAhead(function, functions_); });
+    onEachFunction(shareAddresses);
+    runLlvm("early-cse,adce");
+    return manifest_ + assemble();
+  }
+
+ private:
+  /// Within LLVM's pipeline: after inlining, and before loops of unknown count are unrolled.
+  void restructure() {
+    runLlvm(
+        "loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa<preserve-cfg>,"
+        "instcombine<no-verify-fixpoint>,simplifycfg");
+    onEachFunction(joinExits);
+    onEachFunction(simplifyRoots);
+    keepStoresInTheirArms();
+    onEachFunction(shareAddresses);
+    runLlvm("early-cse,adce");
+    onEachFunction(addInteriors);
+    addMergedKernels();
+    runLlvm("loop-simplify,lcssa");
+    onEachFunction([&](Function& function) { planLoops(function, functions_); });
+  }
+
+  static PipelineTuningOptions vectorising() {
+    PipelineTuningOptions options;
+    options.SLPVectorization = true;
+    return options;
+  }
+
+  void onEachFunction(function_ref<void(Function&)> pass) {
+    for (Function& function : module_) {
+      if (function.isDeclaration()) continue;
+      pass(function);
+      functions_.invalidate(function, PreservedAnalyses::none());
+    }
+  }
+
+  void runLlvm(StringRef pipeline, Function& function) {
+    FunctionPassManager passes;
+    cantFail(builder_.parsePassPipeline(passes, pipeline));
+    passes.run(function, functions_);
+  }
+
+  void runLlvm(StringRef pipeline) {
+    onEachFunction([&](Function& function) { runLlvm(pipeline, function); });
+  }
+
+  void addMergedKernels() {
+    size_t added = 0;
+    for (Function* kernel : to_vector(make_pointer_range(make_filter_range(module_, isKernel)))) {
+      const auto merged = added < kMostMergedInstructions ? mergeBlocks(*kernel) : std::nullopt;
+      if (!merged) continue;
+      runLlvm("sroa<modify-cfg>,early-cse,simplifycfg,instcombine<no-verify-fixpoint>",
+              *merged->function);
+      added += merged->function->getInstructionCount();
+      raw_string_ostream(manifest_)
+          << abi::kMergedMark << kernel->getName() << ' ' << merged->factor << ' '
+          << kernel->arg_size() << ' ' << merged->dynamicCopies << ' ' << merged->waves << '\n';
+    }
+  }
+
+  std::string assemble() {
+    std::string problems;
+    if (raw_string_ostream log(problems); verifyModule(module_, &log)) {
+      throw InternalError(problems);
+    }
+    keepIndicesWrapping(module_);
+    spareLongFunctions(module_);
+    SmallString<0> text;
+    raw_svector_ostream stream(text);
+    legacy::PassManager passes;
+    machine_.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile);
+    passes.run(module_);
+    return std::string(text);
+  }
+
+  Module& module_;
+  TargetMachine& machine_;
+  LoopAnalysisManager loops_;
+  FunctionAnalysisManager functions_;
+  CGSCCAnalysisManager callGraphs_;
+  ModuleAnalysisManager modules_;
+  PassBuilder builder_;
+  std::string manifest_;
+};
+
+std::string compile(Module& module, const Settings& settings, std::string (Pipeline::*run)()) {
+  const auto kernel = find_if(module, isKernel);
+  if (kernel == module.end()) return {};
+  StripDebugInfo(module);
+  const std::unique_ptr<TargetMachine> machine = machineFor(*kernel, settings);
+  return (Pipeline(module, *machine, settings).*run)();
+}
+
+}  // namespace
+
+std::string tunedPtx(Module& module, const Settings& settings) {
+  return compile(module, settings, &Pipeline::runTuned);
+}
+
+std::string plainPtx(Module& module) {
+  return compile(module, {true, [](PassBuilder&) {}}, &Pipeline::runPlain);
+}
+
+}  // namespace lockstep::tune

@@ -1,0 +1,195 @@
+// Kernels: their attributes, their occupancy and their launches.
+#include "device/api/api.h"
+#include "gpus/model.h"
+#include "support/language.h"
+
+namespace lockstep::device {
+namespace {
+
+constexpr int kBinaryVersion = 90;
+
+[[noreturn]] void refuseClusters() {
+  fail(CUDA_ERROR_NOT_SUPPORTED, tr("the CPU device does not support thread block clusters"));
+}
+
+int attributeOf(const Function& function, CUfunction_attribute attribute) {
+  require(attribute >= 0 && attribute < CU_FUNC_ATTRIBUTE_MAX);
+  switch (attribute) {
+    case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: return function.maxThreads();
+    case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: return function.layout.staticSharedBytes;
+    case CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES: return function.module->constantBytes;
+    case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: return function.layout.localBytes;
+    case CU_FUNC_ATTRIBUTE_NUM_REGS: return function.registers.likely;
+    case CU_FUNC_ATTRIBUTE_PTX_VERSION: return function.module->source.architecture;
+    case CU_FUNC_ATTRIBUTE_BINARY_VERSION: return kBinaryVersion;
+    case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: return function.maxDynamicSharedBytes;
+    case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: return function.sharedCarveout;
+    default: return 0;
+  }
+}
+
+void describeParameter(const ptx::Function& kernel, size_t index, size_t* offset, size_t* bytes) {
+  require(index < kernel.parameterCount);
+  at(offset) = kernel.parameter(index).offset;
+  setIfWanted(bytes, kernel.parameter(index).bytes);
+}
+
+}  // namespace
+
+void Api::cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction function) {
+  at(value) = attributeOf(system_.functions[function], attribute);
+}
+
+void Api::cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
+  Function& kernel = system_.functions[function];
+  if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) {
+    require(value >= 0 &&
+            kernel.layout.staticSharedBytes + value <= gpus::kH100.maxBlockSharedBytes());
+    kernel.maxDynamicSharedBytes = value;
+  } else if (attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) {
+    require(value >= -1 && value <= 100);
+    kernel.sharedCarveout = value;
+  } else {
+    require(attribute > CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET &&
+            attribute < CU_FUNC_ATTRIBUTE_MAX);
+    refuseClusters();
+  }
+}
+
+void Api::cuFuncSetCacheConfig(CUfunction function, CUfunc_cache preference) {
+  system_.functions[function];
+  require(static_cast<unsigned>(preference) <= CU_FUNC_CACHE_PREFER_EQUAL);
+}
+
+void Api::cuFuncGetName(const char** name, CUfunction function) {
+  at(name) = functionAt(function)->source->name.c_str();
+}
+
+void Api::cuFuncGetModule(CUmodule* module, CUfunction function) {
+  at(module) = system_.modules.handleOf(system_.functions[function].module);
+}
+
+void Api::cuFuncGetParamInfo(CUfunction function, size_t index, size_t* offset, size_t* bytes) {
+  describeParameter(*system_.functions[function].source, index, offset, bytes);
+}
+
+void Api::cuKernelGetParamInfo(CUkernel kernel, size_t index, size_t* offset, size_t* bytes) {
+  describeParameter(*system_.libraryKernels[kernel].source, index, offset, bytes);
+}
+
+void Api::cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction function,
+                                                      int blockSize, size_t sharedBytes) {
+  Function& kernel = *functionAt(function);
+  require(blockSize > 0);
+  at(blocks) = kernel.blocksPerProcessor(blockSize, sharedBytes);
+  kernel.occupancyWasAsked = true;
+}
+
+void Api::cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, CUfunction function,
+                                                               int blockSize, size_t sharedBytes,
+                                                               unsigned flags) {
+  require(flags <= CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE);
+  cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, blockSize, sharedBytes);
+}
+
+void Api::cuOccupancyMaxPotentialBlockSize(int* gridSize, int* blockSize, CUfunction function,
+                                           CUoccupancyB2DSize sharedBytesFor, size_t sharedBytes,
+                                           int blockSizeLimit) {
+  const std::shared_ptr<Function> kernel = functionAt(function);
+  require(blockSizeLimit >= 0);
+  const int most = std::min(kernel->maxThreads(), ptx::threadsThatFit(kernel->registers.likely));
+  const int largest = blockSizeLimit == 0 ? most : std::min(blockSizeLimit, most);
+  int bestThreads = 0, bestBlocks = 0;
+  for (int whole = roundUp(largest, abi::kWarpSize); whole > 0; whole -= abi::kWarpSize) {
+    const int threads = std::min(whole, largest);
+    if (sharedBytesFor != nullptr) {
+      const Unlocked unlocked(system_.scheduler.mutex());
+      sharedBytes = sharedBytesFor(threads);
+    }
+    const int blocks = kernel->blocksPerProcessor(threads, sharedBytes);
+    if (blocks * threads > bestBlocks * bestThreads)
+      std::tie(bestBlocks, bestThreads) = std::pair(blocks, threads);
+  }
+  at(gridSize) = bestBlocks * system_.scheduler.seatCount();
+  at(blockSize) = bestThreads;
+}
+
+void Api::cuOccupancyAvailableDynamicSMemPerBlock(size_t* sharedBytes, CUfunction function,
+                                                  int blocks, int blockSize) {
+  const Function& kernel = *functionAt(function);
+  require(blocks > 0 && blockSize > 0 &&
+          kernel.blocksPerProcessor(blockSize, 0, &ptx::RegisterDemand::least) >=
+              static_cast<uint32_t>(blocks));
+  const size_t share =
+      gpus::kH100.sharedBytes / blocks / gpus::kH100.sharedGranule * gpus::kH100.sharedGranule;
+  at(sharedBytes) =
+      std::min<size_t>(kernel.maxDynamicSharedBytes,
+                       share - gpus::kH100.reservedSharedBytes - kernel.layout.staticSharedBytes);
+}
+
+Launch Api::describeLaunch(const CUDA_KERNEL_NODE_PARAMS& parameters) const {
+  const auto function =
+      parameters.func != nullptr ? parameters.func : reinterpret_cast<CUfunction>(parameters.kern);
+  Launch launch = {functionAt(function),
+                   {parameters.gridDimX, parameters.gridDimY, parameters.gridDimZ},
+                   {parameters.blockDimX, parameters.blockDimY, parameters.blockDimZ},
+                   parameters.sharedMemBytes};
+  launch.packArguments(parameters.kernelParams, parameters.extra);
+  return launch;
+}
+
+void Api::launch(CUDA_KERNEL_NODE_PARAMS parameters, CUstream stream, bool cooperative) {
+  const auto queue = streamAt(stream);
+  parameters.func = system_.functions.handleOf(functionAt(parameters.func, queue->context).get());
+  Launch command = describeLaunch(parameters);
+  command.cooperative = cooperative;
+  if (command.function->module->context != queue->context) {
+    fail(CUDA_ERROR_INVALID_HANDLE,
+         tr("kernel {0} was not launched: its stream belongs to another device or context",
+            command.function->displayName()));
+  }
+  issue(system_, *queue, std::move(command));
+  if (system_.launchesBlock && !queue->point.capture) finish(*queue);
+}
+
+void Api::issueLibraryCall(CUstream stream, const abi::LibraryCall* call) {
+  const auto queue = streamAt(stream);
+  issue(system_, *queue, *call);
+  if (system_.launchesBlock && !queue->point.capture) finish(*queue);
+}
+
+void Api::cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, unsigned gridZ,
+                         unsigned blockX, unsigned blockY, unsigned blockZ, unsigned sharedBytes,
+                         CUstream stream, void** arguments, void** extra) {
+  launch({function, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, arguments, extra},
+         stream, false);
+}
+
+void Api::cuLaunchCooperativeKernel(CUfunction function, unsigned gridX, unsigned gridY,
+                                    unsigned gridZ, unsigned blockX, unsigned blockY,
+                                    unsigned blockZ, unsigned sharedBytes, CUstream stream,
+                                    void** arguments) {
+  launch({function, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, arguments}, stream,
+         true);
+}
+
+void Api::cuLaunchKernelEx(const CUlaunchConfig* configuration, CUfunction function,
+                           void** arguments, void** extra) {
+  const CUlaunchConfig& shape = at(configuration);
+  require(shape.numAttrs == 0 || shape.attrs != nullptr);
+  bool cooperative = false;
+  // The attributes that are not handled here are hints, or allow an overlap without demanding it.
+  for (const auto& [id, padding, value] : std::span(shape.attrs, shape.numAttrs)) {
+    if (id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE) cooperative = value.cooperative != 0;
+    if (id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION &&
+        abi::Dim3{value.clusterDim.x, value.clusterDim.y, value.clusterDim.z}.volume() > 1)
+      refuseClusters();
+    if (id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT)
+      fail(CUDA_ERROR_NOT_SUPPORTED, tr("the CPU device does not support programmatic events"));
+  }
+  launch({function, shape.gridDimX, shape.gridDimY, shape.gridDimZ, shape.blockDimX,
+          shape.blockDimY, shape.blockDimZ, shape.sharedMemBytes, arguments, extra},
+         shape.hStream, cooperative);
+}
+
+}  // namespace lockstep::device

@@ -1,0 +1,108 @@
+// What the CPU device tells a tool: the checker, the profiler or the debugger.
+//
+// LOCKSTEP_OBSERVER=NAME loads the module liblockstep-NAME.so from the device's folder. Without it
+// the observer does nothing, and kernels contain no hooks.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string_view>
+#include <variant>
+
+#include "abi/kernel.h"
+#include "support/pages.h"
+
+namespace lockstep::lower {
+class Hooks;
+}
+
+namespace lockstep::device {
+
+// The device's lowest parts have events too, so this file only names the higher ones.
+struct Allocation;
+struct Command;
+struct Context;
+struct Event;
+struct Fault;
+struct Function;
+class Grid;
+struct Hardware;
+struct Node;
+struct Stream;
+class Task;
+
+/// How the device is to behave for a tool.
+struct ToolSettings {
+  bool usesOneSeat = false;
+  bool forcesGeneralSchedule = false;
+  bool explainsRefusals = false;     ///< The tool says why a copy, a fill or a free is refused.
+  bool isolatesAllocations = false;  ///< Each has a gap after it, and its addresses are not reused.
+  bool retiresHandles = false;       ///< A new stream or event gets no recent one's handle.
+  /// If set, device memory is mapped at its device address too, closed, and these pages come here.
+  void (*viewDeviceMemory)(Range pages) = nullptr;
+};
+
+/// Unless a comment says otherwise, the device's lock is held.
+class Observer {
+ public:
+  /// A command on its way into a stream. A graph's nodes come within the command that runs it.
+  struct Step {
+    Stream& stream;
+    const Node* node;
+    std::function<void(const std::shared_ptr<Task>&)> add;  ///< Puts in a task of the tool's own.
+    std::function<void(Command&&)> perform;
+  };
+  using Work = std::variant<const Stream*, const Context*, const Event*>;
+  enum class Change {
+    Made,
+    Exported,   ///< Another process may use it from now on.
+    FreeAsked,  ///< Not yet validated. It has only the address, and the kind that the call is for.
+    Freed,
+  };
+
+  explicit Observer(ToolSettings wanted = {}) : settings(wanted) {}
+  virtual ~Observer() = default;
+
+  // Compiling, without the lock. Code is cached, so the hooks must depend on the PTX alone.
+  virtual std::shared_ptr<lower::Hooks> hooksFor(const Function&) { return nullptr; }
+  /// A function that the hooks call, or one that replaces a service of the device. Else null.
+  virtual void* findSymbol(std::string_view) const { return nullptr; }
+
+  /// Before the command is validated, even in a capture.
+  virtual void requested(const Command&) {}
+  virtual void nodeAdded(const Node&) {}
+  /// Must call `step.perform` once, and may change the command first.
+  virtual void enqueue(const Step& step, Command&& command) { step.perform(std::move(command)); }
+  /// The host has learnt that the work so far is done.
+  virtual void waited(Work) {}
+
+  /// The kernel is compiled, and has not begun. Launches from a kernel come here too.
+  virtual void launched(const Grid&) {}
+  /// Without the lock. A block may pause, and go on in another seat.
+  virtual void blockBegins(const abi::BlockContext&, const abi::Kernel&) {}
+  virtual void blockEnds(const abi::BlockContext&) {}
+  /// Returns whether the tool has told the user.
+  virtual bool faulted(const Fault&) { return false; }
+
+  virtual void changed(const Allocation&, Change) {}
+  virtual void resetting(const Context&) {}
+
+  // Both without the lock.
+  /// From a signal handler: host code has used a device address.
+  virtual void hostFaulted(uint64_t /*address*/) {}
+  /// The device still works, and is about to stop.
+  virtual void exiting() {}
+
+  const ToolSettings settings;
+};
+
+/// Each tool's module defines this. It may throw UserError. The hardware is still being built.
+extern "C" [[gnu::visibility("default")]] Observer* lockstepCreateObserver(Hardware& hardware);
+
+/// Loads the tool that the environment names, if any. Throws UserError.
+void startObserver(Hardware& hardware);
+Observer& observer();
+/// An address in the tool's module. Null in a plain run.
+const void* toolModule();
+
+}  // namespace lockstep::device

@@ -1,0 +1,81 @@
+// A launch as a task. Its pieces are the blocks.
+#pragma once
+
+#include <deque>
+
+#include "device/execution/hardware.h"
+#include "device/execution/launch.h"
+#include "device/execution/trap.h"
+#include "device/units/page_table.h"
+
+namespace lockstep::device {
+
+class Grid : public Task {
+ public:
+  /// Compiles the kernel if need be, and lets go of the lock meanwhile. Throws Failure.
+  static std::shared_ptr<Grid> create(Hardware& hardware, Launch launch);
+
+  Grid(Hardware& hardware, Launch launch, std::shared_ptr<const jit::LinkedKernel> code,
+       std::shared_ptr<const PageTable> pages);
+
+  Hardware& hardware() const { return hardware_; }
+  Context& context() const { return context_; }
+  const Launch& launch() const { return launch_; }
+  Module& module() const { return *launch_.function->module; }
+
+  /// How many running kernels launched it, one within the other.
+  uint32_t depth = 0;
+  /// A kernel that has read a clock may be waiting for time to pass.
+  std::atomic<bool> hasReadClock = false;
+
+  /// Adds a launch from this kernel that runs after its last block. Needs the lock.
+  void addSequel(TaskPtr child, bool isTail);
+  TaskPtr nextSequel() override;
+
+  bool isCancelled() const {
+    return context_.fault.load(std::memory_order_relaxed) != CUDA_SUCCESS ||
+           hardware_.scheduler.isStopped();
+  }
+
+  void run(Seat& seat) final;
+
+ protected:
+  /// May throw std::bad_alloc.
+  virtual void runBlocks(Seat& seat) = 0;
+
+  /// All but the block's index and owner.
+  abi::BlockContext describeBlock(const Seat& seat, Workspace& workspace) const;
+  abi::Dim3 blockAt(uint64_t linearIndex) const;
+
+  /// Fails the context, and tells the user if this is its first fault. Takes the lock.
+  void fail(const Trap& trap, const abi::BlockContext& block, const Workspace& workspace);
+
+  Hardware& hardware_;
+  Context& context_;
+  const Launch launch_;
+  const std::shared_ptr<const jit::LinkedKernel> code_;
+
+ private:
+  struct Sequels {
+    std::deque<TaskPtr> early, tail;
+  };
+
+  const std::shared_ptr<const PageTable> pages_;
+  const Range registered_ = hardware_.memory.registeredHull();
+  const uint64_t id_;
+  std::unique_ptr<Sequels> sequels_;
+};
+
+/// What BlockContext::owner points to.
+struct BlockOwner {
+  Grid* grid = nullptr;
+  uint32_t seatIndex = 0;
+  uint32_t lastLaunchError = 0;
+};
+
+inline BlockOwner& ownerOf(const abi::BlockContext& block) {
+  return *static_cast<BlockOwner*>(block.owner);
+}
+inline Grid& gridOf(const abi::BlockContext& block) { return *ownerOf(block).grid; }
+
+}  // namespace lockstep::device

@@ -1,0 +1,119 @@
+#include "device/execution/kernel_loader.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "device/base/failure.h"
+#include "device/base/observer.h"
+#include "device/execution/debugger.h"
+#include "device/execution/own_faults.h"
+#include "device/execution/services.h"
+#include "jit/lower/lower.h"
+#include "support/caches.h"
+#include "support/environment.h"
+#include "support/language.h"
+
+namespace lockstep::device {
+namespace {
+
+/// For each kernel. One that is dropped comes back from the disk.
+constexpr size_t kMaxVariants = 64;
+
+/// The notes of the library that has this address. They hold the linker's hash of its contents.
+std::string buildNotes(const void* address) {
+  if (address == nullptr) return "";
+  Dl_info self;
+  dladdr(address, &self);
+  const auto* base = static_cast<const char*>(self.dli_fbase);
+  const auto* header = reinterpret_cast<const ElfW(Ehdr)*>(base);
+  const auto* segments = reinterpret_cast<const ElfW(Phdr)*>(base + header->e_phoff);
+  std::string notes;
+  for (int i = 0; i < header->e_phnum; ++i) {
+    if (segments[i].p_type == PT_NOTE)
+      notes.append(base + segments[i].p_vaddr, segments[i].p_memsz);
+  }
+  return notes;
+}
+
+void* resolveSymbol(const std::string& name) {
+  void* service = observer().findSymbol(name);
+  if (service == nullptr) service = findService(name);
+  return service != nullptr ? service : dlsym(RTLD_DEFAULT, name.c_str());
+}
+
+}  // namespace
+
+KernelLoader::KernelLoader()
+    : settings_(simd::Settings::fromEnvironment()),
+      explains_(environmentText("LOCKSTEP_EXPLAIN").value_or("0") != "0"),
+      cache_(cacheFolder() / kKernelCache.folder, kKernelCache.byteLimit) {}
+
+std::shared_ptr<const jit::LinkedKernel> KernelLoader::codeFor(Function& function,
+                                                               const abi::Variant& variant,
+                                                               Scheduler& scheduler) {
+  auto& variants = function.variants;
+  const auto findVariant = [&] {
+    return std::ranges::find(variants, variant, [](const auto& entry) { return entry.first; });
+  };
+  if (findVariant() == variants.end()) {
+    std::shared_ptr<const jit::LinkedKernel> code;
+    try {
+      const Scheduler::Compiling unlocked(scheduler);
+      code = load(function, variant);
+    } catch (const UserError& error) {
+      fail(CUDA_ERROR_INVALID_PTX, tr("kernel {0}: {1}", function.displayName(), error.what()));
+    }
+    if (findVariant() == variants.end()) {  // Another thread may have been quicker.
+      if (explains_) std::fputs(forTerminal(code->kernel->explanation).c_str(), stderr);
+      if (variants.size() == kMaxVariants) variants.pop_back();
+      variants.emplace_back(variant, std::move(code));
+    }
+  }
+  const auto found = findVariant();
+  std::rotate(variants.begin(), found, found + 1);
+  return variants.front().second;
+}
+
+std::shared_ptr<const jit::LinkedKernel> KernelLoader::load(const Function& function,
+                                                            const abi::Variant& variant) {
+  std::call_once(prepared_, [this] {
+    // A kernel holds its own explanation, hence the language.
+    compilerKey_ = buildNotes(reinterpret_cast<void*>(buildNotes)) + buildNotes(toolModule()) +
+                   settings_.cacheKey() + messageLanguage();
+    linker_.emplace(resolveSymbol);
+  });
+  if (debugger() != nullptr) return debugger()->load(function, variant, *linker_);
+  const jit::Digest key = keyOf(function, variant);
+  if (settings_.dump.empty()) {
+    if (auto cached = cache_.load(key)) return linker_->link(std::move(*cached));
+  }
+  simd::Settings settings = settings_;
+  settings.forceGeneral |= observer().settings.forcesGeneralSchedule;
+  const std::shared_ptr<lower::Hooks> hooks = observer().hooksFor(function);
+  const auto lowerKernel = [&](llvm::Module& target) {
+    return lower::lowerKernel(function.module->source, function.source->name, target,
+                              variant.stackBytes, hooks.get());
+  };
+  std::vector<char> object;
+  containOwnFaults([&] { object = simd::compileKernel(lowerKernel, variant, settings); });
+  auto code = linker_->link(std::move(object));
+  cache_.store(key, code->object);
+  return code;
+}
+
+jit::Digest KernelLoader::keyOf(const Function& function, const abi::Variant& variant) const {
+  // A new field breaks this binding, and so cannot be left out of the key.
+  const auto& [block, stackBytes, sharedBytes, huge, paged, unaligned] = variant;
+  std::string text =
+      compilerKey_ + jit::hexadecimal(function.module->code->digest) + function.source->name;
+  for (const uint32_t number : std::initializer_list<uint32_t>{
+           block.x, block.y, block.z, stackBytes, sharedBytes, huge, paged, unaligned}) {
+    text += " " + std::to_string(number);
+  }
+  return jit::digestOf(text);
+}
+
+}  // namespace lockstep::device

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "device/execution/module.h"
+
+namespace lockstep::device {
+
+struct Launch {
+  std::shared_ptr<Function> function;
+  abi::Dim3 grid, block;
+  uint32_t sharedBytes = 0;  ///< The dynamic ones.
+  bool cooperative = false;
+  std::vector<std::byte> arguments;
+
+  /// Copies the arguments from either of cuLaunchKernel's two forms.
+  void packArguments(void** pointers, void** extra);
+
+  /// Throws Failure for a launch that an H100 refuses.
+  void validate(uint32_t processors) const;
+
+  /// How many blocks an H100 would run at once.
+  uint64_t residentBlocks() const;
+};
+
+std::string toText(abi::Dim3 value);
+
+}  // namespace lockstep::device

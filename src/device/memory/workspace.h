@@ -1,0 +1,50 @@
+// The memory of one running block: its shared memory, its frame and a copy of the arguments.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "abi/kernel.h"
+#include "support/pages.h"
+
+namespace lockstep::device {
+
+class Workspace {
+ public:
+  /// Shared memory gets up to `guardBytes` on each side that fault. Throws std::bad_alloc.
+  explicit Workspace(uint64_t guardBytes);
+
+  /// Points `block` at this memory. Throws std::bad_alloc.
+  void furnish(abi::BlockContext& block, uint64_t sharedBytes, uint64_t frameBytes,
+               std::span<const std::byte> arguments);
+
+  /// Whether a host address is in or around the shared memory.
+  bool surroundsShared(uint64_t address) const { return shared_.range().contains(address); }
+
+ private:
+  Reservation shared_, scratch_;
+  uint64_t sharedEnd_ = 0;
+};
+
+/// Any thread may use it.
+class WorkspacePool {
+ public:
+  struct GiveBack {
+    WorkspacePool* pool;
+    void operator()(Workspace* workspace) const { pool->giveBack(workspace); }
+  };
+  using Lease = std::unique_ptr<Workspace, GiveBack>;
+
+  Lease take();
+
+ private:
+  void giveBack(Workspace* workspace);
+
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Workspace>> idle_;
+  size_t count_ = 0;
+};
+
+}  // namespace lockstep::device

@@ -1,0 +1,11 @@
+// A call of cuBLAS or one of its relatives, as a task.
+#pragma once
+
+#include "abi/library_call.h"
+#include "device/streams/context.h"
+
+namespace lockstep::device {
+
+TaskPtr createLibraryTask(Memory& memory, uint32_t seats, Context& context, abi::LibraryCall call);
+
+}  // namespace lockstep::device

@@ -1,0 +1,50 @@
+#include "device/units/texture.h"
+
+namespace lockstep::device {
+
+uint32_t TexelFormat::channelBytes() const {
+  switch (type) {
+    case CU_AD_FORMAT_UNSIGNED_INT8:
+    case CU_AD_FORMAT_SIGNED_INT8: return 1;
+    case CU_AD_FORMAT_UNSIGNED_INT16:
+    case CU_AD_FORMAT_SIGNED_INT16:
+    case CU_AD_FORMAT_HALF: return 2;
+    case CU_AD_FORMAT_UNSIGNED_INT32:
+    case CU_AD_FORMAT_SIGNED_INT32:
+    case CU_AD_FORMAT_FLOAT: return 4;
+  }
+  return 0;
+}
+
+uint64_t TextureTable::add(Texture texture) {
+  if (slots_ == nullptr) {
+    auto pages = Reservation::make(kCapacity * sizeof *slots_);
+    if (!pages || !openPages(pages->range())) throw std::bad_alloc();
+    pages_ = std::move(*pages);
+    slots_ = reinterpret_cast<std::atomic<const Texture*>*>(pages_.range().begin);
+    end_ = 1;  // No texture has the handle 0.
+  }
+  if (vacant_.empty()) {
+    if (end_ == kCapacity) throw std::bad_alloc();
+    vacant_.push_back(end_++);
+  }
+  const uint64_t handle = vacant_.back();
+  slots_[handle] = new Texture(std::move(texture));
+  vacant_.pop_back();
+  return handle;
+}
+
+void TextureTable::remove(uint64_t handle) {
+  if (find(handle) == nullptr) return;
+  vacant_.push_back(handle);
+  delete slots_[handle].exchange(nullptr);
+}
+
+void TextureTable::removeAllOf(const Context& context) {
+  for (uint64_t handle = 1; handle < end_; ++handle) {
+    if (const Texture* texture = find(handle); texture != nullptr && texture->context == &context)
+      remove(handle);
+  }
+}
+
+}  // namespace lockstep::device

@@ -1,1 +1,0 @@
-lockstep_component(lower lockstep_ptx lockstep_support lockstep_llvm)

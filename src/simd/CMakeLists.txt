@@ -1,1 +1,0 @@
-lockstep_component(simd lockstep_lower lockstep_support lockstep_llvm)

@@ -1,0 +1,48 @@
+#include "tools/check/hooks/announcements.h"
+
+#include "abi/checked_build.h"
+
+namespace lockstep::check {
+
+using lower::Emitter;
+using lower::Expr;
+
+Expr announce(Emitter& e, uint32_t site, lower::Event event, const std::vector<Expr>& operands,
+              uint32_t number, const Expr& shuffled) {
+  const auto call = [&](const char* name, const std::vector<uint32_t>& constants = {}) {
+    return e.warpService(name, std::nullopt, constants, operands);
+  };
+  using enum lower::Event;
+  switch (event) {
+    case BarrierReached: return call("arriveAtBarrier", {site, number});
+    case BarrierLeft: return call("leaveBarrier");
+    case MayWait: return call("mayWait", {site});
+    case PartialBarrierLeft: return call("leavePartialBarrier");
+    case MeetingReached:
+      return e.warpService("arriveInWarp", std::nullopt, {site}, {operands[0], shuffled});
+    case MeetingLeft: return e.warpService("leaveInWarp", ptx::Type::U32, {site}, operands);
+    case Fence: return call("fence", {e.mnemonic().leavesBlock()});
+    case CopyBegun: return call("copyBegins", {site, number});
+    case CopiesCommitted: return call("commitCopies");
+    case CopiesAwaited: return call("awaitCopies", {number});
+    case TextureUsed: break;
+  }
+  return call("usesTexture", {site});
+}
+
+void announceMark(Emitter& e, const Sites& sites) {
+  const uint32_t site = sites.numberOf(e.instruction());
+  if (const auto array = sites[site].mark(abi::kLocalArrayMark)) {
+    e.warpService("localArray", std::nullopt, {array->bytes}, {e.source(1)});
+  } else if (const auto aligned = sites[site].mark(abi::kAlignedMark)) {
+    const Expr address = e.source(1);
+    e.when((address & (aligned->bytes - 1)) != 0,
+           [&] { e.warpService("misaligned", std::nullopt, {site, aligned->bytes}, {address}); });
+  } else if (const auto bound = sites[site].mark(abi::kIndexMark)) {
+    const Expr index = e.source(1).asUnsigned();
+    e.when(index >= bound->bytes,
+           [&] { e.warpService("badIndex", std::nullopt, {site}, {index}); });
+  }
+}
+
+}  // namespace lockstep::check

@@ -1,0 +1,124 @@
+// The code that the checker adds to a kernel: a call for each access to memory and for each event
+// that orders threads. Some registers also get two companions, which the calls pass on: a shadow
+// for their unwritten bytes, and an origin for the array that they point into.
+#include "tools/check/hooks/instrumentation.h"
+
+#include "jit/lower/hooks.h"
+#include "tools/check/hooks/announcements.h"
+#include "tools/check/hooks/origins.h"
+#include "tools/check/hooks/register_shadows.h"
+#include "tools/check/state/shadow.h"
+
+namespace lockstep::check {
+namespace {
+
+using lower::Emitter;
+using lower::Expr;
+using ptx::Instruction;
+using ptx::Opcode;
+using ptx::Type;
+
+/// Those on their way to a comparison.
+Registers testedRegisters(const ptx::Function& function) {
+  return reachable(function, sourcesOf(function, {Opcode::Setp}), Flow::Backward,
+                   [](const Instruction& instruction) {
+                     return movesBytes(instruction) || isOneOf(instruction, {Opcode::Xor});
+                   });
+}
+
+/// What an atomicCAS expects to find.
+Registers guessRegisters(const ptx::Function& function) {
+  Registers expected(function.registers.size());
+  forEachInstruction(function, [&](const Instruction& instruction) {
+    if (instruction.mnemonic->has(ptx::Modifier::Cas))
+      forEachRegister(instruction.operands[2], [&](uint32_t index) { expected[index] = true; });
+  });
+  return reachable(
+      function, std::move(expected), Flow::Backward,
+      [](const Instruction& instruction) { return isOneOf(instruction, {Opcode::Mov}); });
+}
+
+class Instrumentation final : public lower::Hooks {
+ public:
+  Instrumentation(const ptx::Module& module, const ptx::KernelLayout& layout)
+      : sites_(module, layout) {}
+
+  void enter(Emitter& e) override {
+    shadows_ = std::make_unique<RegisterShadows>(e, sites_);
+    origins_ = std::make_unique<Origins>(e, sites_);
+    tested_ = testedRegisters(e.function());
+    guesses_ = guessRegisters(e.function());
+  }
+
+  void execute(Emitter& e, const std::function<void()>& lower) override {
+    site_ = sites_.numberOf(e.instruction());
+    shadows_->checkSources(e);
+    const std::vector<Expr> origins = origins_->ofResults(e);
+    shadows_->beginResults(e);
+    announceMark(e, sites_);
+    lower();
+    shadows_->setResults(e);
+    origins_->setResults(e, origins);
+  }
+
+  void access(Emitter& e, Direction direction, const lower::Access& access,
+              const std::vector<Expr>& values) override {
+    if (access.address.space == ptx::Space::Param ||
+        e.mnemonic().form->kind == ptx::Kind::MemoryBarrier)
+      return;
+    const Expr address = e.toGeneric(access.address.space, access.address.value).asUnsigned();
+    const std::vector<uint32_t> constants = {site_, ptx::bytesOf(access.type) * access.count,
+                                             static_cast<uint32_t>(touchOf(e, direction, access))};
+    const std::optional<Expr> origin = origins_->ofAddress(e, direction == Direction::Load);
+    if (direction == Direction::Store) {
+      const Expr bits = lower::pack(values);
+      const Expr high = bits.bits() > 64 ? bits.field(64, 64) : e.constant(Type::U64, 0);
+      std::vector<Expr> operands = {address, bits.to(64), high, shadows_->stored(e)};
+      if (origin) operands.push_back(*origin);
+      e.warpService(origin ? "storeToArray" : "store", std::nullopt, constants, operands);
+      return;
+    }
+    shadows_->noteLoaded(
+        e, origin ? e.warpService("loadFromArray", Type::U32, constants, {address, *origin})
+                  : e.warpService("load", Type::U32, constants, {address}));
+    if (direction == Direction::Update && !e.has(ptx::Modifier::Exch)) shadows_->checkLoaded(e);
+  }
+
+  void event(Emitter& e, lower::Event event, const std::vector<Expr>& operands,
+             uint32_t number) override {
+    const bool isShuffle = e.opcode() == Opcode::Shfl;
+    const Expr shadow = announce(e, site_, event, operands, number,
+                                 isShuffle ? shadows_->of(e.operand(1)) : e.word(0));
+    if (isShuffle && event == lower::Event::MeetingLeft) shadows_->noteShuffled(shadow);
+  }
+
+ private:
+  Touch touchOf(Emitter& e, Direction direction, const lower::Access& access) const {
+    const bool isScoped = e.mnemonic().order >= ptx::Order::Relaxed;
+    if (direction == Direction::Update)
+      return e.mnemonic().leavesBlock() ? Touch::Atomic : Touch::BlockAtomic;
+    if (direction == Direction::Store)
+      return isScoped ? Touch::Atomic : access.isVolatile ? Touch::VolatileWrite : Touch::Write;
+    if (isScoped || hasResultIn(e.instruction(), guesses_) ||
+        (access.isVolatile && hasResultIn(e.instruction(), tested_)))
+      return Touch::StrongRead;
+    return access.isVolatile ? Touch::VolatileRead : Touch::Read;
+  }
+
+  const Sites sites_;
+  uint32_t site_ = 0;  ///< Of the instruction at hand.
+
+  // Of the function at hand.
+  std::unique_ptr<RegisterShadows> shadows_;
+  std::unique_ptr<Origins> origins_;
+  Registers tested_, guesses_;
+};
+
+}  // namespace
+
+std::shared_ptr<lower::Hooks> createHooks(const ptx::Module& module,
+                                          const ptx::KernelLayout& layout) {
+  return std::make_shared<Instrumentation>(module, layout);
+}
+
+}  // namespace lockstep::check

@@ -1,0 +1,99 @@
+#include "tools/check/state/launches.h"
+
+#include <cstring>
+
+#include "abi/checked_build.h"
+#include "device/execution/diagnosis.h"
+#include "ptx/instructions.h"
+#include "support/demangle.h"
+#include "support/language.h"
+
+namespace lockstep::check {
+namespace {
+
+bool polls(const ptx::Mnemonic& mnemonic) {
+  return mnemonic.space != ptx::Space::Shared &&
+         (mnemonic.opcode == ptx::Opcode::Atom ||
+          (mnemonic.opcode == ptx::Opcode::Ld && mnemonic.isVolatile()));
+}
+
+}  // namespace
+
+Kernel::Kernel(std::shared_ptr<device::Function> source)
+    : function(std::move(source)),
+      sites(function->module->source, function->layout),
+      name(kernelName(function->source->name)),
+      isLibrary(name.starts_with("cub::") || name.starts_with("thrust::")),
+      windows(sites.all().size()) {
+  for (const Site& site : sites.all()) {
+    mayWait |= polls(*site.instruction->mnemonic);
+    localBytes_.push_back(site.mark(abi::kLocalArrayMark).value_or(Mark()).bytes);
+  }
+}
+
+/// The sites that come too late share the last label.
+uint32_t Kernel::addLabel(uint32_t site) {
+  if (labelled_.size() < Record::kLabels) labelled_.push_back(site);
+  return windows[site].label = labelled_.size() - 1;
+}
+
+std::string Kernel::arrayName(uint32_t tag) const {
+  if (tag < kSharedOrigin) {
+    const Mark mark = sites[tag - kLocalOrigin].mark(abi::kLocalArrayMark).value_or(Mark());
+    return tr("the local variable '{0}'", mark.variable);
+  }
+  const std::string variable = variableName(sharedVariable(tag).name);
+  return isDynamic(tag) ? tr("the dynamic shared variable '{0}'", variable)
+                        : tr("the shared variable '{0}'", variable);
+}
+
+std::string Launch::nameThread(uint32_t blockNumber, uint32_t thread) const {
+  const auto text = [](uint32_t index, abi::Dim3 shape) {
+    return shape.volume() == shape.x ? std::to_string(index)
+                                     : device::toText(device::threadAt(index, shape));
+  };
+  return tr("thread {0} of block {1} of kernel {2}", text(thread, block), text(blockNumber, grid),
+            kernel->name);
+}
+
+Note Launch::origin() const {
+  return {trailOf(producer->site), tr("the kernel was launched here")};
+}
+
+void Block::Warp::spreadRecent(uint32_t lanes) {
+  earlierLanes_ |= lanes;
+  for (const uint32_t lane : SetBits(lanes)) earlierSites_[lane] = recentSite_;
+}
+
+void Block::begin(const abi::BlockContext& newContext, Launch& newLaunch, const abi::Kernel& code) {
+  context = &newContext;
+  launch = &newLaunch;
+  const auto [x, y, z] = context->blockIndex;
+  number = (z * context->grid.y + y) * context->grid.x + x;
+
+  const auto generic = [&](const std::byte* start, uint64_t bytes) {
+    return Range{reinterpret_cast<uint64_t>(start) - context->storageOffset, bytes};
+  };
+  const device::Function& function = *kernel().function;
+  const uint64_t sharedBytes = function.layout.dynamicSharedOffset + context->dynamicSharedBytes;
+  // The records of earlier blocks do no harm, as their times are over.
+  if (sharedBytes != shared.bytes || sharedFields_.empty())
+    sharedFields_.assign(Shadow::bytesFor(sharedBytes) / kWordBytes, 0);
+  shared = generic(context->shared, sharedBytes);
+  sharedShadow = Shadow(sharedFields_.data(), shared.begin, shared.bytes);
+  std::memset(sharedShadow.flags(shared.begin), 0, shared.bytes);
+  frame = generic(context->frame, code.frameBytes);
+  parameters = generic(context->parameters, function.source->parameterBytes);
+  frameFlags.clear();
+
+  const auto threads = static_cast<uint32_t>(launch->block.volume());
+  order.reset(threads);
+  warps.resize(roundUp(threads, abi::kWarpSize) / abi::kWarpSize);
+  for (Warp& warp : warps) warp.reset(~0U);
+  warps.back().reset(~0U >> (warps.size() * abi::kWarpSize - threads));
+  barrierSite = waitingSite = kNoSite;
+  skippers.clear();
+  copies.clear();
+}
+
+}  // namespace lockstep::check

@@ -1,0 +1,1 @@
+"""CUDA's threads for gdb. src/tools/debug/session.h describes the other side."""

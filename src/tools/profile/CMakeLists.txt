@@ -1,0 +1,29 @@
+# A profile is made in three places: the CPU device counts what kernels do, a library around the
+# driver records the timeline, and `lockstep profile` draws the conclusions.
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS show/page.html show/page.css
+                                       show/page.js)
+foreach(part html css js)
+  file(READ show/page.${part} ${part})
+endforeach()
+string(CONFIGURE "${html}" page @ONLY)
+file(CONFIGURE OUTPUT page.inc CONTENT "R\"page(@page@)page\"" @ONLY)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp model/*.cpp show/*.cpp)
+add_library(lockstep_profile STATIC ${sources})
+target_include_directories(lockstep_profile PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(lockstep_profile PUBLIC lockstep_ptx lockstep_support
+                                       PRIVATE nlohmann_json::nlohmann_json)
+
+file(GLOB sources CONFIGURE_DEPENDS kernels/*.cpp)
+lockstep_tool(profile ${sources})
+target_link_libraries(lockstep-profile PRIVATE lockstep_profile)
+
+# It runs beside a GPU too, where LLVM may be missing. So it holds the part of LLVM that finds lines.
+file(GLOB sources CONFIGURE_DEPENDS timeline/*.cpp)
+add_library(lockstep-timeline MODULE ${sources})
+target_link_libraries(lockstep-timeline PRIVATE lockstep_profile lockstep_headers lockstep_lines
+                                                LLVMSymbolize ${CMAKE_DL_LIBS})
+target_link_options(lockstep-timeline PRIVATE LINKER:--exclude-libs=ALL,--as-needed)
+set_target_properties(lockstep-timeline PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${LOCKSTEP_LIB_DIR})
+lockstep_precompile(standard lockstep_profile lockstep-timeline)

@@ -1,1 +1,0 @@
-lockstep_component(tune lockstep_support lockstep_llvm)

@@ -1,1 +1,0 @@
-lockstep_unit_tests(cpu lockstep_cpu)

@@ -1,0 +1,1 @@
+lockstep_unit_tests(device lockstep_device)

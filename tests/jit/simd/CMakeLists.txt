@@ -1,0 +1,1 @@
+lockstep_unit_tests(simd lockstep_jit)

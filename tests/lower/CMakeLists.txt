@@ -1,2 +1,0 @@
-lockstep_unit_tests(lower lockstep_lower instruction_cases)
-target_include_directories(lower_tests PRIVATE ../instructions)

@@ -1,1 +1,0 @@
-lockstep_unit_tests(simd lockstep_simd)

@@ -24,3 +24,5 @@ dependencies:
   - openblas=*=*pthreads*
   - pip
   - xxhash
+  - zlib
+  - zstd

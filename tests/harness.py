@@ -4,16 +4,24 @@ import os
 import subprocess
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("LOCKSTEP_BUILD", ROOT / "build"))
 LOCKSTEP = BUILD / "bin/lockstep"
 # For every program that a test builds, as scripts/test-threads needs.
 BUILD_FLAGS = os.environ.get("LOCKSTEP_TEST_FLAGS", "").split()
+IS_CI = "CI" in os.environ
 ENVIRONMENT = {
     "LOCKSTEP_CACHE": str(BUILD / "test-cache"),
     "LOCKSTEP_DEVICE": "cpu",
     "LOCKSTEP_LANG": "en",
 }
+
+
+def needs(is_there, what):
+    """Skips a test for want of a dependency. CI has installed them all, so there it fails."""
+    return pytest.mark.skipif(not is_there and not IS_CI, reason=f"it needs {what}")
 
 
 def execute(*command, env=None, **options):

@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from harness import BUILD, LOCKSTEP, ROOT, execute, lockstep, output_of, write
+from harness import BUILD, LOCKSTEP, ROOT, execute, lockstep, needs, output_of, write
 
 
 def complete(line):
@@ -43,10 +43,10 @@ SHELL_DRIVERS = {
 }
 
 
-@pytest.mark.parametrize("shell", SHELL_DRIVERS)
+@pytest.mark.parametrize(
+    "shell", [pytest.param(name, marks=needs(shutil.which(name), name)) for name in SHELL_DRIVERS]
+)
 def test_each_shells_script_completes_a_flag(tmp_path, shell):
-    if not shutil.which(shell):
-        pytest.skip(f"{shell} is not installed")
     script = write(tmp_path, output_of(lockstep("completion", shell)), "script")
     env = {"PATH": f"{LOCKSTEP.parent}:/usr/bin:/bin", "HOME": str(tmp_path)}
     done = execute(shutil.which(shell), "-c", SHELL_DRIVERS[shell], script, env=env)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import BUILD, execute, lockstep, output_of, write
+from harness import BUILD, execute, lockstep, needs, output_of, write
 
 
 def compile_to_ptx(folder, source, *flags):
@@ -165,7 +165,7 @@ def test_a_plain_host_compiler_computes_with_the_narrow_types(tmp_path):
     assert output_of(execute(program)) == "2048 0.100098 448 5\n"
 
 
-@pytest.mark.skipif(not (BUILD / "cccl").exists(), reason="scripts/install-cccl has not run")
+@needs((BUILD / "cccl").exists(), "scripts/install-cccl")
 def test_cub_and_libcudacxx_run(tmp_path):
     source = r"""
         #include <cooperative_groups.h>

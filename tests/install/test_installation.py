@@ -6,7 +6,7 @@ import shutil
 import textwrap
 
 import pytest
-from harness import BUILD, ROOT, execute, output_of, write
+from harness import BUILD, ROOT, execute, needs, output_of, write
 
 EXAMPLE = ROOT / "examples/tour/hello.cu"
 GREETING = "".join(f"hello from thread {thread}\n" for thread in range(4))
@@ -125,7 +125,7 @@ def test_leaves_another_toolkit_and_the_systems_folders_alone(tmp_path):
     assert theirs.read_text() == "NVIDIA's"
 
 
-@pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs Debian's dpkg-dev")
+@needs(shutil.which("dpkg-shlibdeps"), "Debian's dpkg-dev")
 def test_the_package_names_its_needs_and_keeps_out_of_nvidias_way(tmp_path):
     package = output_of(execute(ROOT / "packaging/build-deb", BUILD, tmp_path)).strip()
     needs = output_of(execute("dpkg-deb", "--field", package, "Depends"))

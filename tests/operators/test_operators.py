@@ -1,7 +1,6 @@
 """The ladders of examples/operators: their results, and what docs/operators.md says of them."""
 
 import json
-import os
 import random
 import re
 import shlex
@@ -42,12 +41,6 @@ COLUMNS = {
     "Instructions": ["instructions"],
 }
 
-# Compiling kernels is most of the time, and each tool does it anew. So by default only the profiler
-# runs, and leaves out the one kernel that takes as long as all the others together.
-RUNS_SLOW_TESTS = "LOCKSTEP_SLOW_TESTS" in os.environ
-LEFT_OUT = [] if RUNS_SLOW_TESTS else [("hgemm", "pipelined")]
-slow = pytest.mark.skipif(not RUNS_SLOW_TESTS, reason="LOCKSTEP_SLOW_TESTS is not set")
-
 
 def documented_steps(ladder):
     """The rows of the table that follows the link to a ladder's source."""
@@ -55,14 +48,12 @@ def documented_steps(ladder):
     section = re.search(rf"^## [^\n]*/{ladder}\.cu\).*?^(\|.*?)\n\n", page, re.M | re.S)
     heads, _, *rows = (re.split(r" *\| *", line)[1:-1] for line in section[1].splitlines())
     cells = (dict(zip(heads, row, strict=True)) for row in rows)
-    steps = {row["Step"].strip("`"): row for row in cells if row["Step"].startswith("`")}
-    return {name: row for name, row in steps.items() if (ladder, name) not in LEFT_OUT}
+    return {row["Step"].strip("`"): row for row in cells if row["Step"].startswith("`")}
 
 
 def assert_steps_are_right(ladder, size, *tool):
     steps = documented_steps(ladder)
-    choice = [word for step in steps for word in ("--step", step)] if LEFT_OUT else []
-    output = output_of(lockstep(*tool, *PROGRAM, ladder, *choice, *size.split()))
+    output = output_of(lockstep(*tool, *PROGRAM, ladder, *size.split()))
     assert [line.split() for line in output.splitlines()[1:]] == [[step, "ok"] for step in steps]
 
 
@@ -70,14 +61,13 @@ def test_every_ladder_is_tested():
     assert {source.stem for source in GALLERY.glob("*.cu")} == set(AWKWARD_SIZES)
 
 
-@pytest.mark.parametrize("tool", ["profile", pytest.param("run", marks=slow)])
+@pytest.mark.parametrize("tool", ["profile", "run"])
 @pytest.mark.parametrize("ladder", AWKWARD_SIZES)
 def test_steps_are_right_at_awkward_sizes(ladder, tool):
     for size in AWKWARD_SIZES[ladder]:
         assert_steps_are_right(ladder, size, tool)
 
 
-@slow
 @pytest.mark.parametrize("ladder", AWKWARD_SIZES)
 def test_checker_finds_nothing(tmp_path, ladder):
     report = tmp_path / "findings.json"

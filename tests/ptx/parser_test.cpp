@@ -141,7 +141,7 @@ TEST(Parser, RefusesWhatExceedsItsLimits) {
 }
 
 TEST(Parser, NamesWhatTheCpuDeviceLacksOnceEach) {
-  const std::string copy = "cp.async.bulk.commit_group;";
+  const std::string copy = "wgmma.commit_group.sync.aligned;";
   std::vector<std::string> messages;
   const Module module =
       parse(kernelWith(".loc 1 7 1\n" + copy + copy + "mov.u32 %r0, %cluster_ctarank;") +
@@ -149,12 +149,10 @@ TEST(Parser, NamesWhatTheCpuDeviceLacksOnceEach) {
   for (const Unsupported& use : findUnsupported(module)) {
     messages.push_back(join({use.file, std::to_string(use.line), use.message}, ":"));
   }
-  EXPECT_THAT(
-      messages,
-      ElementsAre(
-          "a.cu:7:the CPU device does not support the instruction 'cp.async.bulk.commit_group'",
-          HasSubstr("the register '%cluster_ctarank'"),
-          HasSubstr("the cluster directive '.reqnctapercluster 2, 1'")));
+  EXPECT_THAT(messages, ElementsAre("a.cu:7:the CPU device does not support the instruction "
+                                    "'wgmma.commit_group.sync.aligned'",
+                                    HasSubstr("the register '%cluster_ctarank'"),
+                                    HasSubstr("the cluster directive '.reqnctapercluster 2, 1'")));
 }
 
 TEST(Table, TakesModifiersInAnyOrderButTypesInTheirs) {
@@ -199,6 +197,25 @@ TEST(Printer, RoundTripsEveryMutantThatParses) {
     ASSERT_EQ(print(parse(printed)), printed) << text;
   }
   EXPECT_GT(parsed, 500);
+}
+
+TEST(Modifiers, EachStandsInTheTable) {
+  for (const std::string_view spelling : kModifierSpellings) {
+    const auto hasIt = [&](const Form& form) {
+      return std::any_of(form.groups.begin() + 1, form.groups.end(),
+                         [&](const WordGroup& group) { return group.contains(spelling); });
+    };
+    EXPECT_TRUE(std::ranges::any_of(allForms(), hasIt)) << spelling;
+  }
+}
+
+TEST(Modifiers, GiveTheOrderTheScopeAndTheRounding) {
+  const Mnemonic atomic("atom.acq_rel.cta.shared.add.u32", {});
+  EXPECT_TRUE(atomic.acquires() && atomic.releases() && !atomic.leavesBlock());
+  EXPECT_TRUE(atomic.has(Modifier::Add) && !atomic.has(Modifier::Min, Modifier::Max));
+  EXPECT_FALSE(Mnemonic("add.u32", {}).has(Modifier::Add));
+  EXPECT_EQ(Mnemonic("membar.sys", {}).order, Order::Sequential);
+  EXPECT_EQ(Mnemonic("cvt.rmi.s32.f32", {}).rounding, Rounding::Down);
 }
 
 }  // namespace

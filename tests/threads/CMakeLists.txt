@@ -4,6 +4,7 @@ option(LOCKSTEP_TSAN "Build the runtime and the CPU device for ThreadSanitizer" 
 if(LOCKSTEP_TSAN)
   foreach(target lockstep_device lockstep_runtime device_tests driver_tests)
     target_compile_options(${target} PRIVATE -fsanitize=thread -O1 -gline-tables-only)
+    set_target_properties(${target} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
   endforeach()
   foreach(target device_tests driver_tests)
     target_link_options(${target} PRIVATE -fsanitize=thread)

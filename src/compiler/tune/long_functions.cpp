@@ -1,4 +1,6 @@
-#include "compiler/tune/long_functions.h"
+// The back end's strength reduction and reassociation only save arithmetic, and take up to cubic
+// time: 2 seconds for 500 statements like `out[i + 7 * n] = in[i + 7 * n]`, and 15 for 1,000.
+#include "compiler/tune/passes.h"
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/IR/InstIterator.h>

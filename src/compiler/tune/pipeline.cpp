@@ -10,10 +10,8 @@
 
 #include "abi/image.h"
 #include "compiler/tune/load_ahead.h"
-#include "compiler/tune/long_functions.h"
 #include "compiler/tune/merge_blocks.h"
 #include "compiler/tune/passes.h"
-#include "compiler/tune/wrapping_indices.h"
 #include "support/error.h"
 
 namespace lockstep::tune {

@@ -1,4 +1,6 @@
-#include "compiler/tune/wrapping_indices.h"
+// The back end moves a constant out of an address: p[i + 4] becomes (p + i)[4]. It also does so
+// where the sum is narrow and may wrap, as in p[(short)(i + 4)], and then reads the wrong element.
+#include "compiler/tune/passes.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>

@@ -6,11 +6,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import BUILD, LOCKSTEP, ROOT, execute, lockstep, output_of, write
+from harness import BUILD, LOCKSTEP, ROOT, execute, lockstep, needs, output_of, write
 
-pytestmark = pytest.mark.skipif(
-    not (BUILD / "lib64/liblockstep_mpi.a").exists(), reason="Open MPI was missing from the build"
-)
+pytestmark = needs((BUILD / "lib64/liblockstep_mpi.a").exists(), "Open MPI")
 
 HERE = Path(__file__).parent
 ON_THIS_HOST = {
@@ -101,10 +99,9 @@ def test_the_checker_sees_a_send_that_does_not_wait_for_its_kernel(mistakes):
     assert "stream-race" in done.stderr and "fill" in done.stderr
 
 
+@needs(shutil.which("ip"), "iproute2")
 def test_halos_cross_between_two_hosts(tmp_path):
     unshare = ["unshare", "--map-root-user", "--net", "--uts"]
-    if not shutil.which("ip"):
-        pytest.skip("the hosts need `ip`, from iproute2")
     if (trial := execute(*unshare, "true")).returncode != 0:
         pytest.skip(f"network namespaces cannot be made here: {trial.stderr}")
     program = build(ROOT / "examples/mpi/halo-exchange.cu", tmp_path, "-ccbin", "mpicxx")

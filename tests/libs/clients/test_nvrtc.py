@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import BUILD, execute, lockstep, output_of, write
+from harness import BUILD, execute, lockstep, needs, output_of, write
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +32,7 @@ def test_on_a_gpu_the_calls_go_to_nvidias_library(program, tmp_path):
     assert done.stdout == "NVRTC_ERROR_OUT_OF_MEMORY\n"
 
 
-@pytest.mark.skipif(not (BUILD / "cccl").exists(), reason="scripts/install-cccl has not run")
+@needs((BUILD / "cccl").exists(), "scripts/install-cccl")
 def test_libcudacxx_compiles_from_the_toolkit_and_from_a_copy(tmp_path):
     source = r"""
         #include <nvrtc.h>

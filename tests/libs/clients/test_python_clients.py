@@ -4,14 +4,13 @@ import json
 import sys
 from pathlib import Path
 
-import pytest
-from harness import BUILD, ROOT, lockstep, output_of, write
+from harness import BUILD, ROOT, lockstep, needs, output_of, write
 
 HERE = Path(__file__).parent
 PYTHON = BUILD / "python-clients/bin/python"
-needs_clients = pytest.mark.skipif(
-    not (BUILD / "python-clients/requirements.txt").exists(),
-    reason="scripts/install-python-clients has not run",
+needs_clients = needs(
+    (BUILD / "python-clients/requirements.txt").exists(),
+    "scripts/install-python-clients",
 )
 
 

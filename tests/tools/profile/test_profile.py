@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import execute, lockstep, output_of, write
+from harness import IS_CI, execute, lockstep, output_of, write
 
 HERE = Path(__file__).parent
 TWINS = HERE / "twins.cu"
@@ -172,7 +172,7 @@ def test_the_timeline_has_streams_bytes_and_lines_but_no_cpu_times(counted):
 
 def rendered(page):
     """The page after its script has run, without the data and the script."""
-    if shutil.which("chromium") is None:
+    if shutil.which("chromium") is None and not IS_CI:
         pytest.skip("Chromium is not installed")
     flags = ("--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking")
     done = execute(

@@ -1,4 +1,11 @@
-#include "compiler/frontend/ir/aligned_fields.h"
+// With float4 arrays that may overlap,
+//
+//   c[i].x = a[i].x + b[i].x;  c[i].y = a[i].y + b[i].y;  ...
+//
+// LLVM fears that c[i].x is a[i].y, and so keeps twelve accesses where nvcc makes three. But an x
+// and a y lie at different offsets from a multiple of 16. This pass says so with alias scopes, one
+// for each of the four words, and the back end then joins the accesses.
+#include "compiler/frontend/ir/steps.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Instructions.h>

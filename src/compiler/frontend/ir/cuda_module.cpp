@@ -1,4 +1,4 @@
-#include "compiler/frontend/ir/cuda_module.h"
+#include "compiler/frontend/ir/steps.h"
 
 #include <clang/Basic/LangOptions.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -11,7 +11,6 @@
 #include <llvm/Support/NVPTXAddrSpace.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
-#include "compiler/frontend/ir/device_builtins.h"
 #include "compiler/frontend/syntax/leniency.h"
 #include "compiler/protocol.h"
 #include "compiler/toolkit.h"

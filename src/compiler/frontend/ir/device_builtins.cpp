@@ -1,4 +1,5 @@
-#include "compiler/frontend/ir/device_builtins.h"
+// Gives meaning to the names that device code uses and that no header can define.
+#include "compiler/frontend/ir/steps.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>

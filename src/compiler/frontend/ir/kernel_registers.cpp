@@ -1,4 +1,5 @@
-#include "compiler/frontend/ir/kernel_registers.h"
+// What the compiler tells the device of a kernel's registers.
+#include "compiler/frontend/ir/steps.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>

@@ -1,4 +1,6 @@
-#include "compiler/frontend/ir/last_offsets.h"
+// For `row = t / 16 * 8`, LLVM writes row + 7 as `t / 2 | 7`. The last of eight neighbouring
+// accesses then has an address of its own, and is not joined with the rest. This restores the sum.
+#include "compiler/frontend/ir/steps.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>

@@ -11,16 +11,13 @@
 #include "abi/checked_build.h"
 #include "abi/debug_build.h"
 #include "compiler/frontend/ir/checked_build.h"
-#include "compiler/frontend/ir/cuda_module.h"
 #include "compiler/frontend/ir/debug_build.h"
-#include "compiler/frontend/ir/kernel_registers.h"
+#include "compiler/frontend/ir/steps.h"
 #include "compiler/frontend/ir/tuned_build.h"
-#include "compiler/frontend/ir/wide_copies.h"
 #include "compiler/frontend/modes.h"
 #include "compiler/protocol.h"
 #include "compiler/toolkit.h"
-#include "compiler/tune/long_functions.h"
-#include "compiler/tune/wrapping_indices.h"
+#include "compiler/tune/passes.h"
 
 namespace lockstep::compiler {
 namespace {

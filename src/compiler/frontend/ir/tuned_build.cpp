@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "compiler/frontend/ir/wide_copies.h"
+#include "compiler/frontend/ir/steps.h"
 #include "compiler/tune/pipeline.h"
 #include "support/error.h"
 #include "support/files.h"

@@ -1,12 +1,11 @@
-#include "compiler/frontend/ir/wide_copies.h"
+// A float4 should move in one 128-bit access. LLVM moves it in two halves, or in four words if one
+// field was changed on the way, and a warp then touches each of its sectors two or four times.
+#include "compiler/frontend/ir/steps.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Passes/PassBuilder.h>
-
-#include "compiler/frontend/ir/aligned_fields.h"
-#include "compiler/frontend/ir/last_offsets.h"
 
 namespace lockstep::compiler {
 namespace {

@@ -12,17 +12,17 @@ namespace lockstep::ptx {
   X(A, "a") X(A1d, "a1d") X(A2d, "a2d") X(AcqRel, "acq_rel") X(Acquire, "acquire") \
   X(Acube, "acube") X(Add, "add") X(Aligned, "aligned") X(All, "all") X(And, "and") X(Any, "any") \
   X(Arrive, "arrive") X(ArriveDrop, "arrive_drop") X(B, "b") X(B4e, "b4e") X(Ballot, "ballot") \
-  X(Bfly, "bfly") X(Ca, "ca") X(CacheHint, "L2::cache_hint") X(Cas, "cas") X(Cc, "cc") X(Cg, "cg") \
-  X(Clamp, "clamp") X(Col, "col") X(CommitGroup, "commit_group") X(Cta, "cta") X(Cv, "cv") \
-  X(D1, "1d") X(D2, "2d") X(D3, "3d") X(Dec, "dec") X(Down, "down") X(Ecl, "ecl") X(Ecr, "ecr") \
-  X(Entry, "param::entry") X(Eq, "eq") X(Equ, "equ") X(Exch, "exch") X(F4e, "f4e") \
-  X(Finite, "finite") X(Ftz, "ftz") X(Full, "full") X(G, "g") X(Ge, "ge") X(Geu, "geu") \
-  X(Grad, "grad") X(Gt, "gt") X(Gtu, "gtu") X(Height, "height") X(Hi, "hi") X(Hs, "hs") \
-  X(Inc, "inc") X(Infinite, "infinite") X(Init, "init") X(Inval, "inval") X(KeepNan, "NaN") \
-  X(L, "l") X(Le, "le") X(Leu, "leu") X(Level, "level") X(Lo, "lo") X(Load, "load") X(Ls, "ls") \
-  X(Lt, "lt") X(Ltu, "ltu") X(Max, "max") X(Min, "min") X(Mma, "mma") X(Nan, "nan") X(Nc, "nc") \
-  X(Ne, "ne") X(Neu, "neu") X(Noftz, "noftz") X(Noinc, "noinc") X(Notanumber, "notanumber") \
-  X(Number, "number") X(Or, "or") X(Pack, "pack") X(Parity, "parity") \
+  X(Bfly, "bfly") X(Bulk, "bulk") X(Ca, "ca") X(CacheHint, "L2::cache_hint") X(Cas, "cas") \
+  X(Cc, "cc") X(Cg, "cg") X(Clamp, "clamp") X(Col, "col") X(CommitGroup, "commit_group") \
+  X(Cta, "cta") X(Cv, "cv") X(D1, "1d") X(D2, "2d") X(D3, "3d") X(Dec, "dec") X(Down, "down") \
+  X(Ecl, "ecl") X(Ecr, "ecr") X(Entry, "param::entry") X(Eq, "eq") X(Equ, "equ") X(Exch, "exch") \
+  X(F4e, "f4e") X(Finite, "finite") X(Ftz, "ftz") X(Full, "full") X(G, "g") X(Ge, "ge") \
+  X(Geu, "geu") X(Grad, "grad") X(Gt, "gt") X(Gtu, "gtu") X(Height, "height") X(Hi, "hi") \
+  X(Hs, "hs") X(Inc, "inc") X(Infinite, "infinite") X(Init, "init") X(Inval, "inval") \
+  X(KeepNan, "NaN") X(L, "l") X(Le, "le") X(Leu, "leu") X(Level, "level") X(Lo, "lo") \
+  X(Load, "load") X(Ls, "ls") X(Lt, "lt") X(Ltu, "ltu") X(Max, "max") X(Min, "min") X(Mma, "mma") \
+  X(Nan, "nan") X(Nc, "nc") X(Ne, "ne") X(Neu, "neu") X(Noftz, "noftz") X(Noinc, "noinc") \
+  X(Notanumber, "notanumber") X(Number, "number") X(Or, "or") X(Pack, "pack") X(Parity, "parity") \
   X(PendingCount, "pending_count") X(Po, "po") X(Popc, "popc") X(R, "r") X(Rc16, "rc16") \
   X(Rc8, "rc8") X(Red, "red") X(Relaxed, "relaxed") X(Release, "release") X(Relu, "relu") \
   X(Rm, "rm") X(Rmi, "rmi") X(Rn, "rn") X(Rna, "rna") X(Rni, "rni") X(Row, "row") X(Rp, "rp") \

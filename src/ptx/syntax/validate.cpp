@@ -16,8 +16,10 @@ class Checker {
 
   std::string check(const Operand& operand, const OperandRule& rule, Type type) const {
     switch (rule.shape) {
-      case Shape::Address: return operand.kind == Operand::Kind::Address ? "" : tr("an address in brackets");
-      case Shape::Constant: return operand.kind == Operand::Kind::Integer ? "" : tr("a whole constant");
+      case Shape::Address:
+        return operand.kind == Operand::Kind::Address ? "" : tr("an address in brackets");
+      case Shape::Constant:
+        return operand.kind == Operand::Kind::Integer ? "" : tr("a whole constant");
       case Shape::Label:
       case Shape::Anything: return "";
       case Shape::Value: break;
@@ -27,7 +29,8 @@ class Checker {
       return first.empty() ? checkScalar(operand.elements[1], true, Type::Pred) : first;
     }
     const size_t length = rule.followsVector ? mnemonic_.vectorLength : 1;
-    if (operand.kind != Operand::Kind::Vector && length == 1) return checkScalar(operand, rule.isResult, type);
+    if (operand.kind != Operand::Kind::Vector && length == 1)
+      return checkScalar(operand, rule.isResult, type);
     const size_t found = operand.kind == Operand::Kind::Vector ? operand.elements.size() : 0;
     if (mnemonic_.opcode == Opcode::Mov && length == 1 && (found == 2 || found == 4)) {
       return checkElements(operand, rule, typeNamed("b" + std::to_string(bitsOf(type) / found)));
@@ -38,12 +41,14 @@ class Checker {
 
   std::string checkScalar(const Operand& operand, bool isResult, Type type) const {
     switch (operand.kind) {
-      case Operand::Kind::Register: return fits(function_.registers[operand.index].type, type) ? "" : sized(type);
+      case Operand::Kind::Register:
+        return fits(function_.registers[operand.index].type, type) ? "" : sized(type);
       case Operand::Kind::Sink: return isResult ? "" : tr("a value");
       case Operand::Kind::Vector:
       case Operand::Kind::List:
       case Operand::Kind::Pair:
-      case Operand::Kind::Address: return isResult ? tr("a register") : tr("a register or a constant");
+      case Operand::Kind::Address:
+        return isResult ? tr("a register") : tr("a register or a constant");
       default: return isResult ? tr("a register") : "";
     }
   }
@@ -62,8 +67,9 @@ class Checker {
   /// Loads, stores and conversions may use wider registers than their types need.
   bool fits(Type held, Type wanted) const {
     if (held == Type::Pred || wanted == Type::Pred) return held == wanted;
-    const Kind kind = mnemonic_.form->kind;
-    const bool mayBeWider = kind == Kind::Memory || kind == Kind::Convert || kind == Kind::Texture;
+    const auto kind = mnemonic_.form->kind;
+    const bool mayBeWider =
+        kind == ptx::Kind::Memory || kind == ptx::Kind::Convert || kind == ptx::Kind::Texture;
     return mayBeWider ? bitsOf(held) >= bitsOf(wanted) : bitsOf(held) == bitsOf(wanted);
   }
 

@@ -43,9 +43,25 @@ void copy(Emitter& e) {
   e.when(bytes < size, [&] { copyPart(e, from, to, bytes); });
 }
 
+/// cp.async.bulk from shared to global memory. It too ends at once.
+void copyBulk(Emitter& e) {
+  const Address to = e.address(0, ptx::Space::Global), from = e.address(1, ptx::Space::Shared);
+  const Expr bytes = e.source(2);
+  const Slot next(e.word(0));
+  e.when(bytes != 0, [&] {
+    e.repeat([&] {
+      const Expr at = next.get();
+      e.store({to + at, Type::B32, 4}, e.load({from + at, Type::B32, 4}));
+      next.set(at + 16);
+      return at + 16 < bytes;
+    });
+  });
+}
+
 }  // namespace
 
 void lowerMemory(Emitter& e) {
+  if (e.has(Modifier::Bulk)) return copyBulk(e);
   if (e.opcode() == Opcode::Cp) {
     copy(e);
     const Expr target = e.toGeneric(ptx::Space::Shared, e.address(0, ptx::Space::Shared).value);
@@ -62,6 +78,7 @@ void lowerMemory(Emitter& e) {
 
 void lowerHint(Emitter& e) {
   if (e.opcode() == Opcode::Createpolicy) e.setResult(e.constant(Type::B64, 0));
+  if (e.has(Modifier::Bulk)) return;  // Its groups are not those of cp.async.
   if (e.has(Modifier::CommitGroup, Modifier::WaitAll)) e.tell(Event::CopiesCommitted);
   if (e.has(Modifier::WaitAll)) e.tell(Event::CopiesAwaited);
   if (e.has(Modifier::WaitGroup)) e.tell(Event::CopiesAwaited, {}, e.operand(0).value);

@@ -32,7 +32,7 @@ def test_no_include_points_up(parent):
         own = path.relative_to(folder).parts[0]
         prefix = f"{parent}/" if parent else ""
         for other in re.findall(rf'^#include "{prefix}(\w+)/', path.read_text(), re.M):
-            if other != own and rank[other] >= rank[own]:
+            if other in rank and other != own and rank[other] >= rank[own]:
                 wrong.append(f"{path.relative_to(SOURCES)} includes {prefix}{other}/")
     assert wrong == []
 

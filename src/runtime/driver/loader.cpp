@@ -86,8 +86,9 @@ void recordTimeline() {
   const char* path = environmentValue("LOCKSTEP_TIMELINE_LIBRARY");
   if (path == nullptr) return;
   void* library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
-  void* wrap = library != nullptr ? dlsym(library, "lockstepRecordTimeline") : nullptr;
-  if (wrap != nullptr) return reinterpret_cast<void (*)(Driver*)>(wrap)(&theDriver);
+  void* wrap = library != nullptr ? dlsym(library, "lockstepWrapDriver") : nullptr;
+  if (wrap != nullptr)
+    return reinterpret_cast<void (*)(Driver*, size_t)>(wrap)(&theDriver, sizeof theDriver);
   reportFormatted(N_("the timeline cannot be recorded (%s)"), dlerror());
 }
 

@@ -28,7 +28,7 @@ void refuseUndecodedLiteral(Preprocessor& preprocessor, const Token& token) {
 
 namespace {
 
-class Plugin : public PluginASTAction {
+class LiteralPlugin : public PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef) override {
     for (const unsigned own : {diag::warn_bad_string_encoding, diag::warn_bad_character_encoding}) {
       compiler.getDiagnostics().setSeverity(own, diag::Severity::Ignored, {});
@@ -45,7 +45,7 @@ class Plugin : public PluginASTAction {
 };
 
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization): clang's way to register.
-const FrontendPluginRegistry::Add<Plugin> kPlugin("undecoded-literals", "");
+const FrontendPluginRegistry::Add<LiteralPlugin> kLiteralPlugin("undecoded-literals", "");
 
 }  // namespace
 }  // namespace lockstep::compiler

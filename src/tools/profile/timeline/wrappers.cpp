@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <cstring>
 
 #include "abi/library_call.h"
 #include "support/catalogue.h"
@@ -24,6 +25,7 @@ pid_t recordedProcess;
 /// by its type: a call without one blocks.
 template <auto entry, class Describe, class... Arguments>
 void replace(CUresult (*&slot)(Arguments...)) {
+  if (recorder->real.*entry == nullptr) return;
   slot = [](Arguments... arguments) {
     Operation operation = Describe()(arguments...);
     const auto takeStream = [&]<class T>(const T& argument) {
@@ -166,15 +168,27 @@ void submitTimeline() try {
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] void lockstepRecordTimeline(Driver* table) {
+/// An earlier release's executable has fewer `bytes` of the table.
+extern "C" [[gnu::visibility("default")]] void lockstepWrapDriver(Driver* stored, size_t bytes) {
+  Driver table = {};
+  bytes = std::min(bytes, sizeof table);
+  std::memcpy(&table, stored, bytes);
   if (recorder == nullptr) {
-    recorder = new TimelineRecorder(*table);
+    recorder = new TimelineRecorder(table);
     recordedProcess = getpid();
     std::atexit(submitTimeline);
   }
-  wrapCopies(*table);
-  wrapFills(*table);
-  wrapLaunchesAndWaits(*table);
+  wrapCopies(table);
+  wrapFills(table);
+  wrapLaunchesAndWaits(table);
+  std::memcpy(stored, &table, bytes);
+}
+
+/// Executables that do not tell their table's size call this.
+extern "C" [[gnu::visibility("default")]] void lockstepRecordTimeline(Driver* stored) {
+  constexpr size_t kBytes = offsetof(Driver, cuInit) + 262 * sizeof(void*);
+  static_assert(offsetof(Driver, cuUserObjectCreate) == kBytes, "new calls go at the table's end");
+  lockstepWrapDriver(stored, kBytes);
 }
 
 extern "C" [[gnu::visibility("default")]] CUresult lockstepRecordLibraryCall(

@@ -23,7 +23,7 @@ endfunction()
 lockstep_install(toolkit bin include lib64 libexec nvvm share targets)
 install(DIRECTORY docs examples DESTINATION share/doc/lockstep COMPONENT toolkit
         PATTERN __pycache__ EXCLUDE)
-file(GLOB top_pages README*.md LICENSE)
+file(GLOB top_pages README*.md CHANGELOG.md CONTRIBUTING.md LICENSE)
 install(FILES ${top_pages} DESTINATION share/doc/lockstep COMPONENT toolkit)
 
 # These headers are not ours to hand on, so packages leave this component out.

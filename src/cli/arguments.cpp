@@ -16,10 +16,10 @@ Arguments::Arguments(const Strings& words, const std::vector<Option>& options, E
       flags.push_back(*word);
     } else if (option->value.empty() || name != *word) {
       values[name] = word->substr(std::min(name.size() + 1, word->size()));
-    } else if (++word == words.end() || *word == "--") {
+    } else if (word + 1 == words.end() || word[1] == "--") {
       throw UserError(tr("{0} needs a value", name));
     } else {
-      values[name] = *word;
+      values[name] = *++word;
     }
   }
   tail.assign(word, words.end());

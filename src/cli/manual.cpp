@@ -3,9 +3,9 @@
 #include "cli/commands.h"
 #include "compiler/flags/flags.h"
 #include "gpus/model.h"
-#include "support/locale_names.h"
 #include "support/error.h"
 #include "support/language.h"
+#include "support/locale_names.h"
 #include "tools/check/report/options.h"
 
 namespace lockstep::cli {

@@ -1,6 +1,5 @@
 #include "runtime/image.h"
 
-#include <array>
 #include <cstring>
 
 #include "abi/image.h"

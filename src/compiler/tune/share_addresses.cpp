@@ -27,7 +27,8 @@ struct Element {
     Value *left = nullptr, *right = nullptr;
     if (const auto* number = dyn_cast<ConstantInt>(value)) {
       constant += number->getSExtValue();
-    } else if (depth < kDeepestOffset && match(value, m_NSWAddLike(m_Value(left), m_Value(right)))) {
+    } else if (depth < kDeepestOffset &&
+               match(value, m_NSWAddLike(m_Value(left), m_Value(right)))) {
       add(left, depth + 1);
       add(right, depth + 1);
     } else {

@@ -1,5 +1,4 @@
 // Device, managed, pinned and registered memory.
-#include <cstring>
 
 #include "device/api/api.h"
 #include "device/base/observer.h"

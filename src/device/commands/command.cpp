@@ -1,8 +1,8 @@
 #include "device/commands/command.h"
 
-#include "device/commands/dispatcher.h"
 #include "device/base/observer.h"
 #include "device/commands/branch.h"
+#include "device/commands/dispatcher.h"
 #include "device/execution/grid.h"
 #include "device/streams/shared_event.h"
 #include "device/units/copy_plan.h"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "device/commands/dispatcher.h"
 #include "device/base/observer.h"
+#include "device/commands/dispatcher.h"
 #include "support/language.h"
 
 namespace lockstep::device {

@@ -1,7 +1,6 @@
 #include "device/execution/diagnosis.h"
 
 #include "ptx/special_registers.h"
-#include "support/language.h"
 
 namespace lockstep::device {
 namespace {

@@ -104,7 +104,8 @@ std::shared_ptr<Code> parseCode(Scheduler& scheduler, std::string_view text) {
   return code;
 }
 
-std::shared_ptr<Module> loadModule(Memory& memory, Context& context, std::shared_ptr<Code> code) {
+std::shared_ptr<Module> loadModule(Memory& memory, Context& context,
+                                   const std::shared_ptr<Code>& code) {
   auto module = std::make_shared<Module>(context, code);
   module->constantBytes = ptx::constantBytesOf(code->source);
   std::vector<size_t> fresh;

@@ -93,7 +93,8 @@ struct LinkState {
 /// Lets go of the lock while it parses. Throws UserError for PTX that a GPU would refuse.
 std::shared_ptr<Code> parseCode(Scheduler& scheduler, std::string_view text);
 
-std::shared_ptr<Module> loadModule(Memory& memory, Context& context, std::shared_ptr<Code> code);
+std::shared_ptr<Module> loadModule(Memory& memory, Context& context,
+                                   const std::shared_ptr<Code>& code);
 
 /// Frees the variables that are its own. No kernel of it may be running.
 void unloadModule(Memory& memory, Module& module);

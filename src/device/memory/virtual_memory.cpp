@@ -2,8 +2,6 @@
 
 #include <sys/mman.h>
 
-#include <vector>
-
 #include "device/base/failure.h"
 
 namespace lockstep::device {

@@ -35,7 +35,8 @@ llvm::Type* typeOf(IRBuilderBase& builder, char code) {
   }
 }
 
-Function* declare(IRBuilderBase& builder, StringRef name, llvm::Type* result, ArrayRef<llvm::Type*> inputs) {
+Function* declare(IRBuilderBase& builder, StringRef name, llvm::Type* result,
+                  ArrayRef<llvm::Type*> inputs) {
   Module* module = builder.GetInsertBlock()->getModule();
   auto* function = cast<Function>(
       module->getOrInsertFunction(name, FunctionType::get(result, inputs, false)).getCallee());

@@ -96,18 +96,10 @@ void multiplyAdd(Number alpha, const Matrix& a, const Matrix& b, Number beta, co
   const cudaDataType type = c.type;
   const Stored left(a), right(b);
   if (c.columns == 1 && !b.isConjugated) {
-    return void(compute(kGemv, type,
-                   {left.op,
-                    left.matrix.rows,
-                    left.matrix.columns,
-                    {alpha, type},
-                    a,
-                    left.ld(),
-                    b,
-                    incrementOf(b),
-                    {beta, type},
-                    c,
-                    incrementOf(c)}));
+    compute(kGemv, type,
+            {left.op, left.matrix.rows, left.matrix.columns, Word(alpha, type), a, left.ld(), b,
+             incrementOf(b), Word(beta, type), c, incrementOf(c)});
+    return;
   }
   if (!isColumnMajor(c)) {
     const Buffer packed(type, c);
@@ -116,23 +108,13 @@ void multiplyAdd(Number alpha, const Matrix& a, const Matrix& b, Number beta, co
   }
   const Int ldc = c.columns > 1 ? c.columnStride : c.rows;
   compute(kGemm, type,
-          {left.op,
-           right.op,
-           c.rows,
-           c.columns,
-           a.columns,
-           {alpha, type},
-           a,
-           left.ld(),
-           b,
-           right.ld(),
-           {beta, type},
-           c,
-           ldc});
+          {left.op, right.op, c.rows, c.columns, a.columns, Word(alpha, type), a, left.ld(), b,
+           right.ld(), Word(beta, type), c, ldc});
 }
 
 void scale(Number factor, const Matrix& x) {
-  if (factor != 0.) return void(compute(kScal, x.type, {x.rows, {factor, x.type}, x, incrementOf(x)}));
+  if (factor != 0.)
+    return void(compute(kScal, x.type, {x.rows, {factor, x.type}, x, incrementOf(x)}));
   forEachElement(x, [](auto& element, Int, Int) { element *= 0; });
 }
 

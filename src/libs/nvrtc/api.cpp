@@ -3,8 +3,6 @@
 #include <nvrtc.h>
 
 #include <atomic>
-#include <cstring>
-#include <span>
 
 #include "compiler/flags/architecture.h"
 #include "libs/nvrtc/compilation.h"

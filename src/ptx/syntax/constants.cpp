@@ -8,14 +8,15 @@
 namespace lockstep::ptx {
 namespace {
 
-
 /// PTX computes in 64 bits, signed or unsigned, or in double precision.
 struct Constant {
   Operand::Kind kind = Operand::Kind::Integer;
   uint64_t bits = 0;
   bool isUnsigned = false;
 
-  static Constant of(double value) { return {Operand::Kind::Float64, std::bit_cast<uint64_t>(value)}; }
+  static Constant of(double value) {
+    return {Operand::Kind::Float64, std::bit_cast<uint64_t>(value)};
+  }
   static Constant of(bool value) { return {Operand::Kind::Integer, value ? 1U : 0U}; }
 
   double real() const {
@@ -43,7 +44,8 @@ Constant readLiteral(const Token& token) {
   std::string_view text = token.text;
   const int prefix = text.size() > 2 && text[0] == '0' ? text[1] | ' ' : 0;
   if ((prefix == 'f' && text.size() == 10) || (prefix == 'd' && text.size() == 18)) {
-    return {prefix == 'f' ? Operand::Kind::Float32 : Operand::Kind::Float64, readNumber<uint64_t>(token, text.substr(2), 16)};
+    return {prefix == 'f' ? Operand::Kind::Float32 : Operand::Kind::Float64,
+            readNumber<uint64_t>(token, text.substr(2), 16)};
   }
   if (prefix != 'x' && text.find_first_of(".eE") != std::string_view::npos) {
     return Constant::of(readNumber<double>(token, text));
@@ -106,7 +108,9 @@ Constant combine(const Token& operation, Constant left, Constant right) {
   if (text == "||") return Constant::of(a != 0 || b != 0);
   if ((text == "/" || text == "%") && b == 0)
     throw Error(operation.position, tr("division by zero"));
-  const auto whole = [&](uint64_t bits) { return Constant{Operand::Kind::Integer, bits, isUnsigned}; };
+  const auto whole = [&](uint64_t bits) {
+    return Constant{Operand::Kind::Integer, bits, isUnsigned};
+  };
   switch (text[0]) {
     case '+': return whole(a + b);
     case '-': return whole(a - b);
@@ -118,7 +122,8 @@ Constant combine(const Token& operation, Constant left, Constant right) {
     case '^': return whole(a ^ b);
     case '<': return {Operand::Kind::Integer, a << (b % 64), left.isUnsigned};
     default:
-      return {Operand::Kind::Integer, left.isUnsigned ? a >> (b % 64) : signedA >> (b % 64), left.isUnsigned};
+      return {Operand::Kind::Integer, left.isUnsigned ? a >> (b % 64) : signedA >> (b % 64),
+              left.isUnsigned};
   }
 }
 
@@ -192,7 +197,8 @@ uint64_t parseCount(Lexer& lexer, uint64_t limit) {
 
 uint64_t constantBits(const Operand& constant, Type type) {
   const Constant value{constant.kind, static_cast<uint64_t>(constant.value)};
-  const bool isReal = value.kind != Operand::Kind::Integer || type == Type::F32 || type == Type::F64;
+  const bool isReal =
+      value.kind != Operand::Kind::Integer || type == Type::F32 || type == Type::F64;
   if (isReal && bitsOf(type) == 32 && value.kind != Operand::Kind::Float32) {
     return std::bit_cast<uint32_t>(static_cast<float>(value.real()));
   }

@@ -2,8 +2,8 @@
 // passes the device's other events on to the parts that follow them.
 #include <thread>
 
-#include "device/execution/hardware.h"
 #include "device/base/observer.h"
+#include "device/execution/hardware.h"
 #include "device/units/copy_plan.h"
 #include "tools/check/hooks/instrumentation.h"
 #include "tools/check/host/allocations.h"

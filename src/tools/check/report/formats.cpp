@@ -96,11 +96,11 @@ std::string toText(const Json& document) {
 }  // namespace
 
 void Findings::save(bool isComplete) const {
-  Json plain = Json::array(), results = plain;
+  Json plain = Json::array(), results = Json::array();
   for (const Finding* finding : found_) {
     const std::string kind(rowOf(finding->kind).word);
     const char* severity = options_.isError(finding->kind) ? "error" : "warning";
-    Json related = Json::array(), relatedLocations = related;
+    Json related = Json::array(), relatedLocations = Json::array();
     for (const Note& note : finding->related) {
       related.push_back(jsonOf(note, note.message));
       Json location = sarifOf(note);

@@ -1,7 +1,5 @@
 #include "tools/check/state/state.h"
 
-#include "device/execution/hardware.h"
-
 namespace lockstep::check {
 
 void State::switchTo(Block& block) {

@@ -74,7 +74,10 @@ void __lockstepCheckStart() {
     checks = reinterpret_cast<const HostChecks* (*)()>(find)();
   }
   if (checks != nullptr && checks->version >= lockstep::abi::kHostChecksVersion) return;
-  lockstep::reportFormatted(N_("this program was built with --check, and needs a later Lockstep"));
+  lockstep::reportFormatted(
+      checks != nullptr ? N_("this program was built with --check, and needs a later Lockstep")
+                        : N_("code that was built with --check is loaded after CUDA has started; "
+                             "run the program under `lockstep check`"));
   _exit(EXIT_FAILURE);
 }
 

@@ -26,7 +26,7 @@ def test_checked_code_that_comes_too_late_says_so(tmp_path):
         lockstep("cc", "--check", "-shared", "-Xcompiler=-fPIC", late, "-o", tmp_path / "late.so")
     )
     main = """#include <dlfcn.h>
-        int main() { cudaFree(nullptr); return dlopen("./late.so", RTLD_NOW) == nullptr ? 2 : 0; }"""
+        int main() { cudaFree(nullptr); return dlopen("./late.so", RTLD_NOW) ? 0 : 2; }"""
     output_of(lockstep("cc", write(tmp_path, main), "-o", tmp_path / "main"))
     done = execute(tmp_path / "main", cwd=tmp_path)
     assert done.returncode == 1 and "loaded after CUDA has started" in done.stderr

@@ -2,19 +2,14 @@
 
 #include <cstdio>
 
-#include "compiler/flags/architecture.h"
 #include "support/error.h"
 #include "support/language.h"
 
 namespace lockstep::compiler {
 
 Session::Session(Options given, Toolkit toolkit, const std::filesystem::path& scratchParent)
-    : options(std::move(given)),
-      toolkit(std::move(toolkit)),
-      architectures(chooseArchitectures(options.architectures).numbers),
-      scratch_(scratchParent) {
-  const std::string warning = chooseArchitectures(options.architectures).warning;
-  if (!warning.empty()) warn(warning);
+    : options(std::move(given)), toolkit(std::move(toolkit)), scratch_(scratchParent) {
+  if (!choice.warning.empty()) warn(choice.warning);
 }
 
 std::filesystem::path Session::scratchFile(const std::string& suffix) {

@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 
+#include "compiler/flags/architecture.h"
 #include "compiler/flags/options.h"
 #include "compiler/toolkit.h"
 #include "support/files.h"
@@ -22,7 +23,8 @@ class Session {
 
   const Options options;
   const Toolkit toolkit;
-  const Strings architectures;  ///< The newest comes first.
+  const Architectures choice = chooseArchitectures(options.architectures);
+  const Strings& architectures = choice.numbers;  ///< The newest comes first.
 
   /// Of every file that the build has depended on so far.
   std::string stamps;

@@ -6,7 +6,8 @@
 //         : "=r"(a) "=r"(b))             : "=r"(a),"=r"(b))
 //     #pragma unroll                 (blank, if no loop follows)
 //
-// None of these is C++ as it stands, so no meaning can change. The rest is in frontend/repairs.h.
+// None of these is C++ as it stands, so no meaning can change. The rest is in
+// frontend/syntax/repairs.h.
 #pragma once
 
 #include <string>

@@ -26,10 +26,10 @@ void joinExits(llvm::Function& function);
 /// Marks each innermost loop that has no #pragma for loading ahead, or with how far to unroll it.
 void planLoops(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
 
-/// Call it last. The back end then leaves those passes out for functions with very many addresses.
+/// Call it last. The back end then skips its slowest passes for functions with very many addresses.
 void spareLongFunctions(llvm::Module& module);
 
-/// Call it last. Hides such sums from that pass, SeparateConstOffsetFromGEP.
+/// Call it last. Hides sums that may wrap from the pass SeparateConstOffsetFromGEP.
 void keepIndicesWrapping(llvm::Module& module);
 
 }  // namespace lockstep::tune

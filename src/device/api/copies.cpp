@@ -79,10 +79,7 @@ CUDA_MEMSET_NODE_PARAMS fill(CUdeviceptr to, Element value, size_t width, size_t
 void Api::transferNow(const Command& command) {
   const auto stream = streamAt(CU_STREAM_LEGACY);
   observer().requested(command);
-  const auto* copy = std::get_if<CUDA_MEMCPY3D>(&command);
-  const CopyPlan plan = copy != nullptr
-                            ? system_.copies.plan(*copy)
-                            : system_.copies.plan(std::get<CUDA_MEMSET_NODE_PARAMS>(command));
+  const CopyPlan plan = planOf(system_.copies, command).value();
   if (plan.transfer.extent.bytes() == 0) return;
   execute(system_, *stream, command);
   if (plan.touchesHost) finish(*stream);

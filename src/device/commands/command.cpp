@@ -187,6 +187,12 @@ void release(Memory& memory, Allocation& allocation) {
   if (!allocation.heldByGraph) memory.free(allocation.range.begin);
 }
 
+std::optional<CopyPlan> planOf(const CopyPlanner& copies, const Command& command) {
+  if (const auto* copy = std::get_if<CUDA_MEMCPY3D>(&command)) return copies.plan(*copy);
+  if (const auto* fill = std::get_if<CUDA_MEMSET_NODE_PARAMS>(&command)) return copies.plan(*fill);
+  return std::nullopt;
+}
+
 void validate(Dispatcher& dispatcher, const Command& command) {
   observer().requested(command);
   std::visit(Match{[&](const Launch& launch) { launch.validate(dispatcher.scheduler.seatCount()); },

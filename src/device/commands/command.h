@@ -78,6 +78,9 @@ struct Command : std::variant<Nothing, Launch, CUDA_MEMCPY3D, CUDA_MEMSET_NODE_P
 /// The graphs within a command.
 std::span<std::shared_ptr<Graph>> childrenOf(Command& command);
 
+/// Nothing unless the command is a copy or a fill. Throws Failure.
+std::optional<CopyPlan> planOf(const CopyPlanner& copies, const Command& command);
+
 /// Throws Failure for a command that could not run.
 void validate(Dispatcher& dispatcher, const Command& command);
 

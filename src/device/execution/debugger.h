@@ -21,6 +21,8 @@ class Debugger : public Observer {
 };
 
 /// Null unless the observer is one.
-inline Debugger* debugger() { return dynamic_cast<Debugger*>(&observer()); }
+inline Debugger* debugger() {
+  return toolModule() != nullptr ? dynamic_cast<Debugger*>(&observer()) : nullptr;
+}
 
 }  // namespace lockstep::device

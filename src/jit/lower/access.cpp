@@ -221,7 +221,6 @@ Expr Emitter::update(const Address& address, Type type,
   return old.get();
 }
 
-/// A block runs on one worker at a time, so within it only the compiler must keep the order.
 void Emitter::release() {
   if (!mnemonic().releases()) return;
   tell(Event::Fence);
@@ -232,6 +231,7 @@ void Emitter::acquire() {
   if (mnemonic().acquires()) fence(false, mnemonic().leavesBlock());
 }
 
+/// A block runs on one worker at a time, so within it only the compiler must keep the order.
 void Emitter::fence(bool sequential, bool beyondBlock) {
   builder_.CreateFence(sequential ? llvm::AtomicOrdering::SequentiallyConsistent
                                   : llvm::AtomicOrdering::AcquireRelease,

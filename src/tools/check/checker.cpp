@@ -78,7 +78,8 @@ class Checker final : public device::Observer {
     const bool isChecked = touchesMemory(command);
     const Issue issue = issueAtHand() = order_.begin(stream, command, step.node, isChecked);
     const bool runsNow = isChecked && mayRunAtOnce(stream, command);
-    const auto check = checkAtItsTurn(command);
+    const auto plan = planOf(state_.hardware.copies, command);
+    const auto check = checkAtItsTurn(command, plan);
     watch(command, issue);
     lock.unlock();
 
@@ -96,8 +97,7 @@ class Checker final : public device::Observer {
     step.add(locked([this] { countQueued(-1); }));
     if (runsNow) state_.hardware.scheduler.wait(stream.last);
     // A copy to pageable memory has ended when its call returns, unless it is a node.
-    if (const auto plan = planOf(command); plan && plan->toPageable && step.node == nullptr)
-      waited(&stream);
+    if (plan && plan->toPageable && step.node == nullptr) waited(&stream);
   }
 
   void waited(Work work) override {
@@ -206,8 +206,9 @@ class Checker final : public device::Observer {
     }
   }
 
-  std::function<void(const Issue&)> checkAtItsTurn(const device::Command& command) {
-    if (const auto plan = planOf(command))
+  std::function<void(const Issue&)> checkAtItsTurn(const device::Command& command,
+                                                   const std::optional<device::CopyPlan>& plan) {
+    if (plan)
       return [this, plan](const Issue& issue) { checkTransfer(state_, plan->transfer, issue); };
     if (const auto* free = std::get_if<device::Free>(&command))
       return [this, free = *free](const Issue& issue) {
@@ -221,14 +222,6 @@ class Checker final : public device::Observer {
   uint64_t countQueued(int change) {
     const std::lock_guard lock(state_.mutex);
     return state_.queuedCommands += change;
-  }
-
-  std::optional<device::CopyPlan> planOf(const device::Command& command) const {
-    if (const auto* copy = std::get_if<CUDA_MEMCPY3D>(&command))
-      return state_.hardware.copies.plan(*copy);
-    if (const auto* fill = std::get_if<CUDA_MEMSET_NODE_PARAMS>(&command))
-      return state_.hardware.copies.plan(*fill);
-    return std::nullopt;
   }
 
   State state_;

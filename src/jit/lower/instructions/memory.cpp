@@ -10,18 +10,25 @@ Access accessOf(Emitter& e, size_t operand) {
           e.has(Modifier::Nc) || e.opcode() == Opcode::Ldu};
 }
 
-/// Copies the first `bytes` bytes, and fills the rest of the target with zeros.
-void copyPart(Emitter& e, const Access& from, const Access& to, const Expr& bytes) {
-  e.store(to, std::vector<Expr>(to.count, e.word(0)));
+/// Copies `bytes` bytes, each time `count` values of this type.
+void copyInPieces(Emitter& e, const Address& from, const Address& to, const Expr& bytes, Type type,
+                  unsigned count) {
+  const unsigned step = ptx::bytesOf(type) * count;
   e.when(bytes != 0, [&] {
     const Slot next(e.word(0));
     e.repeat([&] {
       const Expr at = next.get();
-      e.store({to.address + at, Type::B8}, e.load({from.address + at, Type::B8}));
-      next.set(at + 1);
-      return at + 1 < bytes;
+      e.store({to + at, type, count}, e.load({from + at, type, count}));
+      next.set(at + step);
+      return at + step < bytes;
     });
   });
+}
+
+/// Copies the first `bytes` bytes, and fills the rest of the target with zeros.
+void copyPart(Emitter& e, const Access& from, const Access& to, const Expr& bytes) {
+  e.store(to, std::vector<Expr>(to.count, e.word(0)));
+  copyInPieces(e, from.address, to.address, bytes, Type::B8, 1);
 }
 
 /// A copy that ends at once is one of the orders that cp.async allows.
@@ -46,16 +53,7 @@ void copy(Emitter& e) {
 /// cp.async.bulk from shared to global memory. It too ends at once.
 void copyBulk(Emitter& e) {
   const Address to = e.address(0, ptx::Space::Global), from = e.address(1, ptx::Space::Shared);
-  const Expr bytes = e.source(2);
-  const Slot next(e.word(0));
-  e.when(bytes != 0, [&] {
-    e.repeat([&] {
-      const Expr at = next.get();
-      e.store({to + at, Type::B32, 4}, e.load({from + at, Type::B32, 4}));
-      next.set(at + 16);
-      return at + 16 < bytes;
-    });
-  });
+  copyInPieces(e, from, to, e.source(2), Type::B32, 4);
 }
 
 }  // namespace

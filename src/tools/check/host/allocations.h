@@ -1,4 +1,4 @@
-// Keeps a Region for each of the device's allocations.The caller holds State::mutex.
+// Keeps a Region for each of the device's allocations. The caller holds State::mutex.
 #pragma once
 
 #include "tools/check/state/state.h"

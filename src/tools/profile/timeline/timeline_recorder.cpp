@@ -176,9 +176,12 @@ Timeline TimelineRecorder::finish() {
   const std::lock_guard lock(mutex_);
   countTraffic(true);
   Timeline timeline = timeline_;
+  std::map<const void*, std::vector<lines::Frame>> located;  // Most stacks share their outer calls.
   for (size_t i = 0; i < stacks_.size(); ++i) {
     for (const void* address : stacks_[i]) {
-      for (const lines::Frame& frame : lines::framesBefore(address, lines::Search::Executable))
+      const auto [entry, isNew] = located.try_emplace(address);
+      if (isNew) entry->second = lines::framesBefore(address, lines::Search::Executable);
+      for (const lines::Frame& frame : entry->second)
         timeline.calls[i].callers.push_back({frame.file, frame.line});
     }
   }

@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(Lockstep VERSION 0.1.0 LANGUAGES C CXX)
+include(cmake/Toolchain.cmake)
+project(Lockstep VERSION 0.2.0 LANGUAGES CXX)
 
 option(LOCKSTEP_WERROR "Treat compiler warnings as errors" OFF)
 option(LOCKSTEP_TESTS "Build the unit tests" ON)

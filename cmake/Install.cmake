@@ -1,6 +1,8 @@
 # `cmake --install` copies the toolkit-shaped part of the build folder. Nothing in it names its own
 # place, so the copy may be moved.
 
+set(CMAKE_INSTALL_MESSAGE NEVER)
+
 # bin/nvcc and include/cuda.h do not belong in a prefix that other software shares.
 if(CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT OR CMAKE_INSTALL_PREFIX STREQUAL "/usr/local")
   set_property(CACHE CMAKE_INSTALL_PREFIX PROPERTY VALUE /opt/lockstep)
@@ -23,8 +25,18 @@ endfunction()
 lockstep_install(toolkit bin include lib64 libexec nvvm share targets)
 install(DIRECTORY docs examples DESTINATION share/doc/lockstep COMPONENT toolkit
         PATTERN __pycache__ EXCLUDE)
-file(GLOB top_pages README*.md CHANGELOG.md CONTRIBUTING.md LICENSE)
+file(GLOB top_pages README*.md CHANGELOG.md CONTRIBUTING.md LICENSE THIRD-PARTY.md)
 install(FILES ${top_pages} DESTINATION share/doc/lockstep COMPONENT toolkit)
 
-# These headers are not ours to hand on, so packages leave this component out.
+
+# What THIRD-PARTY.md promises.
+set(licences share/doc/lockstep/licences)
+foreach(name eigen libboost-headers llvmdev nlohmann_json openblas openmpi xxhash zlib zstd)
+  install(DIRECTORY ${LOCKSTEP_TOOLS}/licences/${name} DESTINATION ${licences} COMPONENT toolkit)
+endforeach()
+install(DIRECTORY ${CMAKE_SYSROOT}/usr/share/licenses/glibc DESTINATION ${licences} COMPONENT toolkit)
+install(FILES ${LOCKSTEP_TOOLS}/share/licenses/libstdc++/RUNTIME.LIBRARY.EXCEPTION
+              ${LOCKSTEP_TOOLS}/licences/binutils/COPYING3 DESTINATION ${licences}/gcc COMPONENT toolkit)
+
+# These headers are not ours to hand on, so wheels leave this component out.
 lockstep_install(cccl cccl)

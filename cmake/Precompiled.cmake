@@ -21,7 +21,7 @@ foreach(set standard numeric llvm clang)
   set_target_properties(precompiled_${set} PROPERTIES UNITY_BUILD OFF)
   list(TRANSFORM ${set} REPLACE "(.+)" "<\\1>" OUTPUT_VARIABLE headers)
   target_precompile_headers(precompiled_${set} PRIVATE ${headers})
-  target_link_libraries(precompiled_${set} PRIVATE lockstep_llvm)
+  target_link_libraries(precompiled_${set} PRIVATE llvm_headers)
 endforeach()
 # Without this, each product of complex numbers tests for infinities. A GPU's does not.
 target_compile_options(precompiled_numeric PUBLIC -fcx-limited-range)

@@ -16,22 +16,36 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
-add_compile_options(-fPIC -Wall -Wextra -Wno-missing-field-initializers -ffunction-sections
-                    -fdata-sections $<$<BOOL:${LOCKSTEP_WERROR}>:-Werror>)
-add_link_options(-fuse-ld=lld -Wl,--gc-sections)
+add_compile_options(-fPIC -fsigned-char -Wall -Wextra -Wno-missing-field-initializers -ffunction-sections
+                    -fdata-sections -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=
+                    -ffile-prefix-map=${PROJECT_BINARY_DIR}/= $<$<BOOL:${LOCKSTEP_WERROR}>:-Werror>)
+# Without --no-gnu-unique, the loader would merge some variables of our C++ library with the program's.
+add_link_options(-fuse-ld=lld -static-libstdc++ -pthread
+  LINKER:--gc-sections,--as-needed,--no-gnu-unique,--strip-debug,-ldl,-lrt
+  $<$<NOT:$<BOOL:$<TARGET_PROPERTY:HAS_CXX_LIBRARY>>>:LINKER:--exclude-libs=libstdc++.a>)
+# Ahead of libgcc_s, which on an old machine lacks the functions for half floats.
+link_libraries(-lgcc)
 include_directories(${PROJECT_SOURCE_DIR}/src)
+add_compile_definitions(LOCKSTEP_OWN_CODE)
 
 set(LOCKSTEP_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(LOCKSTEP_LIB_DIR ${PROJECT_BINARY_DIR}/lib64)
 file(MAKE_DIRECTORY ${LOCKSTEP_BIN_DIR} ${LOCKSTEP_LIB_DIR})
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 
-find_package(Threads REQUIRED)
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+# A copy, because programs find the toolkit by the path of its headers, and gcc resolves links.
+file(GLOB_RECURSE public_headers CONFIGURE_DEPENDS include/*)
+add_custom_command(
+  OUTPUT headers-copied
+  COMMAND rm -rf include
+  COMMAND cp -r ${PROJECT_SOURCE_DIR}/include .
+  COMMAND touch headers-copied
+  DEPENDS ${public_headers}
+  VERBATIM)
+add_custom_target(headers ALL DEPENDS headers-copied)
 
-add_library(lockstep_llvm INTERFACE)
-target_include_directories(lockstep_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(lockstep_llvm INTERFACE LLVM)
+include(cmake/Llvm.cmake)
+# Eigen, Boost, nlohmann's JSON, xxHash and Open MPI are only headers, for any processor.
+add_compile_options(-idirafter${LOCKSTEP_TOOLS}/include)
 
 # The headers that users include.
 add_library(lockstep_headers INTERFACE)

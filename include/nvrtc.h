@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+#include "lockstep/toolkit_mark.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif

@@ -1,42 +1,23 @@
 # Tests a CUDA project on a runner without a GPU. Copy it to .github/workflows/, and set the
-# repository variables LOCKSTEP_URL (a git URL of Lockstep) and LOCKSTEP_COMMIT.
+# repository variable LOCKSTEP_WHEEL to the address of Lockstep's wheel for x86-64.
 name: CUDA tests
 on: [push, pull_request]
 
 jobs:
   test:
     runs-on: ubuntu-latest
-    container: debian:12
     steps:
-      - name: Install the project's tools
-        run: |
-          apt-get update
-          apt-get install --yes --no-install-recommends ca-certificates cmake git make
-
       - uses: actions/checkout@v4
 
-      - uses: actions/cache@v4
-        id: cache
-        with:
-          path: /tmp/lockstep-package
-          key: lockstep-${{ vars.LOCKSTEP_COMMIT }}
-
-      - name: Build Lockstep's package
-        if: steps.cache.outputs.cache-hit != 'true'
-        env:
-          URL: ${{ vars.LOCKSTEP_URL }}
-          COMMIT: ${{ vars.LOCKSTEP_COMMIT }}
-        run: |
-          git clone "$URL" /tmp/lockstep
-          git -C /tmp/lockstep checkout "$COMMIT"
-          /tmp/lockstep/scripts/build
-          mkdir /tmp/lockstep-package
-          /tmp/lockstep/packaging/build-deb /tmp/lockstep/build /tmp/lockstep-package
-
       - name: Install Lockstep
+        env:
+          WHEEL: ${{ vars.LOCKSTEP_WHEEL }}
         run: |
-          apt-get install --yes /tmp/lockstep-package/lockstep_*.deb
-          echo /usr/lib/lockstep/bin >> "$GITHUB_PATH"
+          python3 -m venv "$RUNNER_TEMP/lockstep"
+          "$RUNNER_TEMP/lockstep/bin/pip" install "$WHEEL"
+          eval "$("$RUNNER_TEMP/lockstep/bin/lockstep" env)"
+          echo "CUDA_HOME=$CUDA_HOME" >> "$GITHUB_ENV"
+          echo "$CUDA_HOME/bin" >> "$GITHUB_PATH"
 
       - name: Test
         run: |

@@ -1,6 +1,6 @@
 """Prints coefficients.h, the polynomials of the device math library. Needs mpmath.
 
-    python3 fit_polynomials.py | clang-format-22 --assume-filename=x.h > coefficients.h
+    python3 fit_polynomials.py | clang-format --assume-filename=x.h > coefficients.h
 
 Each polynomial minimises the weighted squared error at Chebyshev points, which comes within a
 small factor of the least maximum error. Coefficients are rounded one at a time from the lowest

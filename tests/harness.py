@@ -8,9 +8,12 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("LOCKSTEP_BUILD", ROOT / "build"))
+TOOLS = ROOT / "build/tools/build/bin"
 LOCKSTEP = BUILD / "bin/lockstep"
 # For every program that a test builds, as scripts/test-threads needs.
 BUILD_FLAGS = os.environ.get("LOCKSTEP_TEST_FLAGS", "").split()
+# As `lockstep env` sets them.
+ON_PATH = {"PATH": f"{BUILD}/bin:{os.environ['PATH']}", "CUDAToolkit_ROOT": str(BUILD)}
 IS_CI = "CI" in os.environ
 ENVIRONMENT = {
     "LOCKSTEP_CACHE": str(BUILD / "test-cache"),

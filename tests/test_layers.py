@@ -40,3 +40,15 @@ def test_no_include_points_up(parent):
 def test_no_folder_is_a_heap():
     sizes = Counter(path.parent for path in files_below(SOURCES))
     assert [folder for folder, size in sizes.items() if size > MOST_FILES_IN_A_FOLDER] == []
+
+
+def test_only_the_platform_layer_knows_linux():
+    """The debugger is left out of a port, since gdb and its stacks are Linux's too."""
+    own = re.compile(
+        r'"/proc/|"/sys/|<linux/|<link\.h>|<elf\.h>|<sys/(auxv|syscall|prctl)|<ucontext|MADV_|'
+        r"\b(gettid|memfd_create|mremap|sched_getaffinity|dladdr1|pthread_\w+_np)\("
+    )
+    allowed = ("support/platform/", "tools/debug/")
+    names = {str(path.relative_to(SOURCES)): path for path in files_below(SOURCES)}
+    found = [name for name, path in names.items() if own.search(path.read_text())]
+    assert [name for name in found if not name.startswith(allowed)] == []

@@ -2,7 +2,7 @@
    was built with, whichever compiler and linker made it, and wherever the toolkit was installed. */
 #pragma once
 
-#if defined(__GNUC__) && !defined(__CUDA_ARCH__)
+#if defined(__GNUC__) && !defined(__CUDA_ARCH__) && !defined(LOCKSTEP_OWN_CODE)
 #ifdef __cplusplus
 extern "C"
 #endif

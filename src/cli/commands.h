@@ -26,6 +26,8 @@ int doctor(const Strings& arguments);
 
 int cache(const Strings& arguments);
 
+int env(const Strings& arguments);
+int linkCuda(const Strings& arguments);
 int installCccl(const Strings& arguments);
 
 int completion(const Strings& arguments);

@@ -84,6 +84,13 @@ std::vector<Command> makeCommands() {
      {{"size", "", N_("show each part's size and limit (the default)")},
       {"clear", "", N_("remove all entries")}}},
 
+    {"env", env, "",
+     N_("print the lines that let Make, CMake and Meson find Lockstep"),
+     N_("They put the toolkit's nvcc first on the PATH, and set CUDA_HOME, CUDA_PATH and "
+        "CUDAToolkit_ROOT. To use them in this shell, run: eval \"$(lockstep env)\"")},
+    {"link-cuda", linkCuda, N_("[FOLDER]"),
+     N_("make /usr/local/cuda a link to Lockstep"),
+     N_("For Makefiles that name that folder, or another. It refuses if something is there.")},
     {"install-cccl", installCccl, "",
      N_("install Thrust, CUB and libcu++"),
      N_("Downloads NVIDIA's Python package of these headers with pip, and puts them into the "
@@ -91,8 +98,7 @@ std::vector<Command> makeCommands() {
 
     {"completion", completion, "bash|zsh|fish",
      N_("print a script that lets your shell complete commands"),
-     N_("The Debian package installs these scripts. Without it, add the line for your shell to "
-        "its start-up file."),
+     N_("Add the line for your shell to its start-up file."),
      {{"bash", "", "source <(lockstep completion bash)"},
       {"zsh", "", "source <(lockstep completion zsh)"},
       {"fish", "", "lockstep completion fish | source"}}},

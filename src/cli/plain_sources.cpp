@@ -34,15 +34,10 @@ std::string takeField(std::string_view& answer, const std::string& key) {
 }
 
 /// Each source's whole path, and the ways in which the debug information spells it.
-std::map<std::string, std::set<std::string>> sourcesOf(const fs::path& executable,
-                                                       const fs::path& folder) {
-  const fs::path list = folder / "sources.list";
-  Process(
-      {"sh", "-c",
-       R"(gdb -batch -nx -ex 'interpreter-exec mi -file-list-exec-source-files' "$0" >"$1" 2>&1)",
-       executable, list})
-      .wait();
-  const std::string text = readFile(list);
+std::map<std::string, std::set<std::string>> sourcesOf(const fs::path& executable) {
+  const std::string text =
+      outputOf({"gdb", "-batch", "-nx", "-ex", "interpreter-exec mi -file-list-exec-source-files",
+                executable});
   std::map<std::string, std::set<std::string>> sources;
   for (std::string_view answer = text; !answer.empty();) {
     const std::string spelling = takeField(answer, "{file"), path = takeField(answer, ",fullname");
@@ -62,7 +57,7 @@ std::string quotedForGdb(const std::string& text) {
 Strings showPlainSources(const fs::path& executable, const std::string& encoding,
                          const fs::path& folder) {
   Strings commands;
-  for (const auto& [path, spellings] : sourcesOf(executable, folder)) {
+  for (const auto& [path, spellings] : sourcesOf(executable)) {
     if (isLibraryFile(path) || access(path.c_str(), R_OK) != 0 || !fs::is_regular_file(path))
       continue;
     const std::string bytes = readFile(path);

@@ -13,6 +13,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/language.h"
+#include "support/platform/modules.h"
 #include "support/process.h"
 #include "tools/profile/advice.h"
 #include "tools/profile/json.h"
@@ -44,7 +45,7 @@ int runRecording(const Strings& words, const fs::path& folder) {
   setenv(kFolderVariable, absolute(folder).c_str(), true);
   const fs::path timeline = compiler::Toolkit::ours().root / "lib64/liblockstep-timeline.so";
   setenv("LOCKSTEP_TIMELINE_LIBRARY", timeline.c_str(), true);
-  Strings command = {fs::canonical("/proc/self/exe"), "run"};
+  Strings command = {executablePath(), "run"};
   append(command, words);
   Process program(command);
   // Ctrl-C reaches both processes. This one stays to show what was recorded, and to clean up.

@@ -1,5 +1,6 @@
 #include <fcntl.h>
 
+#include <unistd.h>
 #include <cstdlib>
 
 #include "cli/clients.h"
@@ -10,6 +11,7 @@
 #include "compiler/build/build_cache.h"
 #include "compiler/stamps.h"
 #include "support/environment.h"
+#include "support/platform/modules.h"
 
 namespace lockstep::cli {
 namespace {
@@ -37,7 +39,7 @@ fs::path cachedExecutable(const BuildCache& cache, const Strings& flags, const O
   const Strings key = cacheKey(flags, toolkit);
   if (const auto found = cache.find(key)) return found->file;
   Session session(options, toolkit, cache.folder());
-  session.stamps = stampOf(canonical(fs::path("/proc/self/exe")));
+  session.stamps = stampOf(executablePath());
   for (const std::string& file : options.optionFilesRead) session.stamps += stampOf(file);
   const fs::path executable = session.scratchFile("");
   buildExecutable(session, executable);
@@ -51,7 +53,7 @@ std::string uncachedExecutable(const Options& options, const Toolkit& toolkit) {
       options.output.empty() ? session.scratchFile("") : fs::absolute(options.output);
   buildExecutable(session, executable);
   if (!options.output.empty()) return executable;
-  return "/proc/self/fd/" + std::to_string(open(executable.c_str(), O_RDONLY | O_CLOEXEC));
+  return pathOfDescriptor(getpid(), open(executable.c_str(), O_RDONLY | O_CLOEXEC));
 }
 
 }  // namespace

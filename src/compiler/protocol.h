@@ -13,6 +13,10 @@ constexpr std::string_view kEncodingFlag = "--lockstep-encoding=";
 /// The file to which a device pass writes its tuned PTX, if it has any.
 constexpr std::string_view kTunedFlag = "--lockstep-tuned=";
 
+/// As the first argument, these give it other work: a link, and an archive of the objects after its
+/// name.
+constexpr std::string_view kLinkFlag = "--lockstep-link", kArchiveFlag = "--lockstep-archive";
+
 /// Defined where device code is compiled alone, as by -ptx, for a host that the compiler never
 /// sees.
 constexpr std::string_view kModuleMacro = "__LOCKSTEP_MODULE__";

@@ -1,4 +1,4 @@
-lockstep_component(device standard lockstep_jit lockstep_revisions Threads::Threads ${CMAKE_DL_LIBS})
+lockstep_component(device standard lockstep_jit lockstep_revisions)
 lockstep_export(lockstep_device)
 
 # lib64/libcuda.so.1. Programs reach it through the loader. The tools' modules link it under a name

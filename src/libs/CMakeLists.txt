@@ -9,7 +9,7 @@ target_compile_options(lockstep_forward PRIVATE -fno-exceptions)
 function(lockstep_forwarder name source)
   add_library(${name}_forwarder STATIC ${source} $<TARGET_OBJECTS:lockstep_forward>
               $<TARGET_OBJECTS:lockstep_driver> $<TARGET_OBJECTS:lockstep_messages>)
-  target_link_libraries(${name}_forwarder PUBLIC lockstep_headers ${CMAKE_DL_LIBS})
+  target_link_libraries(${name}_forwarder PUBLIC lockstep_headers)
   target_compile_options(${name}_forwarder PRIVATE -fno-exceptions)
   set_target_properties(${name}_forwarder PROPERTIES OUTPUT_NAME ${name}
                                                      ARCHIVE_OUTPUT_DIRECTORY ${LOCKSTEP_LIB_DIR})
@@ -31,6 +31,19 @@ function(lockstep_library_module name)
                                                   LIBRARY_OUTPUT_DIRECTORY ${LOCKSTEP_LIB_DIR})
 endfunction()
 
+# lockstep_trampolines(TARGET LIBRARY PREFIXES): lists those functions of a library for trampolines.h.
+function(lockstep_trampolines target library prefixes)
+  add_custom_command(
+    OUTPUT trampolines.inc
+    COMMAND ${LOCKSTEP_TOOLS}/bin/llvm-nm --dynamic --defined-only ${library} > symbols.txt
+    COMMAND sed -nE "s/.* [TW] ((${prefixes})\\w*)(@@.*)?$/TRAMPOLINE(\\1)/p" symbols.txt > trampolines.inc
+    DEPENDS ${library}
+    VERBATIM)
+  target_sources(${target} PRIVATE trampolines.inc)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+  target_compile_options(${target} PRIVATE -fno-exceptions)
+endfunction()
+
 add_subdirectory(common)
 add_subdirectory(cublas)
 add_subdirectory(cufft)
@@ -39,3 +52,4 @@ add_subdirectory(nvml)
 add_subdirectory(nvrtc)
 add_subdirectory(python)
 add_subdirectory(mpi)
+add_subdirectory(openmp)

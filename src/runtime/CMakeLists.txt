@@ -7,9 +7,7 @@ lockstep_precompile(standard lockstep_runtime)
 
 # The runtime must link into any program, a C program too, with no further library. So it becomes
 # one object that holds the parts of the C++ library that it uses, and exports only the API.
-find_program(LOCKSTEP_LLD ld.lld HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
-execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.a
-                OUTPUT_VARIABLE cxx_library OUTPUT_STRIP_TRAILING_WHITESPACE)
+set(cxx_library ${LOCKSTEP_GCC}/libstdc++.a)
 if(LOCKSTEP_TSAN)
   set(cxx_library "")  # The sanitizer must see the guards of static variables.
 endif()
@@ -17,20 +15,20 @@ set(exported "cuda*" "__cuda*" "__lockstep*")
 list(TRANSFORM exported PREPEND --keep-global-symbol= OUTPUT_VARIABLE globals)
 add_custom_command(
   OUTPUT cudart.o
-  COMMAND ${LOCKSTEP_LLD} -r --force-group-allocation -o cudart.o
+  COMMAND ${LOCKSTEP_TOOLS}/bin/ld.lld -r --force-group-allocation --no-gnu-unique -o cudart.o
           --whole-archive $<TARGET_FILE:lockstep_runtime> --no-whole-archive
           $<TARGET_FILE:lockstep_driver> ${cxx_library}
-  COMMAND ${CMAKE_OBJCOPY} --wildcard ${globals} cudart.o
+  COMMAND ${LOCKSTEP_TOOLS}/bin/llvm-objcopy --strip-debug --wildcard ${globals} cudart.o
   DEPENDS lockstep_runtime lockstep_driver
   VERBATIM)
 
 add_library(cudart_static STATIC cudart.o)
 add_library(cudart SHARED cudart.o)
 add_dependencies(cudart cudart_static)  # Only one of them may make the object.
-target_link_libraries(cudart_static INTERFACE lockstep_headers Threads::Threads ${CMAKE_DL_LIBS})
-target_link_libraries(cudart PRIVATE Threads::Threads ${CMAKE_DL_LIBS} INTERFACE lockstep_headers)
+target_link_libraries(cudart_static INTERFACE lockstep_headers)
+target_link_libraries(cudart INTERFACE lockstep_headers)
 set_target_properties(cudart cudart_static PROPERTIES
-                      LINKER_LANGUAGE C
+                      LINKER_LANGUAGE CXX
                       ARCHIVE_OUTPUT_DIRECTORY ${LOCKSTEP_LIB_DIR}
                       LIBRARY_OUTPUT_DIRECTORY ${LOCKSTEP_LIB_DIR})
 # With a version of its own, the dynamic loader never mistakes NVIDIA's library for ours.
@@ -38,4 +36,4 @@ set_target_properties(cudart PROPERTIES SUFFIX .so.lockstep.1)
 
 # No loader searches our folder, so `g++ -lcudart` gets the static runtime, wherever the flag stands.
 file(REMOVE ${LOCKSTEP_LIB_DIR}/libcudart.so)
-file(WRITE ${LOCKSTEP_LIB_DIR}/libcudart.so "EXTERN(cudaMalloc)\nINPUT(libcudart_static.a)\n")
+file(WRITE ${LOCKSTEP_LIB_DIR}/libcudart.so "EXTERN(cudaMalloc)\nINPUT(libcudart_static.a -ldl -lpthread)\n")

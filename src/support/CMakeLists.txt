@@ -1,7 +1,6 @@
-find_program(LOCKSTEP_MSGFMT msgfmt REQUIRED)
 add_custom_command(
   OUTPUT zh_CN.mo
-  COMMAND ${LOCKSTEP_MSGFMT} --no-hash -o zh_CN.mo ${PROJECT_SOURCE_DIR}/po/zh_CN.po
+  COMMAND ${LOCKSTEP_TOOLS}/bin/msgfmt --no-hash -o zh_CN.mo ${PROJECT_SOURCE_DIR}/po/zh_CN.po
   DEPENDS ${PROJECT_SOURCE_DIR}/po/zh_CN.po
   VERBATIM)
 set_source_files_properties(catalogue.cpp PROPERTIES
@@ -22,7 +21,7 @@ set(plain catalogue.cpp terminal.cpp)
 add_library(lockstep_messages OBJECT ${plain})
 target_compile_options(lockstep_messages PRIVATE -fno-exceptions)
 
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp platform/*.cpp)
 list(REMOVE_ITEM sources ${plain})
 add_library(lockstep_support STATIC ${sources} $<TARGET_OBJECTS:lockstep_messages>)
 lockstep_precompile(standard lockstep_support)

@@ -8,7 +8,9 @@
 #include <cctype>
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <cstring>
+#include <memory>
 
 #include "support/environment.h"
 #include "support/errno_text.h"
@@ -77,6 +79,15 @@ int Process::wait() {
 void becomeProcess(const std::string& program, const Strings& command) {
   execv(program.c_str(), argumentVector(command).data());
   failToStart(command, errno);
+}
+
+std::string outputOf(const Strings& command) {
+  const std::string line = "exec " + shellText(command) + " 2>/dev/null";
+  // NOLINTNEXTLINE(bugprone-command-processor): shellText has quoted the words.
+  const std::unique_ptr<FILE, int (*)(FILE*)> output(popen(line.c_str(), "r"), pclose);
+  std::string text;
+  for (int c = 0; output && (c = std::fgetc(output.get())) != EOF;) text += static_cast<char>(c);
+  return text;
 }
 
 std::optional<std::filesystem::path> findOnPath(const std::string& program) {

@@ -35,6 +35,9 @@ class Process {
 /// Replaces this process. Throws UserError if the command cannot start.
 [[noreturn]] void becomeProcess(const std::string& program, const Strings& command);
 
+/// What a command prints on standard output. Empty if it cannot run.
+std::string outputOf(const Strings& command);
+
 std::optional<std::filesystem::path> findOnPath(const std::string& program);
 
 /// The command as one would type it in a shell.

@@ -1,7 +1,5 @@
-find_package(nlohmann_json 3.11 REQUIRED)
-
 add_library(lockstep_lines STATIC lines/call_stack.cpp)
-target_include_directories(lockstep_lines SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(lockstep_lines PRIVATE lockstep_llvm)
 lockstep_precompile(llvm lockstep_lines)
 
 # lockstep_tool(NAME source...): lib64/liblockstep-NAME.so, which the CPU device loads on demand.

@@ -140,7 +140,7 @@ def test_cubin_needs_nvidias_assembler(tmp_path):
 
 
 def test_the_wrapper_builds_only_when_a_source_has_changed(tmp_path):
-    for folder in ("cmake", "include", "po", "src", "build/bin"):
+    for folder in ("cmake", "include", "packaging", "po", "src", "build/bin"):
         (tmp_path / folder).mkdir(parents=True)
     (tmp_path / "CMakeLists.txt").touch()
     (tmp_path / "build/bin/lockstep").symlink_to(BUILD / "bin/lockstep")

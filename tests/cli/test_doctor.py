@@ -29,7 +29,7 @@ needs_no_gpu = pytest.mark.skipif(Path("/dev/nvidiactl").exists(), reason="there
 def mock_driver(tmp_path_factory):
     folder = tmp_path_factory.mktemp("driver")
     source = write(folder, MOCK_DRIVER, "mock.c")
-    output_of(execute("clang-22", "-shared", "-fPIC", source, "-o", folder / "libcuda.so.1"))
+    output_of(execute("gcc", "-shared", "-fPIC", source, "-o", folder / "libcuda.so.1"))
     return folder
 
 
@@ -66,13 +66,12 @@ def test_a_sound_installation_is_listed_and_tried():
     ],
 )
 def test_explains_a_driver_that_cannot_run_our_programs(mock_driver, settings, message):
-    # Without g++ on the PATH, no time goes into building a program.
     env = {"LD_LIBRARY_PATH": str(mock_driver), "PATH": str(mock_driver)}
     env |= {"MOCK_INIT": "0", "MOCK_VERSION": "12000", "MOCK_MAJOR": "8"}
     gpu, rest = lockstep("doctor", env=env | settings).stdout.split("\nCPU\n")
     assert message in gpu
     assert len(re.findall("error: |warning: ", gpu)) == 1
-    assert "error: g++ is missing; on Debian it is in the package g++" in rest
+    assert "there is no g++" in rest
 
 
 def test_the_ptx_version_that_it_names_is_the_compilers(tmp_path):
@@ -85,22 +84,16 @@ def test_warns_of_another_nvcc_earlier_on_the_path(tmp_path):
     other.chmod(0o755)
     text = lockstep("doctor", env={"PATH": f"{tmp_path}:{BUILD}/bin"}).stdout
     assert f"warning: another nvcc, {other}, comes first on the PATH" in text
-    assert f"export PATH={BUILD}/bin:$PATH" in text
+    assert f'eval "$({BUILD}/bin/lockstep env)"' in text
 
 
-def test_names_missing_libraries_and_their_package(tmp_path):
+def test_names_missing_libraries(tmp_path):
     for folder in ("bin", "lib64", "libexec"):
         (tmp_path / folder).mkdir()
     shutil.copy(BUILD / "bin/lockstep", tmp_path / "bin")
     for file in ("lib64/libcuda.so.1", "libexec/lockstep-clang"):
-        damaged = (BUILD / file).read_bytes().replace(b"libLLVM.so.22", b"libLLVM.so.99")
-        (tmp_path / file).write_bytes(damaged)
-        (tmp_path / file).chmod(0o755)
+        shutil.copy(BUILD / file, tmp_path / file)
     done = execute(tmp_path / "bin/lockstep", "doctor")
     assert done.returncode == 1
-    for part in ("libcuda.so.1", "lockstep-clang"):
-        assert (
-            f"error: {part} needs the library libLLVM.so.99.1, which is missing; "
-            "on Debian it is in the package libllvm22"
-        ) in done.stdout
+    assert done.stdout.count("error: liblockstep-llvm.so is missing; build or install") == 2
     assert "lib64/libcudart_static.a is missing; build or install Lockstep again" in done.stdout

@@ -1,14 +1,12 @@
 """Projects of several files, built with nothing changed but the PATH."""
 
-import os
 import shutil
 from pathlib import Path
 
 import pytest
-from harness import BUILD, execute, output_of, write
+from harness import BUILD, ON_PATH, execute, output_of, write
 
 NVCC = BUILD / "bin/nvcc"
-ON_PATH = {"PATH": f"{BUILD / 'bin'}:{os.environ['PATH']}"}
 
 SOURCES = {
     "shared.cuh": """

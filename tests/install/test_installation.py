@@ -1,12 +1,11 @@
-"""The installed tools: a tree that has been moved, and the Debian package."""
+"""The installed tools: a tree that has been moved, and the ways in which builds find it."""
 
 import os
 import re
-import shutil
 import textwrap
 
 import pytest
-from harness import BUILD, ROOT, execute, needs, output_of, write
+from harness import BUILD, ROOT, execute, output_of, write
 
 EXAMPLE = ROOT / "examples/tour/hello.cu"
 GREETING = "".join(f"hello from thread {thread}\n" for thread in range(4))
@@ -125,17 +124,41 @@ def test_leaves_another_toolkit_and_the_systems_folders_alone(tmp_path):
     assert theirs.read_text() == "NVIDIA's"
 
 
-@needs(shutil.which("dpkg-shlibdeps"), "Debian's dpkg-dev")
-def test_the_package_names_its_needs_and_keeps_out_of_nvidias_way(tmp_path):
-    package = output_of(execute(ROOT / "packaging/build-deb", BUILD, tmp_path)).strip()
-    needs = output_of(execute("dpkg-deb", "--field", package, "Depends"))
-    names = {need.split()[0] for need in needs.split(",")}
-    assert {"g++", "libc6", "libclang-common-22-dev", "libllvm22", "lld-22"} <= names
-    assert not re.search("nvidia|cuda|mpi", needs)
+def test_a_program_does_not_name_the_folder_where_the_toolkit_was_built(toolkit, tmp_path):
+    libraries = ["-Xcompiler", "-fopenmp", "-lcuda", "-lcublas", "-lnvrtc"]
+    whole = ["-Xlinker", "--no-gc-sections"]
+    source = write(tmp_path, EXAMPLE.read_text())
+    output_of(execute(toolkit / "bin/nvcc", source, *libraries, *whole, "-o", tmp_path / "hello"))
+    linked = [tmp_path / "hello", *toolkit.glob("lib64/*.a"), *toolkit.glob("lib64/*.bc")]
+    assert [file for file in linked if bytes(ROOT) in file.read_bytes()] == []
 
-    listing = output_of(execute("dpkg-deb", "--contents", package)).splitlines()
-    files = {line.split()[5][1:] for line in listing if not line.startswith("d")}
-    outside = {file for file in files if not file.startswith(("/usr/lib/lockstep/", "/usr/share/"))}
-    assert outside == {"/usr/bin/lockstep"}
-    assert all("lockstep" in file and "/cccl/" not in file for file in files)
-    assert {"/usr/lib/lockstep/bin/nvcc", "/usr/share/man/zh_CN/man1/lockstep.1.gz"} <= files
+
+def test_env_quotes_the_toolkits_folder(toolkit, tmp_path):
+    script = 'eval "$("$0" env)" && command -v nvcc && echo "$CUDA_HOME" && echo "$CUDA_PATH"'
+    shown = output_of(execute("sh", "-c", script, toolkit / "bin/lockstep"))
+    assert shown.splitlines() == [f"{toolkit}/bin/nvcc", str(toolkit), str(toolkit)]
+
+
+def test_a_makefile_finds_the_toolkit_through_its_link(toolkit, tmp_path):
+    cuda = tmp_path / "cuda"
+    for _ in range(2):
+        assert "is a link to" in output_of(execute(toolkit / "bin/lockstep", "link-cuda", cuda))
+    flags = [f"-I{cuda}/include", f"-L{cuda}/lib64", "-lcudart"]
+    output_of(execute(cuda / "bin/nvcc", EXAMPLE, *flags, "-o", tmp_path / "hello"))
+    assert run_without_checkout(tmp_path / "hello") == GREETING
+
+
+def test_the_link_replaces_nothing(toolkit, tmp_path):
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "dangling").symlink_to("nowhere")
+    for name in ("empty", "dangling"):
+        done = execute(toolkit / "bin/lockstep", "link-cuda", tmp_path / name)
+        assert (done.returncode, "exists already" in done.stderr) == (1, True)
+    assert list((tmp_path / "empty").iterdir()) == []
+    assert os.readlink(tmp_path / "dangling") == "nowhere"
+
+
+def test_the_workflows_pass_actionlint():
+    workflows = [*ROOT.glob(".github/workflows/*.yml"), ROOT / "packaging/github-workflow.yml"]
+    assert len(workflows) == 2
+    output_of(execute("actionlint", *workflows))

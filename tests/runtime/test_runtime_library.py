@@ -1,7 +1,7 @@
 """The runtime's headers and libraries, as plain C and C++ compilers see them."""
 
 import pytest
-from harness import BUILD, execute, output_of, write
+from harness import BUILD, TOOLS, execute, output_of, write
 
 LIBRARIES = BUILD / "lib64"
 STRICT = ["-Wall", "-Wextra", "-Werror", f"-I{BUILD / 'include'}"]
@@ -38,7 +38,7 @@ def build(folder, compiler, text, libraries=STATIC):
         ("gcc -std=c99", STATIC),
         ("gcc", SHARED),
         ("g++ -std=c++11", STATIC),
-        ("clang-22 -fuse-ld=lld", STATIC),
+        (f"{TOOLS}/clang -fuse-ld=lld", STATIC),
     ],
 )
 def test_a_host_compiler_builds_a_program_with_no_other_library(tmp_path, compiler, libraries):

@@ -1,6 +1,7 @@
 #include <cstdlib>
 
 #include "cli/doctor/checkup.h"
+#include "compiler/build/host_tools.h"
 #include "support/environment.h"
 #include "support/files.h"
 #include "support/language.h"
@@ -57,21 +58,13 @@ bool examineTool(Checkup& checkup, const fs::path& tool, const Strings& flags) {
   return version.succeeded;
 }
 
-bool examineInstalledTool(Checkup& checkup, const std::optional<fs::path>& tool, const char* name,
-                          const char* package) {
-  if (tool && exists(*tool)) return examineTool(checkup, *tool, {"--version"});
-  checkup.error(tr("{0} is missing; on Debian it is in the package {1}", name, package));
-  return false;
-}
-
 void examineNvcc(Checkup& checkup, const compiler::Toolkit& toolkit) {
-  const fs::path bin = toolkit.root / "bin";
-  const std::string cure = "export PATH=" + shellText({bin}) + ":$PATH";
+  const std::string cure = "eval \"$(" + shellText({toolkit.root / "bin/lockstep"}) + " env)\"";
   const auto first = findOnPath("nvcc");
   std::error_code absent;
   if (!first) {
     checkup.fact(tr("no nvcc is on the PATH. For Make and CMake projects: {0}", cure));
-  } else if (equivalent(*first, bin / "nvcc", absent)) {
+  } else if (equivalent(*first, toolkit.root / "bin/nvcc", absent)) {
     checkup.fact(tr("the nvcc on the PATH is Lockstep's"));
   } else {
     checkup.warning(
@@ -100,15 +93,19 @@ void buildAndRun(Checkup& checkup, const compiler::Toolkit& toolkit) {
 void examineCompiler(Checkup& checkup, const compiler::Toolkit& toolkit) {
   const bool hasFrontend =
       examineTool(checkup, toolkit.frontend(), {"-v", "-fsyntax-only", "-x", "c", "/dev/null"});
-  const bool hasDriver = examineInstalledTool(checkup, findOnPath("g++"), "g++", "g++");
-  const bool hasLinker =
-      examineInstalledTool(checkup, LOCKSTEP_LLVM_TOOLS "/ld.lld", "ld.lld", "lld-22");
+  const bool hasLinker = examineTool(checkup, toolkit.linkerFolder() / "ld", {"--version"});
+  if (compiler::hasGcc())
+    examineTool(checkup, *findOnPath("g++"), {"--version"});
+  else
+    checkup.fact(
+        tr("there is no g++, so programs use the toolkit's own C and C++ libraries, and none of "
+           "this machine's"));
   examineNvcc(checkup, toolkit);
   for (const char* name : {"LOCKSTEP_DEVICE", "LOCKSTEP_HOME", "CUDA_VISIBLE_DEVICES",
                            "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
     if (const auto value = environmentText(name)) checkup.fact(tr("{0} is '{1}'", name, *value));
   }
-  if (!hasFrontend || !hasDriver || !hasLinker) return;
+  if (!hasFrontend || !hasLinker) return;
   buildAndRun(checkup, toolkit);
 }
 

@@ -9,7 +9,6 @@ namespace {
 struct Library {
   const char* file;  ///< In lib64.
   const char* title;
-  bool isOptional = false;  ///< A build goes on without what it needs.
 };
 
 constexpr Library kOurLibraries[] = {
@@ -18,21 +17,12 @@ constexpr Library kOurLibraries[] = {
     {"libcuda.a", N_("the driver API")},
     {"lockstep-device.bc", N_("device math")},
     {"liblockstep-cublas.so", "cuBLAS"},
-    {"liblockstep-cufft.so", "cuFFT", true},
+    {"liblockstep-cufft.so", "cuFFT"},
     {"liblockstep-curand.so", "cuRAND"},
     {"clients/libnvrtc.so", "NVRTC"},
     {"liblockstep-timeline.so", N_("the profiler's timeline")},
-    {"liblockstep_mpi.a", N_("device pointers for Open MPI"), true},
-};
-
-struct Package {
-  std::string_view library;  ///< The beginning of its name.
-  const char* name;          ///< In Debian.
-};
-
-constexpr Package kPackages[] = {
-    {"libLLVM", "libllvm22"},    {"libclang-cpp", "libclang-cpp22"}, {"libomp", "libomp-22-dev"},
-    {"libxxhash", "libxxhash0"}, {"libstdc++", "libstdc++6"},
+    {"liblockstep_mpi.a", N_("device pointers for Open MPI")},
+    {"liblockstep-openmp.so", "OpenMP"},
 };
 
 bool loads(const std::filesystem::path& library) {
@@ -42,9 +32,7 @@ bool loads(const std::filesystem::path& library) {
 void examineOurs(Checkup& checkup, const compiler::Toolkit& toolkit) {
   for (const Library& library : kOurLibraries) {
     const std::filesystem::path file = toolkit.libraries() / library.file;
-    if (!exists(file) && library.isOptional) {
-      checkup.fact(tr("{0}: left out of this build", tr(library.title)));
-    } else if (!exists(file)) {
+    if (!exists(file)) {
       checkup.error(tr("{0} is missing; build or install Lockstep again", file));
     } else if (file.extension() == ".so" && !loads(file)) {
       checkup.error(explainLoadFailure(library.file, dlerror()));
@@ -64,13 +52,8 @@ std::string explainLoadFailure(const std::string& what, const std::string& compl
   const std::string before = complaint.substr(0, end);
   const size_t colon = before.rfind(": ");
   const std::string library = colon == std::string::npos ? before : before.substr(colon + 2);
-  if (library.ends_with(what))
+  if (library.ends_with(what) || contains(library, "liblockstep"))
     return tr("{0} is missing; build or install Lockstep again", library);
-  for (const Package& package : kPackages) {
-    if (!std::filesystem::path(library).filename().string().starts_with(package.library)) continue;
-    return tr("{0} needs the library {1}, which is missing; on Debian it is in the package {2}",
-              what, library, package.name);
-  }
   return tr("{0} needs the library {1}, which is missing", what, library);
 }
 
@@ -80,7 +63,6 @@ void examineLibraries(Checkup& checkup, const compiler::Toolkit& toolkit) {
                    ? tr("Thrust, CUB and libcu++")
                    : tr("Thrust, CUB and libcu++ are not installed; `lockstep install-cccl` "
                         "installs them"));
-  if (!loads(LOCKSTEP_OPENMP)) checkup.warning(explainLoadFailure("OpenMP", dlerror()));
 }
 
 }  // namespace lockstep::cli

@@ -1,5 +1,6 @@
 #include "compiler/build/build_cache.h"
 
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include <chrono>

@@ -1,6 +1,7 @@
 #include "compiler/build/clang_flags.h"
 
 #include "abi/debug_build.h"
+#include "compiler/build/host_tools.h"
 #include "compiler/flags/sdk.h"
 
 namespace lockstep::compiler {
@@ -156,6 +157,7 @@ Strings hostFlags(const Options& options) {
 Strings clangFlags(const Session& session, Pass pass, size_t architecture) {
   const Options& options = session.options;
   Strings flags = dialectFlags(pass);
+  append(flags, systemFlags(session.toolkit));
   append(flags, preprocessorFlags(session));
   if (pass != Pass::C) append(flags, {"--driver-mode=g++", standardFlag(options)});
   if (pass == Pass::Device || pass == Pass::Host) {

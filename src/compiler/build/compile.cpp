@@ -13,6 +13,7 @@
 #include "compiler/build/clang_flags.h"
 #include "compiler/build/device_code.h"
 #include "compiler/build/frontend_job.h"
+#include "compiler/build/host_tools.h"
 #include "compiler/build/prelude.h"
 #include "compiler/protocol.h"
 #include "compiler/stamps.h"
@@ -158,12 +159,6 @@ void runPlainCompiler(Session& session, const Input& source, const Strings& more
 }
 
 }  // namespace
-
-std::string hostCompiler(const Options& options) {
-  if (options.hostCompiler.empty()) return "g++";
-  const fs::path given = options.hostCompiler;
-  return is_directory(given) ? given / "g++" : given;
-}
 
 void compileToObject(Session& session, const Input& source, const fs::path& object,
                      const fs::path& target) {

@@ -20,7 +20,4 @@ Image compileToImage(Session& session, const Input& source, const std::filesyste
 /// Writes the preprocessed text, or the dependency list, on standard output.
 void preprocess(Session& session, const Input& source, const std::filesystem::path& target);
 
-/// The compiler that -ccbin names, or g++.
-std::string hostCompiler(const Options& options);
-
 }  // namespace lockstep::compiler

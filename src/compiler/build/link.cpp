@@ -2,7 +2,7 @@
 
 #include <cstdio>
 
-#include "compiler/build/compile.h"
+#include "compiler/build/host_tools.h"
 #include "compiler/build/link_errors.h"
 #include "compiler/flags/sdk.h"
 #include "compiler/stamps.h"
@@ -47,6 +47,16 @@ Strings libraryArguments(Session& session) {
   if (loadsOurs) append(arguments, {"-Xlinker", "-rpath", "-Xlinker", session.toolkit.libraries()});
   append(arguments, {"-lrt", "-lpthread", "-ldl"});
   return arguments;
+}
+
+/// By which the program finds this toolkit: see runtime/driver/mark.cpp.
+Strings markArguments(Session& session) {
+  std::string bytes = readFile(session.toolkit.libraries() / "liblockstep-mark.a");
+  const std::string place = session.toolkit.headers() / "lockstep/toolkit_mark.h";
+  const fs::path file =
+      session.scratchFile(".o");  // CMake would take an ".a" for a library to link.
+  writeFile(file, bytes.replace(bytes.find("@toolkit@"), place.size(), place));
+  return {"-Wl,--whole-archive", file, "-Wl,--no-whole-archive"};
 }
 
 /// Where the linker looks before the system's folders, however the flags have reached it.
@@ -122,12 +132,13 @@ Strings staticLibraries(const Options& options) {
 void link(Session& session, const Strings& files, const fs::path& output) {
   const Options& options = session.options;
   const fs::path inputList = session.scratchFile(".d");
-  Strings command = {hostCompiler(options), "-B", LOCKSTEP_LLVM_TOOLS,
-                     "-fuse-ld=lld",        "-o", output};
+  Strings command = linkCommand(options, session.toolkit);
+  append(command, {"-o", output});
   if (options.shared) command.emplace_back("-shared");
   append(command, options.hostFlags);
   append(command, options.linkerFlags);
   append(command, files);
+  append(command, markArguments(session));
   append(command, libraryArguments(session));
   command.emplace_back("-llockstep-coverage");  // Adds nothing to a program that does not use it.
   // -ccbin may name gcc, which links neither by itself.
@@ -141,8 +152,7 @@ void link(Session& session, const Strings& files, const fs::path& output) {
 void archive(Session& session, const Strings& objects, const fs::path& output) {
   // Made afresh, so that no member of an earlier build stays behind.
   const fs::path fresh = session.scratchFile(".a");
-  Strings command = {session.options.archiver, "qcs"};
-  append(command, session.options.archiverFlags);
+  Strings command = archiveCommand(session.options, session.toolkit);
   command.push_back(fresh);
   append(command, objects);
   session.run(command);

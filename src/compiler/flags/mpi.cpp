@@ -1,32 +1,14 @@
 #include "compiler/flags/mpi.h"
 
-#include <array>
-#include <cstdio>
-#include <memory>
-
 #include "compiler/flags/words.h"
 #include "compiler/toolkit.h"
 #include "support/environment.h"
-#include "support/error.h"
-#include "support/language.h"
 #include "support/process.h"
 
 namespace lockstep::compiler {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// The command that the wrapper stands for. If it cannot run, the link will say so.
-Strings commandOf(const std::string& wrapper) {
-  const std::string command = shellText({wrapper, "-show"}) + " 2>/dev/null";
-  // NOLINTNEXTLINE(bugprone-command-processor): shellText has quoted the words.
-  const std::unique_ptr<FILE, int (*)(FILE*)> output(popen(command.c_str(), "r"), pclose);
-  std::string text;
-  std::array<char, 4096> piece;
-  while (output && std::fgets(piece.data(), piece.size(), output.get()) != nullptr)
-    text += piece.data();
-  return shellWords(text);
-}
 
 /// Other implementations give the same names to other types. The number is that of Open MPI 3 to 5.
 bool isOpenMpi(const fs::path& library) {
@@ -49,7 +31,8 @@ bool findsOpenMpi(Strings folders) {
 void addMpi(Options& options) {
   const bool isWrapped = fs::path(options.hostCompiler).filename().string().starts_with("mpi");
   Strings folders = options.libraryFolders;
-  for (const std::string& word : isWrapped ? commandOf(options.hostCompiler) : Strings()) {
+  for (const std::string& word :
+       isWrapped ? shellWords(outputOf({options.hostCompiler, "-show"})) : Strings()) {
     if (word.starts_with("-I")) options.preprocessorFlags.push_back(word);
     if (word.starts_with("-L")) folders.push_back(word.substr(2));
   }
@@ -59,17 +42,11 @@ void addMpi(Options& options) {
     return;
   }
   const Toolkit toolkit = Toolkit::ours();
-  const fs::path layer = toolkit.libraries() / "liblockstep_mpi.a";
-  if (!exists(layer)) {
-    if (options.quiet) return;
-    return report(
-        tr("warning: MPI will not take device pointers, because Lockstep was built "
-           "before Open MPI was installed; build it again"));
-  }
   options.preprocessorFlags.insert(options.preprocessorFlags.begin(),
                                    "-I" + (toolkit.root / "share/lockstep/mpi").string());
   // The program's shared libraries must go through the layer too, whatever the program calls.
-  append(options.linkerFlags, {"-u", "MPI_Send", "-u", "MPI_Wait", layer});
+  append(options.linkerFlags,
+         {"-u", "MPI_Send", "-u", "MPI_Wait", toolkit.libraries() / "liblockstep_mpi.a"});
 }
 
 }  // namespace lockstep::compiler

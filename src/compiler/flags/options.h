@@ -71,7 +71,7 @@ struct Options {
   bool quiet = false;
 
   std::string hostCompiler;  ///< A program, or the folder of one.
-  std::string archiver = "ar";
+  std::string archiver;
   Strings archiverFlags;
   Strings assemblerFlags;
   Strings linkerFlags;

@@ -16,8 +16,9 @@ bool changesResults(std::string_view flag) {
 }
 
 bool gccAccepts(const char* flag) {
-  return Process({"g++", flag, "-fsyntax-only", "-x", "c++", "/dev/null"}, {-1, "/dev/null"})
-             .wait() == 0;
+  return findOnPath("g++") &&
+         Process({"g++", flag, "-fsyntax-only", "-x", "c++", "/dev/null"}, {-1, "/dev/null"})
+                 .wait() == 0;
 }
 
 }  // namespace

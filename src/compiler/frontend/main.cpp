@@ -3,22 +3,26 @@
 #include <clang/Driver/Compilation.h>
 #include <clang/Driver/Driver.h>
 #include <clang/Frontend/CompilerInstance.h>
-#include <clang/FrontendTool/Utils.h>
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/TargetSelect.h>
-#include <llvm/TargetParser/Host.h>
 
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/FrontendActions.h>
+#include <llvm/Support/CommandLine.h>
 #include <cstdlib>
 
 #include "compiler/flags/sdk.h"
 #include "compiler/frontend/gcc_flags.h"
+#include "compiler/frontend/host_steps.h"
 #include "compiler/frontend/ir/passes.h"
 #include "compiler/frontend/ir/tuned_build.h"
 #include "compiler/frontend/syntax/messages.h"
 #include "compiler/frontend/text/source_files.h"
 #include "compiler/protocol.h"
+#include "compiler/toolkit.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/language.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -53,7 +57,7 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(const Arguments& argume
   Messages messages(options);
   clang::DiagnosticsEngine engine(clang::DiagnosticIDs::create(), options, &messages, false);
   engine.setIgnoreAllWarnings(true);
-  clang::driver::Driver driver(arguments[0], llvm::sys::getDefaultTargetTriple(), engine);
+  clang::driver::Driver driver(arguments[0], hostTriple(), engine);
   const std::unique_ptr<clang::driver::Compilation> plan(driver.BuildCompilation(arguments));
   auto invocation = std::make_shared<clang::CompilerInvocation>();
   if (plan && !engine.hasErrorOccurred() && !plan->getJobs().empty()) {
@@ -67,20 +71,40 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(const Arguments& argume
   return engine.hasErrorOccurred() ? nullptr : invocation;
 }
 
+/// clang's own choice would bring its static analyser into the wheel. Never freed, as the compiler.
+clang::FrontendAction& actionFor(const clang::CompilerInvocation& settings) {
+  using namespace clang;
+  switch (settings.getFrontendOpts().ProgramAction) {
+    case frontend::EmitAssembly: return *new EmitAssemblyAction;
+    case frontend::EmitBC: return *new EmitBCAction;
+    case frontend::EmitLLVM: return *new EmitLLVMAction;
+    case frontend::EmitObj: return *new EmitObjAction;
+    case frontend::GeneratePCH: return *new GeneratePCHAction;
+    case frontend::ParseSyntaxOnly: return *new SyntaxOnlyAction;
+    case frontend::PrintPreprocessedInput: return *new PrintPreprocessedAction;
+    case frontend::RunPreprocessorOnly: return *new PreprocessOnlyAction;
+    default: throw UserError(tr("these flags ask for a kind of output that Lockstep cannot make"));
+  }
+}
+
+void giveLlvmItsFlags(const clang::CompilerInvocation& settings) {
+  Arguments flags = {"lockstep-clang"};
+  for (const std::string& flag : settings.getFrontendOpts().LLVMArgs) flags.push_back(flag.c_str());
+  llvm::cl::ParseCommandLineOptions(flags.size(), flags.data());
+}
+
 bool compile(clang::CompilerInvocation& settings,
              const llvm::IntrusiveRefCntPtr<SourceFiles>& files, const std::string& tunedFile) {
   for (int attempt = 1;; ++attempt) {
     // Never freed: tearing a compiler down only takes time.
     auto& compiler =
         *new clang::CompilerInstance(std::make_shared<clang::CompilerInvocation>(settings));
-    // LLVM's own flags are global, and may be given only once.
-    if (attempt > 1) compiler.getFrontendOpts().LLVMArgs.clear();
     auto& messages = *new Messages(compiler.getDiagnosticOpts(), &compiler);
     compiler.setVirtualFileSystem(files);
     compiler.createDiagnostics(&messages);
     compiler.setVerboseOutputStream(llvm::nulls());
     addPasses(compiler.getInvocation(), tunedFile);
-    const bool succeeded = clang::ExecuteCompilerInvocation(&compiler);
+    const bool succeeded = compiler.ExecuteAction(actionFor(settings));
     if (succeeded || messages.repairs().empty() || attempt == kMaxAttempts) {
       messages.show();
       return succeeded;
@@ -91,15 +115,24 @@ bool compile(clang::CompilerInvocation& settings,
 }
 
 bool run(Arguments arguments) {
+  const std::string_view work = arguments.size() > 2 ? arguments[1] : "";
+  if (work == kArchiveFlag)
+    return writeArchive(arguments[2], llvm::ArrayRef(arguments).drop_front(3));
+  const std::string resources =
+      "-resource-dir=" + (Toolkit::ours().sysroot() / "usr/lib/clang").string();
+  arguments.insert(arguments.begin() + 1, resources.c_str());
+  if (work == kLinkFlag) {
+    takeFlag(arguments, kLinkFlag);
+    return runLinker(arguments);
+  }
   const std::string stampsFile = takeFlag(arguments, kStampsFlag);
   const std::string tunedFile = takeFlag(arguments, kTunedFlag);
   const std::string encoding = takeFlag(arguments, kEncodingFlag);
-  // The driver finds clang's own headers from here.
-  arguments[0] = LOCKSTEP_LLVM_TOOLS "/clang";
   dropGccFlags(arguments);
   initialiseTargets();
   const auto settings = invocationFor(arguments);
   if (!settings) return false;
+  giveLlvmItsFlags(*settings);
   const auto files =
       llvm::makeIntrusiveRefCnt<SourceFiles>(encoding, settings->getLangOpts().CUDAIsDevice != 0);
   const bool hasCompiled = compile(*settings, files, tunedFile);

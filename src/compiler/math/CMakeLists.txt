@@ -1,7 +1,7 @@
 # lib64/lockstep-device.bc: the device library, as LLVM bitcode. The device pass of each compilation
 # links in the functions that it calls.
 
-set(tools ${LLVM_TOOLS_BINARY_DIR})
+set(tools ${LOCKSTEP_TOOLS}/bin)
 set(library ${LOCKSTEP_LIB_DIR}/lockstep-device.bc)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cu)
@@ -12,7 +12,9 @@ foreach(source ${sources})
     COMMAND ${tools}/clang++ -x cuda --cuda-device-only --cuda-gpu-arch=sm_75 --cuda-feature=+ptx80
             -nocudainc -nocudalib --cuda-path=${CMAKE_CURRENT_BINARY_DIR}
             -std=c++20 -O2 -ffp-contract=off -fno-strict-aliasing -fno-slp-vectorize -Wall -Wextra
-            -isystem ${PROJECT_SOURCE_DIR}/include
+            -isystem ${PROJECT_SOURCE_DIR}/include -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=
+            --target=${CMAKE_CXX_COMPILER_TARGET} --sysroot=${CMAKE_SYSROOT}
+            --gcc-install-dir=${LOCKSTEP_GCC}
             -MD -MF ${name}.d -emit-llvm -c ${source} -o ${name}.bc
     DEPENDS ${source}
     DEPFILE ${name}.d

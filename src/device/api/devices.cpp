@@ -1,23 +1,19 @@
 #include <cstdio>
 #include <cstring>
-#include <fstream>
 
 #include "device/api/api.h"
 #include "device/api/attributes.h"
 #include "runtime/driver/results.h"
 #include "support/language.h"
+#include "support/platform/machine.h"
 #include "support/text.h"
 
 namespace lockstep::device {
 namespace {
 
 std::string deviceName() {
-  std::ifstream processors("/proc/cpuinfo");
-  for (std::string line; std::getline(processors, line);) {
-    if (line.starts_with("model name"))
-      return "Lockstep CPU (" + std::string(trim(line.substr(line.find(':') + 1))) + ")";
-  }
-  return "Lockstep CPU";
+  const std::string model = processorName();
+  return model.empty() ? "Lockstep CPU" : "Lockstep CPU (" + model + ")";
 }
 
 void requireSuccess(CUresult result) { require(result == CUDA_SUCCESS, result); }

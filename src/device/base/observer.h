@@ -10,7 +10,7 @@
 #include <variant>
 
 #include "abi/kernel.h"
-#include "support/pages.h"
+#include "support/platform/pages.h"
 
 namespace lockstep::lower {
 class Hooks;

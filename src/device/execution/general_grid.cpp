@@ -5,6 +5,7 @@
 #include "device/execution/debugger.h"
 #include "device/execution/diagnosis.h"
 #include "support/language.h"
+#include "support/platform/processor.h"
 
 namespace lockstep::device {
 namespace {

@@ -11,6 +11,7 @@
 #include "gpus/model.h"
 #include "support/bits.h"
 #include "support/language.h"
+#include "support/platform/processor.h"
 
 namespace lockstep::device {
 namespace {

@@ -7,7 +7,7 @@
 #include "device/execution/kernel_loader.h"
 #include "device/streams/context.h"
 #include "device/units/copy_plan.h"
-#include "support/machine.h"
+#include "support/platform/machine.h"
 
 namespace lockstep::device {
 

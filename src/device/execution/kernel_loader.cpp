@@ -1,7 +1,6 @@
 #include "device/execution/kernel_loader.h"
 
 #include <dlfcn.h>
-#include <link.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -15,6 +14,19 @@
 #include "support/caches.h"
 #include "support/environment.h"
 #include "support/language.h"
+#include "support/platform/modules.h"
+
+#if defined(__x86_64__)
+#define HALF_FLOAT_FUNCTIONS(X) X(__extendhfdf2) X(__extendhfsf2) X(__truncdfhf2) X(__truncsfhf2)
+#else
+#define HALF_FLOAT_FUNCTIONS(X)
+#endif
+
+// LLVM calls these where the CPU has no instruction. An old machine's libgcc lacks them, so we
+// bring ours.
+#define X(function) extern "C" void function();
+HALF_FLOAT_FUNCTIONS(X)
+#undef X
 
 namespace lockstep::device {
 namespace {
@@ -22,23 +34,11 @@ namespace {
 /// For each kernel. One that is dropped comes back from the disk.
 constexpr size_t kMaxVariants = 64;
 
-/// The notes of the library that has this address. They hold the linker's hash of its contents.
-std::string buildNotes(const void* address) {
-  if (address == nullptr) return "";
-  Dl_info self;
-  dladdr(address, &self);
-  const auto* base = static_cast<const char*>(self.dli_fbase);
-  const auto* header = reinterpret_cast<const ElfW(Ehdr)*>(base);
-  const auto* segments = reinterpret_cast<const ElfW(Phdr)*>(base + header->e_phoff);
-  std::string notes;
-  for (int i = 0; i < header->e_phnum; ++i) {
-    if (segments[i].p_type == PT_NOTE)
-      notes.append(base + segments[i].p_vaddr, segments[i].p_memsz);
-  }
-  return notes;
-}
-
 void* resolveSymbol(const std::string& name) {
+#define X(function) \
+  if (name == #function) return reinterpret_cast<void*>(function);
+  HALF_FLOAT_FUNCTIONS(X)
+#undef X
   void* service = observer().findSymbol(name);
   if (service == nullptr) service = findService(name);
   return service != nullptr ? service : dlsym(RTLD_DEFAULT, name.c_str());
@@ -81,7 +81,7 @@ std::shared_ptr<const jit::LinkedKernel> KernelLoader::load(const Function& func
                                                             const abi::Variant& variant) {
   std::call_once(prepared_, [this] {
     // A kernel holds its own explanation, hence the language.
-    compilerKey_ = buildNotes(reinterpret_cast<void*>(buildNotes)) + buildNotes(toolModule()) +
+    compilerKey_ = buildIdAt(reinterpret_cast<void*>(resolveSymbol)) + buildIdAt(toolModule()) +
                    settings_.cacheKey() + messageLanguage();
     linker_.emplace(resolveSymbol);
   });

@@ -1,10 +1,8 @@
 #include "device/execution/trap.h"
 
-#include <ucontext.h>
 #include <unistd.h>
 
 #include <array>
-#include <cfenv>
 #include <cinttypes>
 #include <csetjmp>
 #include <csignal>
@@ -12,6 +10,7 @@
 
 #include "device/base/observer.h"
 #include "support/language.h"
+#include "support/platform/processor.h"
 
 namespace lockstep::device {
 namespace {
@@ -28,43 +27,11 @@ Range guardedDeviceRange;
 std::array<struct sigaction, NSIG> previousHandlers;
 std::array<char, 512> hostFaultFormat;
 
-/// The host thread that helps with a kernel may have its own rounding mode, or flush denormals.
-class DefaultFloatingPoint {
-#if defined(__x86_64__)
- public:
-  DefaultFloatingPoint() { __builtin_ia32_ldmxcsr(kDefault); }
-  ~DefaultFloatingPoint() { __builtin_ia32_ldmxcsr(saved_); }
-
- private:
-  static constexpr unsigned kDefault = 0x1f80;
-  unsigned saved_ = __builtin_ia32_stmxcsr();
-#else
- public:
-  DefaultFloatingPoint() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  ~DefaultFloatingPoint() { std::fesetenv(&saved_); }
-
- private:
-  std::fenv_t saved_;
-#endif
-};
-
-uint64_t programCounter(const void* machineState) {
-  const mcontext_t& registers = static_cast<const ucontext_t*>(machineState)->uc_mcontext;
-#if defined(__x86_64__)
-  return registers.gregs[REG_RIP];
-#else
-  return registers.pc;
-#endif
-}
-
 Trap trapFor(int signal, const siginfo_t& info, uint64_t pc) {
   if (signal != SIGSEGV && signal != SIGBUS) {
     return {CUDA_ERROR_ILLEGAL_INSTRUCTION, N_("reached code that must never run"), pc};
   }
-  if (info.si_code == SI_KERNEL) {
+  if (hidesAddress(info)) {
     return {CUDA_ERROR_ILLEGAL_ADDRESS,
             N_("used an address that nothing can have: is a pointer uninitialised or overwritten?"),
             pc};
@@ -92,7 +59,7 @@ void explainHostFault(uint64_t address) {
 void handleSignal(int signal, siginfo_t* info, void* machineState) {
   const bool fromProcessor = info->si_code > 0;
   if (fromProcessor && innermostGuard != nullptr) {
-    raiseTrap(trapFor(signal, *info, programCounter(machineState)));
+    raiseTrap(trapFor(signal, *info, Interruption(machineState).instruction));
   }
   const auto address = reinterpret_cast<uint64_t>(info->si_addr);
   if (fromProcessor && signal == SIGSEGV && guardedDeviceRange.contains(address)) {
@@ -120,12 +87,13 @@ void installTrapHandlers(Range deviceRange) {
   action.sa_sigaction = handleSignal;
   // With the signal left unblocked, the jump out need not restore a mask, nor each guard save one.
   action.sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK;
-  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE}) {
+  for (const int signal : kFaultSignals) {
     sigaction(signal, &action, &previousHandlers[signal]);
   }
 }
 
 std::optional<Trap> runGuarded(void (*body)(const void*), const void* argument) {
+  // The host thread that helps with a kernel may have its own rounding mode, or flush denormals.
   const DefaultFloatingPoint floatingPoint;
   Guard guard;
   guard.outer = std::exchange(innermostGuard, &guard);
@@ -136,18 +104,6 @@ std::optional<Trap> runGuarded(void (*body)(const void*), const void* argument) 
   body(argument);
   innermostGuard = guard.outer;
   return std::nullopt;
-}
-
-void flushSubnormals() {
-#if defined(__x86_64__)
-  constexpr unsigned kFlushResultsAndInputs = 0x8040;
-  __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | kFlushResultsAndInputs);
-#else
-  constexpr uint64_t kFlushToZero = 1 << 24;
-  uint64_t control = 0;
-  asm volatile("mrs %0, fpcr" : "=r"(control));
-  asm volatile("msr fpcr, %0" : : "r"(control | kFlushToZero));
-#endif
 }
 
 void raiseTrap(const Trap& trap) {

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "support/pages.h"
+#include "support/platform/pages.h"
 
 namespace lockstep::device {
 
@@ -32,9 +32,6 @@ template <class Body>
 std::optional<Trap> runGuarded(const Body& body) {
   return runGuarded([](const void* erased) { (*static_cast<const Body*>(erased))(); }, &body);
 }
-
-/// For ptx::KernelLayout::flushesSubnormals. It lasts until the innermost runGuarded ends.
-void flushSubnormals();
 
 /// Leaves the innermost runGuarded.
 [[noreturn]] void raiseTrap(const Trap& trap);

@@ -13,7 +13,7 @@
 #include <optional>
 
 #include "device/memory/range_allocator.h"
-#include "support/pages.h"
+#include "support/platform/pages.h"
 
 namespace lockstep::device {
 

@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "support/pages.h"
+#include "support/platform/pages.h"
 
 namespace lockstep::device {
 

@@ -1,7 +1,5 @@
 #include "device/memory/heap.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstring>
 #include <new>
@@ -28,17 +26,13 @@ constexpr uint64_t kStaggerRoom = 128 * kKiB;
 constexpr uint64_t kLeadBytes = 32 * kKiB;
 static_assert(kLeadBytes + kStaggerStep * kStaggerSteps <= kStaggerRoom);
 
-bool avoidHugePages(Range range) {
-  madvise(reinterpret_cast<void*>(range.begin), range.bytes, MADV_NOHUGEPAGE);
-  return true;
-}
-
 }  // namespace
 
 Heap::Block Heap::allocate(uint64_t bytes, bool zeroed, const void* owner) {
   if (space_.isolates()) {
     const Range span = mapSpan(roundUp(bytes + 1, kHugePageBytes));
-    if (bytes < kLargeBytes) applyToViews(avoidHugePages, span);
+    if (bytes < kLargeBytes)
+      applyToViews([](Range pages) { return avoidHugePages(pages), true; }, span);
     space_.leaveGapAfter(bytes);
     return {span.begin, span};
   }

@@ -5,6 +5,7 @@
 
 #include "device/base/failure.h"
 #include "device/base/observer.h"
+#include "support/platform/modules.h"
 
 namespace lockstep::device {
 namespace {
@@ -28,7 +29,7 @@ bool Ticket::isFor(const SharedPages& pages) const {
 std::unique_ptr<SharedPages> Ticket::redeem() const {
   require(format == kFormat);
   require(process != getpid(), CUDA_ERROR_INVALID_CONTEXT);
-  const std::string path = "/proc/" + std::to_string(process) + "/fd/" + std::to_string(descriptor);
+  const std::string path = pathOfDescriptor(process, descriptor);
   auto pages = SharedPages::adopt(open(path.c_str(), O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
   require(pages && isFor(*pages), CUDA_ERROR_INVALID_HANDLE);
   return pages;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "abi/kernel.h"
-#include "support/pages.h"
+#include "support/platform/pages.h"
 
 namespace lockstep::device {
 

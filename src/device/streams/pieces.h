@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "support/pages.h"
+#include "support/platform/pages.h"
 
 namespace lockstep::device {
 

@@ -1,4 +1,5 @@
 #include "device/streams/scheduler.h"
+#include "support/platform/threads.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -6,7 +7,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <filesystem>
 #include <optional>
 #include <thread>
 
@@ -24,22 +24,9 @@ Clock::duration timeLeftOut;
 std::optional<Clock::time_point> clockStoppedAt;
 
 bool hasStackForKernels() {
-  thread_local const bool enough = [] {
-    // The main thread's answer is slow to get, and its stack grows as needed.
-    if (gettid() == getpid()) return true;
-    pthread_attr_t attributes;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return false;
-    size_t bytes = 0;
-    pthread_attr_getstacksize(&attributes, &bytes);
-    pthread_attr_destroy(&attributes);
-    return bytes >= kStackForKernels;
-  }();
+  // The main thread's stack grows as needed.
+  thread_local const bool enough = isMainThread() || stackBytesOfThisThread() >= kStackForKernels;
   return enough;
-}
-
-size_t threadsOfProcess() {
-  std::error_code error;
-  return std::distance(std::filesystem::directory_iterator("/proc/self/task", error), {});
 }
 
 }  // namespace
@@ -239,7 +226,7 @@ bool Scheduler::spawn(std::function<void()> body) {
   bool started = true;
   try {
     std::thread([this, body = std::move(body)] {
-      pthread_setname_np(pthread_self(), "lockstep");
+      nameThisThread("lockstep");
       const std::lock_guard lock(mutex_);
       body();
     }).detach();

@@ -1,8 +1,6 @@
 #include "device/streams/sync.h"
-
-#include <linux/futex.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include "support/platform/processor.h"
+#include "support/platform/threads.h"
 
 namespace lockstep::device {
 namespace {
@@ -10,14 +8,6 @@ namespace {
 constexpr auto kSpinTime = std::chrono::microseconds(100);
 constexpr int kLooksPerClockReading = 32;
 constexpr int kLockAttempts = 200;
-
-void relax() {
-#if defined(__x86_64__)
-  __builtin_ia32_pause();
-#elif defined(__aarch64__)
-  asm volatile("isb");
-#endif
-}
 
 }  // namespace
 
@@ -32,9 +22,7 @@ bool Mutex::tryLockBriefly() {
 void Signal::notify(int threads) {
   if (waiters() == 0) return;
   epoch_.fetch_add(1, std::memory_order_relaxed);
-  if (sleepers_ > 0 && threads > spinners_) {
-    syscall(SYS_futex, &epoch_, FUTEX_WAKE_PRIVATE, threads - spinners_);
-  }
+  if (sleepers_ > 0 && threads > spinners_) wakeFrom(epoch_, threads - spinners_);
 }
 
 bool Signal::spin(Mutex& mutex) {
@@ -55,12 +43,10 @@ bool Signal::spin(Mutex& mutex) {
 
 void Signal::sleep(Mutex& mutex, std::optional<std::chrono::microseconds> limit) {
   const uint32_t seen = epoch_.load(std::memory_order_relaxed);
-  const int64_t micros = limit ? limit->count() : 0;
-  const timespec timeout = {micros / 1'000'000, micros % 1'000'000 * 1000};
   ++sleepers_;
   {
     const Unlocked unlocked(mutex);
-    syscall(SYS_futex, &epoch_, FUTEX_WAIT_PRIVATE, seen, limit ? &timeout : nullptr);
+    sleepOn(epoch_, seen, limit);
   }
   --sleepers_;
 }

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "support/pages.h"
+#include "support/platform/pages.h"
 
 namespace lockstep::device {
 

@@ -8,7 +8,7 @@
 #include <cstring>
 
 #include "support/caches.h"
-#include "support/machine.h"
+#include "support/platform/machine.h"
 #include "support/private_folder.h"
 
 namespace lockstep::jit {

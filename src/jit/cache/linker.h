@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "abi/kernel.h"
-#include "support/pages.h"
+#include "support/platform/pages.h"
 
 namespace lockstep::jit {
 

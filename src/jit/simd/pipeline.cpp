@@ -34,6 +34,7 @@ void prepareThread(Function& kernel, Compilation& compilation, PassLog& log) {
   canonicalise(kernel);
   proveAlignment(kernel, compilation);
   proveSpaces(kernel, compilation.variant.leastSharedBytes);
+  if (compilation.target.reordersLoads()) orderLoadsAfterSignals(kernel);
   placeLocals(kernel, localBytes, compilation);
   expandBarrierVotes(kernel, compilation);
   log.after("canonicalise");

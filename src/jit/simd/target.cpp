@@ -126,6 +126,8 @@ Target::Target(const Settings& settings) {
 
 Target::~Target() = default;
 
+bool Target::reordersLoads() const { return !machine_->getTargetTriple().isX86(); }
+
 void Target::adopt(Module& module) const {
   module.setTargetTriple(machine_->getTargetTriple());
   module.setDataLayout(machine_->createDataLayout());

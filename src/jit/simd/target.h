@@ -29,6 +29,8 @@ class Target {
   bool hasGather(unsigned bytes) const { return hasMaskedAccess(bytes) && bytes >= 4; }
   bool hasScatter(unsigned bytes) const { return hasGather(bytes) && hasMaskRegisters_; }
 
+  bool reordersLoads() const;
+
   llvm::TargetMachine& machine() const { return *machine_; }
 
   /// Gives the module this CPU's triple and data layout.

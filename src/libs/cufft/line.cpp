@@ -1,10 +1,10 @@
-// KISS FFT is quick for lengths made of 2, 3 and 5. It takes quadratic time for a prime, and is not
-// safe for threads then. So other lengths become a convolution of a good length, by Bluestein's
-// identity jk = (j^2 + k^2 - (k - j)^2) / 2.
+// Eigen's KISS FFT is quick for lengths made of 2, 3 and 5. It takes quadratic time for a prime,
+// and is not safe for threads then. So other lengths become a convolution of a good length, by
+// Bluestein's identity jk = (j^2 + k^2 - (k - j)^2) / 2.
 #include "libs/cufft/line.h"
 
-#include <kissfft/kissfft.hh>
 #include <numbers>
+#include <unsupported/Eigen/FFT>
 
 namespace lockstep::libs::fft {
 namespace {
@@ -32,10 +32,17 @@ void conjugate(std::vector<Number>& line, int64_t count) {
 
 }  // namespace
 
+/// Eigen's public class makes its plans when they are first used, so threads could not share it.
+struct LineTransform::Plan : Eigen::internal::kiss_cpx_fft<double> {
+  explicit Plan(int length) {
+    make_twiddles(length, false);
+    factorize(length);
+  }
+  void transform(const Number* from, Number* to) { work(0, to, from, 1, 1); }
+};
+
 LineTransform::LineTransform(int64_t length)
-    : length_(length),
-      room_(roomFor(length)),
-      kiss_(std::make_unique<kissfft<double>>(room_, false)) {
+    : length_(length), room_(roomFor(length)), kiss_(std::make_unique<Plan>(room_)) {
   if (room_ == length_) return;
   std::vector<Number> wrapped(room_);
   for (int64_t i = 0, square = 0; i < length; square = (square + 2 * i + 1) % (2 * length), ++i) {

@@ -6,9 +6,6 @@
 
 #include "libs/common/matrix.h"
 
-template <class Real>
-class kissfft;
-
 namespace lockstep::libs::fft {
 
 /// Threads may share it.
@@ -23,10 +20,12 @@ class LineTransform {
   void run(std::vector<Number>& line, std::vector<Number>& scratch, bool isInverse) const;
 
  private:
+  struct Plan;
+
   void forward(std::vector<Number>& line, std::vector<Number>& scratch) const;
 
   int64_t length_, room_;
-  std::unique_ptr<kissfft<double>> kiss_;
+  std::unique_ptr<Plan> kiss_;
   std::vector<Number> chirp_, filter_;  ///< Empty unless the length has a large factor.
 };
 

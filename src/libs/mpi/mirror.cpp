@@ -1,13 +1,12 @@
 #include "libs/mpi/mirror.h"
 
-#include <link.h>
-
 #include <atomic>
 #include <cstring>
 #include <map>
 #include <mutex>
 
 #include "runtime/driver/driver.h"
+#include "support/platform/library_loads.h"
 #include "support/terminal.h"
 
 namespace lockstep::mpi {
@@ -89,15 +88,7 @@ CUresult copyRows(const Rows& rows, CUdeviceptr device, void* host, bool toDevic
 bool mayHaveDeviceMemory() {
   static std::atomic<bool> hasDriver = false;
   static thread_local unsigned long long loadsSeen = 0;
-  if (hasDriver) return true;
-  unsigned long long loads = loadsSeen;
-  const auto visit = [](dl_phdr_info* library, size_t, void* loadsNow) {
-    *static_cast<unsigned long long*>(loadsNow) = library->dlpi_adds;
-    if (std::strstr(library->dlpi_name, "/libcuda.so") != nullptr) hasDriver = true;
-    return int{hasDriver || library->dlpi_adds == loadsSeen};
-  };
-  dl_iterate_phdr(visit, &loads);
-  loadsSeen = loads;
+  if (!hasDriver && hasNewLibrary("/libcuda.so", loadsSeen)) hasDriver = true;
   return hasDriver;
 }
 

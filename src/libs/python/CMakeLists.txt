@@ -6,7 +6,7 @@ add_library(lockstep-bindings MODULE bindings.cpp)
 target_link_libraries(lockstep-bindings PRIVATE cudart lockstep_support)
 
 add_library(no_linker MODULE no_linker.cpp)
-target_link_options(no_linker PRIVATE LINKER:-soname,libnvJitLink.so.13,--as-needed)
+target_link_options(no_linker PRIVATE LINKER:-soname,libnvJitLink.so.13)
 set_target_properties(no_linker PROPERTIES OUTPUT_NAME nvJitLink SUFFIX .so.13)
 file(CREATE_LINK libnvJitLink.so.13 ${LOCKSTEP_LIB_DIR}/clients/libnvJitLink.so.12 SYMBOLIC)
 

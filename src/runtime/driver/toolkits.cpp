@@ -2,7 +2,6 @@
 #include "runtime/driver/toolkits.h"
 
 #include <dlfcn.h>
-#include <lockstep/toolkit_mark.h>
 #include <unistd.h>
 
 #include <climits>
@@ -13,24 +12,25 @@
 #include "support/environment_value.h"
 #include "support/terminal.h"
 
+/// From <lockstep/toolkit_mark.h>, or from the toolkit that has linked the program.
+extern "C" [[gnu::weak, gnu::visibility("hidden")]] const char __lockstep_mark[];
+
 namespace lockstep::driver {
 namespace {
 
-class Search {
- public:
-  void* library = nullptr;
-  char problem[1024] = "";  ///< With the first device that is there, but does not load.
+struct Search : ToolkitLibrary {
+  const char* name;
 
   /// `levels` is how far the file at `path` lies below the toolkit's folder.
-  void tryAbove(const char* path, int levels) {
-    if (library != nullptr || path == nullptr) return;
+  void tryAbove(const char* path, int levels, const char* below = "") {
+    if (handle != nullptr || path == nullptr) return;
     int length = std::strlen(path);
     while (levels > 0 && length > 0) levels -= path[--length] == '/';
-    char device[PATH_MAX];
-    std::snprintf(device, sizeof device, "%.*s/lib64/libcuda.so.1", length, path);
-    if (levels > 0 || access(device, F_OK) != 0) return;
-    library = dlopen(device, RTLD_LAZY | RTLD_LOCAL);
-    if (library == nullptr && *problem == '\0')
+    char file[PATH_MAX];
+    std::snprintf(file, sizeof file, "%.*s%s/lib64/%s", length, path, below, name);
+    if (levels > 0 || access(file, F_OK) != 0) return;
+    handle = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
+    if (handle == nullptr && *problem == '\0')
       std::snprintf(problem, sizeof problem, "%s", dlerror());
   }
 
@@ -44,11 +44,12 @@ class Search {
 
   void tryOnPath() {
     const char* folder = environmentValue("PATH");
-    while (library == nullptr && folder != nullptr && *folder != '\0') {
+    while (handle == nullptr && folder != nullptr && *folder != '\0') {
       const int length = std::strcspn(folder, ":");
       char command[PATH_MAX], real[PATH_MAX];
       std::snprintf(command, sizeof command, "%.*s/lockstep", length, folder);
       tryAbove(realpath(command, real), 2);
+      tryAbove(realpath(command, real), 2, "/lib/lockstep");  // From a wheel.
       folder += length + (folder[length] == ':');
     }
   }
@@ -56,19 +57,23 @@ class Search {
 
 }  // namespace
 
-void* openCpuDevice() {
-  Search search;
+ToolkitLibrary openInToolkit(const char* name) {
+  Search search{.name = name};
   search.tryAbove(environmentValue("LOCKSTEP_HOME"), 0);
   search.tryBesideThisLibrary();
   // A relative path would load code from wherever the program happens to be started.
-  if (__lockstep_mark[0] == '/') search.tryAbove(__lockstep_mark, 3);
+  if (__lockstep_mark != nullptr && __lockstep_mark[0] == '/') search.tryAbove(__lockstep_mark, 3);
   search.tryOnPath();
-  search.tryAbove(LOCKSTEP_BUILD_HOME, 0);
-  if (search.library != nullptr) return search.library;
+  return search;
+}
 
-  if (*search.problem != '\0') {
+void* openCpuDevice() {
+  const ToolkitLibrary device = openInToolkit("libcuda.so.1");
+  if (device.handle != nullptr) return device.handle;
+
+  if (*device.problem != '\0') {
     reportFormatted(N_("the CPU device cannot be loaded (%s); `lockstep doctor` tells more"),
-                    search.problem);
+                    device.problem);
   } else {
     reportFormatted(
         N_("the CPU device cannot be found; put Lockstep's bin folder on the PATH, or "

@@ -9,8 +9,6 @@
 #include "runtime/tuning/staged_copy.h"
 
 #include <pthread.h>
-#include <sched.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <array>
@@ -26,6 +24,8 @@
 #include "runtime/allocation.h"
 #include "runtime/capture.h"
 #include "runtime/tuning/switch.h"
+#include "support/platform/machine.h"
+#include "support/platform/pages.h"
 
 namespace lockstep::runtime {
 namespace {
@@ -45,9 +45,8 @@ constexpr size_t kLeastThreads = 3, kMostThreads = 12, kChunksPerThread = 2;
 
 /// How many threads may run beside the caller. The CPU device has no bus to outrun.
 size_t spareProcessors() {
-  cpu_set_t allowed;
   if (initialisedDriver().kind == driver::Kind::Cpu) return kLeastThreads;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) - 1 : 0;
+  return cpusOfAffinity() - 1;
 }
 
 cudaMemoryType typeOf(const void* pointer) {
@@ -90,7 +89,7 @@ class Ring {
     copiedBytes_ = 0;
     if (memory_ == nullptr) memory_ = static_cast<char*>(std::aligned_alloc(2 << 20, kRingBytes));
     if (memory_ == nullptr) return nullptr;
-    madvise(memory_, kRingBytes, MADV_HUGEPAGE);
+    preferHugePages({reinterpret_cast<uint64_t>(memory_), kRingBytes});
     const CUresult pinned =
         initialisedDriver().cuMemHostRegister(memory_, kRingBytes, CU_MEMHOSTREGISTER_PORTABLE);
     return pinned == CUDA_SUCCESS ? memory_ : nullptr;

@@ -6,7 +6,6 @@ lockstep_precompile(standard lockstep_check_options)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "options.cpp$")
 lockstep_tool(check ${sources})
-target_link_libraries(lockstep-check PRIVATE lockstep_check_options lockstep_lines
-                                             nlohmann_json::nlohmann_json)
+target_link_libraries(lockstep-check PRIVATE lockstep_check_options lockstep_lines)
 # A wide load of fields that were just stored one by one stalls, on every access of a kernel.
 set_source_files_properties(kernel/access.cpp PROPERTIES COMPILE_OPTIONS -fno-slp-vectorize)

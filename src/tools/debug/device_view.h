@@ -4,7 +4,7 @@
 // its accesses there, which is the only way for a watchpoint to see them.
 #pragma once
 
-#include "support/pages.h"
+#include "support/platform/pages.h"
 
 namespace lockstep::debug {
 

@@ -1,7 +1,5 @@
 #include "tools/debug/thread_block.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <csignal>
 
@@ -44,7 +42,7 @@ void ThreadBlock::begin(const abi::BlockContext& context, const KernelCode& code
   if (const uint64_t bytes = roundUp(stride * count, pageBytes()); stacks_.range().bytes < bytes) {
     auto larger = Reservation::make(bytes);
     if (!larger || !openPages(larger->range())) throw std::bad_alloc();
-    madvise(reinterpret_cast<void*>(larger->range().begin), bytes, MADV_NOHUGEPAGE);
+    avoidHugePages(larger->range());
     stacks_ = std::move(*larger);
   }
   context_ = &context;

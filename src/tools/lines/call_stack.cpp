@@ -2,10 +2,10 @@
 
 #include <dlfcn.h>
 #include <execinfo.h>
-#include <link.h>
 #include <llvm/DebugInfo/Symbolize/Symbolize.h>
 
 #include "support/library_files.h"
+#include "support/platform/modules.h"
 #include "support/text.h"
 
 namespace lockstep::lines {
@@ -33,17 +33,15 @@ std::vector<Frame> framesBefore(const void* returnAddress, Search search) {
   // Reports are made while the process ends, so this is never destroyed.
   static auto* const symbolizer = new llvm::symbolize::LLVMSymbolizer;
   const char* call = static_cast<const char*>(returnAddress) - 1;
-  Dl_info symbol;
-  link_map* object = nullptr;
-  if (dladdr1(call, &symbol, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) == 0) return {};
-  const std::string library = object->l_name;
+  const auto file = loadedFileAt(call);
+  if (!file) return {};
+  const std::string& library = file->library;
   if (!library.empty() && (search == Search::Executable || isOurs(call) ||
                            library.starts_with("/lib") || library.starts_with("/usr/lib"))) {
     return {};
   }
-  const auto inlined = llvm::expectedToOptional(
-      symbolizer->symbolizeInlinedCode(library.empty() ? "/proc/self/exe" : library,
-                                       {reinterpret_cast<uint64_t>(call) - object->l_addr}));
+  const auto inlined = llvm::expectedToOptional(symbolizer->symbolizeInlinedCode(
+      library.empty() ? kOwnExecutable : library, {reinterpret_cast<uint64_t>(call) - file->bias}));
   std::vector<Frame> frames;
   for (uint32_t i = 0; inlined && i < inlined->getNumberOfFrames(); ++i) {
     const llvm::DILineInfo& frame = inlined->getFrame(i);

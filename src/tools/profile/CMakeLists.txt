@@ -13,17 +13,14 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp model/*.cpp show/*.cpp)
 add_library(lockstep_profile STATIC ${sources})
 target_include_directories(lockstep_profile PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(lockstep_profile PUBLIC lockstep_ptx lockstep_support
-                                       PRIVATE nlohmann_json::nlohmann_json)
+                                      )
 
 file(GLOB sources CONFIGURE_DEPENDS kernels/*.cpp)
 lockstep_tool(profile ${sources})
 target_link_libraries(lockstep-profile PRIVATE lockstep_profile)
 
-# It runs beside a GPU too, where LLVM may be missing. So it holds the part of LLVM that finds lines.
 file(GLOB sources CONFIGURE_DEPENDS timeline/*.cpp)
 add_library(lockstep-timeline MODULE ${sources})
-target_link_libraries(lockstep-timeline PRIVATE lockstep_profile lockstep_headers lockstep_lines
-                                                LLVMSymbolize ${CMAKE_DL_LIBS})
-target_link_options(lockstep-timeline PRIVATE LINKER:--exclude-libs=ALL,--as-needed)
+target_link_libraries(lockstep-timeline PRIVATE lockstep_profile lockstep_headers lockstep_lines)
 set_target_properties(lockstep-timeline PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${LOCKSTEP_LIB_DIR})
 lockstep_precompile(standard lockstep_profile lockstep-timeline)

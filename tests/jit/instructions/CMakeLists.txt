@@ -6,7 +6,7 @@ target_compile_definitions(instruction_cases PUBLIC SOURCE_FOLDER="${CMAKE_CURRE
 lockstep_unit_tests(instructions instruction_cases)
 # Narrow vectors compile fastest, and an instruction's meaning does not depend on the width.
 set_tests_properties(instructions PROPERTIES ENVIRONMENT
-                     "LOCKSTEP_DEVICE=cpu;LOCKSTEP_LANES=8;LOCKSTEP_CACHE=${PROJECT_BINARY_DIR}/test-cache")
+                     "LOCKSTEP_HOME=${PROJECT_BINARY_DIR};LOCKSTEP_DEVICE=cpu;LOCKSTEP_LANES=8;LOCKSTEP_CACHE=${PROJECT_BINARY_DIR}/test-cache")
 
 add_dependencies(instructions_tests cpu_device)
 

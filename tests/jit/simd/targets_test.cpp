@@ -36,8 +36,9 @@ constexpr const char* kKernel = R"(
   st.global.f32 [a1], f0;
 })";
 
-std::string assemblyFor(const std::string& triple, const std::string& cpu, bool general) {
-  const ptx::Module module = ptx::parse(kKernel);
+std::string assemblyFor(const std::string& triple, const std::string& cpu, bool general,
+                        const std::string& text = kKernel) {
+  const ptx::Module module = ptx::parse(text);
   testing::internal::CaptureStderr();
   compileKernel([&](llvm::Module& target) { return lower::lowerKernel(module, "k", target); },
                 {.block = {100}},
@@ -49,6 +50,18 @@ TEST(Targets, AArch64GetsNeonCode) {
   for (const bool general : {false, true}) {
     EXPECT_THAT(assemblyFor("aarch64-linux-gnu", "", general), ContainsRegex("fmla\tv[0-9]+\\.4s"));
   }
+}
+
+TEST(Targets, AArch64LoadsNothingAheadOfAFlag) {
+  const auto withRead = [](const std::string& read) {
+    const std::string_view plain = "ld.global.f32 f0, [a1]";
+    std::string text = kKernel;
+    return assemblyFor("aarch64-linux-gnu", "", false,
+                       text.replace(text.find(plain), plain.size(), read));
+  };
+  EXPECT_THAT(withRead("ld.global.f32 f0, [a1]"), Not(ContainsRegex("dmb")));
+  EXPECT_THAT(withRead("ld.volatile.global.f32 f0, [a1]"), ContainsRegex("dmb\tishld"));
+  EXPECT_THAT(withRead("atom.global.exch.b32 f0, [a1], 1"), ContainsRegex("dmb\tishld"));
 }
 
 TEST(Targets, Avx512GetsWholeRegistersAndMaskRegisters) {

@@ -25,9 +25,7 @@ def test_on_a_gpu_the_calls_go_to_nvidias_library(program, tmp_path):
         "libnvrtc.so.13": "int nvrtcVersion(int* major, int* minor) { return 1; }",
     }
     for name, text in fakes.items():
-        output_of(
-            execute("clang-22", "-shared", write(tmp_path, text, "f.c"), "-o", tmp_path / name)
-        )
+        output_of(execute("gcc", "-shared", write(tmp_path, text, "f.c"), "-o", tmp_path / name))
     done = execute(program, env={"LD_LIBRARY_PATH": str(tmp_path), "LOCKSTEP_DEVICE": "gpu"})
     assert done.stdout == "NVRTC_ERROR_OUT_OF_MEMORY\n"
 

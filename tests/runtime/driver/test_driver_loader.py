@@ -25,14 +25,14 @@ def program(tmp_path_factory):
     source = write(tmp_path_factory.mktemp("loader"), SOURCE, "program.c")
     path = source.with_suffix("")
     flags = ["-std=c11", "-Wall", "-Werror", f"-I{BUILD}/include", f"-L{BUILD}/lib64"]
-    output_of(execute("clang-22", source, *flags, "-lcuda", "-o", path))
+    output_of(execute("gcc", source, *flags, "-lcuda", "-o", path))
     return path
 
 
 def with_fake_driver(folder, result):
     """An environment whose libcuda.so.1 has only cuInit, which gives `result`."""
     source = write(folder, f"int cuInit(unsigned flags) {{ return {result}; }}", "fake.c")
-    output_of(execute("clang-22", "-shared", source, "-o", folder / "libcuda.so.1"))
+    output_of(execute("gcc", "-shared", source, "-o", folder / "libcuda.so.1"))
     return {"LD_LIBRARY_PATH": str(folder), "LOCKSTEP_DEVICE": ""}
 
 

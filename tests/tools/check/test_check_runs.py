@@ -7,9 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import BUILD, ENVIRONMENT, execute, lockstep, output_of, write
-
-ON_PATH = {"PATH": f"{BUILD / 'bin'}:{os.environ['PATH']}"}
+from harness import ENVIRONMENT, ON_PATH, execute, lockstep, output_of, write
 
 
 @pytest.fixture(scope="module")

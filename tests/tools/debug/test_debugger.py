@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import BUILD, execute, lockstep, output_of, write
+from harness import BUILD, TOOLS, execute, lockstep, output_of, write
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the debugger needs x86-64")
 
@@ -267,6 +267,6 @@ def test_clangd_understands_cuda_files(tmp_path):
     settings = (EDITORS / "clangd.yaml").read_text().replace("/opt/lockstep", str(BUILD))
     write(tmp_path, settings, ".clangd")
     source = write(tmp_path, TOUR.read_text() + "__global__ void k() { threadIdx.w; }\n")
-    done = execute("clangd-22", f"--check={source}", "--check-locations=false")
+    done = execute(TOOLS / "clangd", f"--check={source}", "--check-locations=false")
     assert "no member named 'w'" in done.stderr
     assert "All checks completed, 1 errors" in done.stderr

@@ -35,6 +35,9 @@ bool needsAlignmentCheck(const Instruction& access);
 void proveSpaces(Function& kernel, uint32_t dynamicSharedBytes);
 bool needsSpaceCheck(const Instruction& access);
 
+/// For CPUs that reorder loads: keeps them behind an atomic or volatile read of global memory.
+void orderLoadsAfterSignals(Function& kernel);
+
 /// Moves local memory into the block's frame.
 void placeLocals(Function& kernel, uint32_t localBytes, Compilation& compilation);
 

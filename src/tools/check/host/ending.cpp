@@ -2,12 +2,13 @@
 
 #include <unistd.h>
 
-#include <sys/auxv.h>
 #include <csignal>
 #include <cstdio>
 
 #include "support/error.h"
 #include "support/language.h"
+#include "support/platform/processor.h"
+#include "support/platform/threads.h"
 #include "tools/check/host/host_events.h"
 #include "tools/check/state/uses.h"
 
@@ -30,15 +31,10 @@ constexpr size_t kHandlerStackBytes = 8 << 20;
 /// All of a stack from its pointer up exists, unless it has outgrown its limit.
 bool isStackOverflow(const siginfo_t& cause, const void* machineState) {
   constexpr uint64_t kRedZoneBytes = 4096, kLargestFrameBytes = uint64_t{1} << 40;
-  const mcontext_t& registers = static_cast<const ucontext_t*>(machineState)->uc_mcontext;
-#if defined(__x86_64__)
-  const uint64_t pointer = registers.gregs[REG_RSP];
-#else
-  const uint64_t pointer = registers.sp;
-#endif
+  const uint64_t pointer = Interruption(machineState).stackPointer;
   const auto address = reinterpret_cast<uint64_t>(cause.si_addr);
   return address + kRedZoneBytes - pointer < kLargestFrameBytes && address < stackTop &&
-         gettid() == getpid();
+         isMainThread();
 }
 
 void reportCrash(State& state, bool isOfStack) {
@@ -114,7 +110,7 @@ void reportLeaks(State& state, const device::Context* onlyOf) {
 
 void watchForCrashes() {
   checkedProcess = getpid();
-  stackTop = getauxval(AT_RANDOM);
+  stackTop = topOfMainStack();
   static char handlerStack[kHandlerStackBytes];
   const stack_t room = {.ss_sp = handlerStack, .ss_size = sizeof handlerStack};
   sigaltstack(&room, nullptr);

@@ -3,10 +3,9 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <fstream>
 
 #include "support/language.h"
-#include "support/machine.h"
+#include "support/platform/machine.h"
 #include "tools/check/host/ending.h"
 
 namespace lockstep::check {
@@ -17,13 +16,6 @@ using namespace std::chrono_literals;
 constexpr auto kUpdatePeriod = 20ms, kFirstLineAfter = 1000ms, kLinePeriod = 200ms;
 constexpr size_t kMaxNameBytes = 40;  ///< So that the line does not wrap.
 constexpr const char* kEraseLine = "\r\033[K";
-
-/// The pages that no file backs.
-uint64_t privateBytes() {
-  uint64_t mapped = 0, resident = 0, shared = 0;
-  std::ifstream("/proc/self/statm") >> mapped >> resident >> shared;
-  return (resident - shared) * pageBytes();
-}
 
 }  // namespace
 

@@ -1,6 +1,5 @@
-#include "support/machine.h"
+#include "support/platform/machine.h"
 
-#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -10,6 +9,8 @@
 #include <vector>
 
 #include "support/environment.h"
+#include "support/platform/pages.h"
+#include "support/text.h"
 
 namespace lockstep {
 namespace {
@@ -33,11 +34,16 @@ std::vector<fs::path> controlGroups(const std::string& controller = "") {
 
 }  // namespace
 
+std::string processorName() {
+  std::ifstream processors("/proc/cpuinfo");
+  for (std::string line; std::getline(processors, line);) {
+    if (line.starts_with("model name")) return std::string(trim(line.substr(line.find(':') + 1)));
+  }
+  return "";
+}
+
 uint32_t usableCpus() {
-  cpu_set_t allowed;
-  const uint64_t online = sysconf(_SC_NPROCESSORS_ONLN);
-  const uint64_t own =
-      sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : online;
+  const uint64_t online = sysconf(_SC_NPROCESSORS_ONLN), own = cpusOfAffinity();
   // If mpirun has bound each rank to a part of the host, the ranks together have all of it.
   uint64_t shared = environmentText("OMPI_MCA_orte_bound_at_launch") ? online : own;
   for (const fs::path& group : controlGroups()) {
@@ -57,6 +63,12 @@ uint64_t physicalMemoryBytes() {
   for (const fs::path& group : controlGroups()) obey(group / "memory.max");
   for (const fs::path& group : controlGroups("memory")) obey(group / "memory.limit_in_bytes");
   return bytes;
+}
+
+uint64_t privateBytes() {
+  uint64_t mapped = 0, resident = 0, shared = 0;
+  std::ifstream("/proc/self/statm") >> mapped >> resident >> shared;
+  return (resident - shared) * pageBytes();
 }
 
 bool fitsFileLimit(uint64_t bytes) {

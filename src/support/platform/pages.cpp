@@ -1,4 +1,4 @@
-#include "support/pages.h"
+#include "support/platform/pages.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -9,7 +9,7 @@
 
 #include "support/error.h"
 #include "support/language.h"
-#include "support/machine.h"
+#include "support/platform/machine.h"
 
 namespace lockstep {
 namespace {
@@ -60,8 +60,6 @@ void discardPages(Range range) {
   if (mmap(start, range.bytes, PROT_NONE, kAnonymous | MAP_FIXED, -1, 0) != MAP_FAILED) return;
   madvise(start, range.bytes, MADV_DONTNEED);  // The process has too many mappings.
 }
-
-void preferHugePages(Range range) { madvise(pointer(range.begin), range.bytes, MADV_HUGEPAGE); }
 
 bool mapTwice(Range first, Range second) try {
   if (fitsFileLimit(first.bytes)) {

@@ -1,7 +1,9 @@
 // Pages of the process's address space.
 #pragma once
 
+#include <sys/mman.h>
 #include <cstddef>
+
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -55,7 +57,11 @@ class Reservation {
 bool openPages(Range range);
 bool closePages(Range range);  ///< They fault, but keep their contents.
 void discardPages(Range range);
-void preferHugePages(Range range);
+inline void preferHugePages(Range range, bool prefers = true) {
+  madvise(reinterpret_cast<void*>(range.begin), range.bytes,
+          prefers ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
+inline void avoidHugePages(Range range) { preferHugePages(range, false); }
 /// Puts the same new, closed pages at two ranges of one size.
 bool mapTwice(Range first, Range second);
 

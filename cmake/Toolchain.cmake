@@ -1,0 +1,32 @@
+# Every machine builds with the same tools, those of packaging/toolchain.ini. They build for glibc 2.28
+# and link the C++ library in, so that the toolkit needs nothing else of the machine that runs it.
+set(LOCKSTEP_TOOLS ${CMAKE_SOURCE_DIR}/build/tools/build)
+if(NOT EXISTS ${LOCKSTEP_TOOLS}/installed)
+  execute_process(COMMAND ${CMAKE_SOURCE_DIR}/scripts/install-tools build COMMAND_ERROR_IS_FATAL ANY)
+endif()
+
+cmake_host_system_information(RESULT this_arch QUERY OS_PLATFORM)
+set(LOCKSTEP_ARCH ${this_arch} CACHE STRING "The processor to build for")
+if(LOCKSTEP_ARCH STREQUAL this_arch)
+  set(LOCKSTEP_TARGET ${LOCKSTEP_TOOLS})
+  set(LOCKSTEP_LLVM ${LOCKSTEP_TARGET})
+  set(LOCKSTEP_ZIP ${LOCKSTEP_TARGET}/lib)
+  set(LOCKSTEP_OPENMP ${LOCKSTEP_TARGET}/lib/libomp.so)
+else()
+  set(CMAKE_SYSTEM_NAME Linux)
+  set(CMAKE_SYSTEM_PROCESSOR ${LOCKSTEP_ARCH})
+  set(LOCKSTEP_TARGET ${CMAKE_SOURCE_DIR}/build/tools/${LOCKSTEP_ARCH})
+  set(LOCKSTEP_LLVM ${LOCKSTEP_TARGET}/usr/lib/llvm-22)
+  set(LOCKSTEP_ZIP ${LOCKSTEP_TARGET}/usr/lib/${LOCKSTEP_ARCH}-linux-gnu)
+  set(LOCKSTEP_OPENMP ${LOCKSTEP_TARGET}/usr/lib/llvm-16/lib/libomp.so.5)
+endif()
+
+set(triple ${LOCKSTEP_ARCH}-conda-linux-gnu)
+set(LOCKSTEP_GCC ${LOCKSTEP_TARGET}/lib/gcc/${triple}/14.3.0)
+set(CMAKE_SYSROOT ${LOCKSTEP_TARGET}/${triple}/sysroot)
+set(CMAKE_CXX_COMPILER ${LOCKSTEP_TOOLS}/bin/clang++)
+set(CMAKE_CXX_COMPILER_TARGET ${triple})
+set(CMAKE_CXX_FLAGS "\"--gcc-install-dir=${LOCKSTEP_GCC}\"")
+set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+# Flags from the environment, such as conda's, are meant for other tools.
+unset(ENV{LDFLAGS})

@@ -23,11 +23,12 @@ function(lockstep_install component)
 endfunction()
 
 lockstep_install(toolkit bin include lib64 libexec nvvm share targets)
-install(DIRECTORY docs examples DESTINATION share/doc/lockstep COMPONENT toolkit
-        PATTERN __pycache__ EXCLUDE)
-file(GLOB top_pages README*.md CHANGELOG.md CONTRIBUTING.md LICENSE THIRD-PARTY.md)
-install(FILES ${top_pages} DESTINATION share/doc/lockstep COMPONENT toolkit)
-
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/doc/lockstep)
+file(GLOB pages docs examples *.md LICENSE)
+foreach(page ${pages})
+  cmake_path(GET page FILENAME name)
+  file(CREATE_LINK ${page} ${PROJECT_BINARY_DIR}/share/doc/lockstep/${name} SYMBOLIC)
+endforeach()
 
 # What THIRD-PARTY.md promises.
 set(licences share/doc/lockstep/licences)

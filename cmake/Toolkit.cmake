@@ -66,3 +66,29 @@ endfunction()
 function(lockstep_export)
   set_target_properties(${ARGN} PROPERTIES CXX_VISIBILITY_PRESET default)
 endfunction()
+
+# lockstep_link_name(NAME TARGET): lib64/libNAME.a, which builds link as they would NVIDIA's shared library.
+# So it also brings what libNAME_static.a needs of a glibc before 2.34.
+function(lockstep_link_name name target)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name}_static
+                                             ARCHIVE_OUTPUT_DIRECTORY ${LOCKSTEP_LIB_DIR})
+  file(CONFIGURE OUTPUT ${LOCKSTEP_LIB_DIR}/lib${name}.a
+       CONTENT "INPUT(lib${name}_static.a -ldl -lpthread)\n")
+endfunction()
+
+# lockstep_sealed_object(FILE EXPORTED library...): one object with the first library, and what that
+# uses of the others and of the C++ library. It links into any program, and exports only those patterns.
+function(lockstep_sealed_object file exported first)
+  list(TRANSFORM exported PREPEND --keep-global-symbol=)
+  list(TRANSFORM ARGN REPLACE "(.+)" "$<TARGET_FILE:\\1>" OUTPUT_VARIABLE others)
+  if(NOT LOCKSTEP_TSAN)  # The sanitizer must see the guards of static variables.
+    list(APPEND others ${LOCKSTEP_GCC}/libstdc++.a)
+  endif()
+  add_custom_command(
+    OUTPUT ${file}
+    COMMAND ${LOCKSTEP_TOOLS}/bin/ld.lld -r --force-group-allocation --no-gnu-unique -o ${file}
+            --whole-archive $<TARGET_FILE:${first}> --no-whole-archive ${others}
+    COMMAND ${LOCKSTEP_TOOLS}/bin/llvm-objcopy --strip-debug --wildcard ${exported} ${file}
+    DEPENDS ${first} ${ARGN}
+    VERBATIM)
+endfunction()

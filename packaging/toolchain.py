@@ -89,4 +89,7 @@ def install(name: str) -> Path:
 
 if __name__ == "__main__":
     for name in sys.argv[1:]:
-        install(name)
+        try:
+            install(name)
+        except Exception as failure:  # rattler's errors have no common base.
+            sys.exit(f"lockstep: the tools for '{name}' cannot be installed: {failure}")

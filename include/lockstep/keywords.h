@@ -56,6 +56,9 @@
 #if defined(__cplusplus) && (defined(__clang__) || __GNUC__ >= 12)
 #define LOCKSTEP_DECLARE_MISSING(status, name, feature) \
   status name(...) __attribute__((unavailable("Lockstep does not support " feature)));
+#elif defined(__cplusplus) && defined(__GNUC__)
+#define LOCKSTEP_DECLARE_MISSING(status, name, feature) \
+  status name(...) __attribute__((error("Lockstep does not support " feature)));
 #else
 #define LOCKSTEP_DECLARE_MISSING(status, name, feature)
 #endif

@@ -5,15 +5,13 @@ add_library(lockstep_forward OBJECT forward.cpp)
 target_link_libraries(lockstep_forward PUBLIC lockstep_headers)
 target_compile_options(lockstep_forward PRIVATE -fno-exceptions)
 
-# lockstep_forwarder(NAME source): lib64/libNAME.a, also under the name of NVIDIA's static library.
+# lockstep_forwarder(NAME source): what -lNAME links.
 function(lockstep_forwarder name source)
   add_library(${name}_forwarder STATIC ${source} $<TARGET_OBJECTS:lockstep_forward>
               $<TARGET_OBJECTS:lockstep_driver> $<TARGET_OBJECTS:lockstep_messages>)
   target_link_libraries(${name}_forwarder PUBLIC lockstep_headers)
   target_compile_options(${name}_forwarder PRIVATE -fno-exceptions)
-  set_target_properties(${name}_forwarder PROPERTIES OUTPUT_NAME ${name}
-                                                     ARCHIVE_OUTPUT_DIRECTORY ${LOCKSTEP_LIB_DIR})
-  file(CREATE_LINK lib${name}.a ${LOCKSTEP_LIB_DIR}/lib${name}_static.a SYMBOLIC)
+  lockstep_link_name(${name} ${name}_forwarder)
 endfunction()
 
 # lockstep_library_module(NAME dependency...): lib64/liblockstep-NAME.so, from the current folder's

@@ -63,7 +63,7 @@ def project(tmp_path):
 def test_make_with_separate_compilation_and_a_static_library(project, tmp_path):
     rules = [
         "app: main.o link.o libparts.a",
-        "\tg++ main.o link.o -L. -lparts -L$(TOOLKIT)/lib64 -lcudart_static -o $@",
+        "\tg++ main.o link.o -L. -lparts -L$(TOOLKIT)/lib64 -lcudart -o $@",
         "again: main.o link.o libparts.a",
         "\tnvcc main.o link.o -L. -lparts -o $@",
         "link.o: main.o libparts.a",

@@ -187,3 +187,9 @@ def test_cub_and_libcudacxx_run(tmp_path):
         int main() { k<<<1, 128>>>(); return cudaDeviceSynchronize(); }"""
     done = lockstep("run", "-arch=sm_80", write(tmp_path, source))
     assert output_of(done) == f"{2**8 + 2**16 + 126}\n"
+
+
+def test_a_removed_call_may_be_renamed_by_a_macro(tmp_path):
+    source = write(tmp_path, "int main() { return cudaThreadSynchronize(); }")
+    done = lockstep("run", "-DcudaThreadSynchronize=cudaDeviceSynchronize", source)
+    assert (done.returncode, done.stderr) == (0, "")

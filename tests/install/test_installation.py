@@ -81,7 +81,7 @@ def test_a_program_that_gcc_built_finds_the_tree_and_follows_it_on_the_path(tool
     for folder in ("include", "lib64"):
         (tmp_path / folder).symlink_to(toolkit / folder)
     source = write(tmp_path, C_PROGRAM, "program.c")
-    flags = [f"-I{tmp_path}/include", f"-L{tmp_path}/lib64", "-lcudart_static"]
+    flags = [f"-I{tmp_path}/include", f"-L{tmp_path}/lib64", "-lcudart"]
     output_of(execute("gcc", source, *flags, "-o", tmp_path / "program"))
     run_without_checkout(tmp_path / "program")
 
@@ -128,7 +128,9 @@ def test_a_program_does_not_name_the_folder_where_the_toolkit_was_built(toolkit,
     libraries = ["-Xcompiler", "-fopenmp", "-lcuda", "-lcublas", "-lnvrtc"]
     whole = ["-Xlinker", "--no-gc-sections"]
     source = write(tmp_path, EXAMPLE.read_text())
-    output_of(execute(toolkit / "bin/nvcc", source, *libraries, *whole, "-o", tmp_path / "hello"))
+    output_of(
+        execute(toolkit / "bin/nvcc", source, *libraries, *whole, "-o", "hello", cwd=tmp_path)
+    )
     linked = [tmp_path / "hello", *toolkit.glob("lib64/*.a"), *toolkit.glob("lib64/*.bc")]
     assert [file for file in linked if bytes(ROOT) in file.read_bytes()] == []
 

@@ -6,6 +6,7 @@ It was installed in /opt/lockstep. `lockstep cc` made the executables and the ob
 
 import json
 import lzma
+import os
 import platform
 from pathlib import Path
 
@@ -14,7 +15,11 @@ from harness import BUILD, execute, lockstep, output_of
 
 HERE = Path(__file__).parent
 HOME = {"LOCKSTEP_HOME": str(BUILD)}
-pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="they are for x86-64")
+GLIBC = tuple(map(int, os.confstr("CS_GNU_LIBC_VERSION").split()[1].split(".")))
+pytestmark = pytest.mark.skipif(
+    platform.machine() != "x86_64" or GLIBC < (2, 36),
+    reason="that release needed Debian 12 on x86-64",
+)
 
 
 def unpacked(folder, name):

@@ -2,7 +2,7 @@
 
 import runpy
 
-from harness import BUILD, ROOT, execute, output_of
+from harness import BUILD, ROOT, TOOLS, execute, output_of
 
 GENERATOR = runpy.run_path(ROOT / "scripts/compatibility.py")
 
@@ -14,7 +14,7 @@ def test_the_page_is_current():
 
 def test_the_page_lists_every_call_that_the_library_exports():
     exported = output_of(
-        execute("nm", "-Dj", "--defined-only", BUILD / "lib64/libcudart.so.lockstep.1")
+        execute(TOOLS / "llvm-nm", "-Dj", "--defined-only", BUILD / "lib64/libcudart.so.lockstep.1")
     )
     page = GENERATOR["PAGE"].read_text()
     calls = [name[4:].removesuffix("_ptsz") for name in exported.split() if name.startswith("cuda")]

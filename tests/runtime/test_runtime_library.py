@@ -48,7 +48,7 @@ def test_a_host_compiler_builds_a_program_with_no_other_library(tmp_path, compil
 
 
 def test_the_static_library_exports_only_the_api():
-    listing = execute("nm", "-gj", "--defined-only", LIBRARIES / "libcudart_static.a")
+    listing = execute(TOOLS / "llvm-nm", "-gj", "--defined-only", LIBRARIES / "libcudart_static.a")
     names = [name for name in output_of(listing).split() if not name.endswith(":")]
     assert "cudaMalloc" in names
     assert [name for name in names if not name.startswith(("cuda", "__cuda", "__lockstep"))] == []

@@ -5,16 +5,29 @@
   LOCKSTEP_REMOVED(#successor) static __inline__ cudaError_t name parameters { \
     return successor arguments;                                                \
   }
+/* Old programs are often built with -DcudaThreadSynchronize=cudaDeviceSynchronize. */
+#ifndef cudaThreadSynchronize
 LOCKSTEP_RENAMED(cudaThreadSynchronize, (void), cudaDeviceSynchronize, ())
+#endif
+#ifndef cudaThreadExit
 LOCKSTEP_RENAMED(cudaThreadExit, (void), cudaDeviceReset, ())
+#endif
+#ifndef cudaThreadSetLimit
 LOCKSTEP_RENAMED(cudaThreadSetLimit, (cudaLimit limit, size_t value), cudaDeviceSetLimit,
                  (limit, value))
+#endif
+#ifndef cudaThreadGetLimit
 LOCKSTEP_RENAMED(cudaThreadGetLimit, (size_t* value, cudaLimit limit), cudaDeviceGetLimit,
                  (value, limit))
+#endif
+#ifndef cudaThreadSetCacheConfig
 LOCKSTEP_RENAMED(cudaThreadSetCacheConfig, (cudaFuncCache preference), cudaDeviceSetCacheConfig,
                  (preference))
+#endif
+#ifndef cudaThreadGetCacheConfig
 LOCKSTEP_RENAMED(cudaThreadGetCacheConfig, (cudaFuncCache * preference), cudaDeviceGetCacheConfig,
                  (preference))
+#endif
 #undef LOCKSTEP_RENAMED
 
 #ifdef __cplusplus

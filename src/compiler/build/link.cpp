@@ -141,6 +141,8 @@ void link(Session& session, const Strings& files, const fs::path& output) {
   append(command, markArguments(session));
   append(command, libraryArguments(session));
   command.emplace_back("-llockstep-coverage");  // Adds nothing to a program that does not use it.
+  // Unlike GNU ld, lld does not look among a shared library's own dependencies.
+  command.emplace_back("-Wl,--allow-shlib-undefined");
   // -ccbin may name gcc, which links neither by itself.
   append(command, {"-lstdc++", "-lm", "-Wl,--gc-sections", "-Xlinker",
                    "--dependency-file=" + inputList.string()});

@@ -45,8 +45,7 @@ void addMpi(Options& options) {
   options.preprocessorFlags.insert(options.preprocessorFlags.begin(),
                                    "-I" + (toolkit.root / "share/lockstep/mpi").string());
   // The program's shared libraries must go through the layer too, whatever the program calls.
-  append(options.linkerFlags,
-         {"-u", "MPI_Send", "-u", "MPI_Wait", toolkit.libraries() / "liblockstep_mpi.a"});
+  append(options.linkerFlags, {"-u", "MPI_Send", toolkit.libraries() / "liblockstep_mpi.a"});
 }
 
 }  // namespace lockstep::compiler

@@ -4,6 +4,5 @@ file(COPY_FILE ${LOCKSTEP_OPENMP} ${LOCKSTEP_LIB_DIR}/liblockstep-openmp.so ONLY
 add_library(gomp STATIC forwarder.cpp $<TARGET_OBJECTS:lockstep_driver>
                         $<TARGET_OBJECTS:lockstep_messages>)
 lockstep_trampolines(gomp ${LOCKSTEP_OPENMP} "__kmpc_|kmp_|omp_|GOMP_")
-set_target_properties(gomp PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${LOCKSTEP_LIB_DIR})
-file(REMOVE ${LOCKSTEP_LIB_DIR}/libgomp.so)
+lockstep_link_name(gomp gomp)
 file(CREATE_LINK libgomp.a ${LOCKSTEP_LIB_DIR}/libomp.a SYMBOLIC)

@@ -12,14 +12,13 @@ add_library(lockstep_revisions STATIC revisions.cpp)
 target_link_libraries(lockstep_revisions PUBLIC lockstep_headers)
 target_compile_options(lockstep_revisions PRIVATE -fno-exceptions)
 
-# lib64/libcuda.a is static, so that a program linked with -lcuda runs when it is copied alone.
+# This is static, so that a program linked with -lcuda runs when it is copied alone.
 add_library(cuda_forwarder STATIC forwarder.cpp $<TARGET_OBJECTS:lockstep_driver>
                                   $<TARGET_OBJECTS:lockstep_messages>
                                   $<TARGET_OBJECTS:lockstep_revisions>)
 target_link_libraries(cuda_forwarder PUBLIC lockstep_headers)
 target_compile_options(cuda_forwarder PRIVATE -fno-exceptions)
-set_target_properties(cuda_forwarder PROPERTIES OUTPUT_NAME cuda
-                                                ARCHIVE_OUTPUT_DIRECTORY ${LOCKSTEP_LIB_DIR})
+lockstep_link_name(cuda cuda_forwarder)
 
 # The same for clients that open libcuda.so.1 themselves, under `lockstep run -- COMMAND`.
 add_library(cuda_for_clients MODULE client.cpp)

@@ -27,8 +27,12 @@ struct Search : ToolkitLibrary {
     int length = std::strlen(path);
     while (levels > 0 && length > 0) levels -= path[--length] == '/';
     char file[PATH_MAX];
-    std::snprintf(file, sizeof file, "%.*s%s/lib64/%s", length, path, below, name);
-    if (levels > 0 || access(file, F_OK) != 0) return;
+    const auto has = [&](const char* one) {
+      std::snprintf(file, sizeof file, "%.*s%s/lib64/%s", length, path, below, one);
+      return access(file, F_OK) == 0;
+    };
+    // The first tells a toolkit from /usr, whose lib64 may hold NVIDIA's driver.
+    if (levels > 0 || !has("lockstep-device.bc") || !has(name)) return;
     handle = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
     if (handle == nullptr && *problem == '\0')
       std::snprintf(problem, sizeof problem, "%s", dlerror());
@@ -36,10 +40,11 @@ struct Search : ToolkitLibrary {
 
   void tryBesideThisLibrary() {
     Dl_info self;
-    if (dladdr(reinterpret_cast<void*>(openCpuDevice), &self) != 0 &&
-        std::strstr(self.dli_fname, "/lib64/lib") != nullptr) {
-      tryAbove(self.dli_fname, 2);
-    }
+    if (dladdr(reinterpret_cast<void*>(openCpuDevice), &self) == 0 || *self.dli_fname != '/' ||
+        std::strstr(self.dli_fname, "/lib64/") == nullptr)
+      return;
+    tryAbove(self.dli_fname, 2);
+    tryAbove(self.dli_fname, 3);  // From lib64/clients.
   }
 
   void tryOnPath() {

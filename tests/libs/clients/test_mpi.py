@@ -64,7 +64,7 @@ def build(source, folder, *flags):
 def mistakes(tmp_path_factory):
     """Linked with -lmpi instead of by the wrapper."""
     folder = tmp_path_factory.mktemp("mpi")
-    headers = output_of(execute("mpicxx", "--showme:compile")).split()
+    headers = ["-I" + name for name in output_of(execute("mpicxx", "--showme:incdirs")).split()]
     return build(write(folder, MISTAKES), folder, *headers, "-DOMPI_SKIP_MPICXX", "-lmpi")
 
 
@@ -91,6 +91,14 @@ def test_a_buffer_that_cannot_be_used_is_explained(mistakes, mistake, message):
     done = mpirun(1, mistakes, mistake)
     assert output_of(done).startswith("refused=1")
     assert message in done.stderr
+
+
+def test_a_program_that_someone_else_has_linked_can_preload_the_layer(tmp_path):
+    part = build(write(tmp_path, MISTAKES), tmp_path, "-c", "-ccbin", "mpicxx")
+    output_of(execute("mpicxx", part, f"-L{BUILD}/lib64", "-lcudart", "-o", tmp_path / "plain"))
+    assert "host code accessed" in mpirun(1, tmp_path / "plain", "none").stderr
+    preload = ["-x", f"LD_PRELOAD={BUILD}/lib64/clients/liblockstep_mpi.so"]
+    assert output_of(mpirun(2, *preload, tmp_path / "plain", "none")).count("refused=0 sum=2") == 2
 
 
 def test_the_checker_sees_a_send_that_does_not_wait_for_its_kernel(mistakes):

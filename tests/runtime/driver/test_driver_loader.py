@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import BUILD, execute, output_of, write
+from harness import BUILD, TOOLS, execute, output_of, write
 
 SOURCE = """
 #include <cuda.h>
@@ -71,10 +71,12 @@ def test_a_stale_home_falls_back_to_the_toolkit_that_built_it(program, tmp_path)
 
 def test_the_cpu_device_exports_what_lcuda_defines_and_no_more():
     def symbols(*options):
-        listing = subprocess.check_output(["nm", "--defined-only", "-j", *options], text=True)
+        listing = subprocess.check_output(
+            [TOOLS / "llvm-nm", "--defined-only", "-j", *options], text=True
+        )
         return set(listing.split())
 
-    calls = {name for name in symbols(BUILD / "lib64/libcuda.a") if name.startswith("cu")}
+    calls = {name for name in symbols(BUILD / "lib64/libcuda_static.a") if name.startswith("cu")}
     assert "cuMemAlloc_v2" in calls
     ours = {"lockstepCpuDevice", "lockstepHostChecks", "lockstepIssueLibraryCall"}
     # The tools' modules call into the namespace lockstep.

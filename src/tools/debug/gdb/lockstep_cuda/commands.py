@@ -1,5 +1,7 @@
 """`cuda ...` and `info cuda ...`, spelled as in cuda-gdb."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable
 from itertools import groupby
@@ -106,7 +108,10 @@ def run_to_block(tracker: Tracker, session: Session, block: Index, thread: Index
 def print_across_warp(expression: str) -> None:
     session = kernel()
     own = session.current.number
-    function, depth = gdb.selected_frame().name(), len(frames()) - gdb.selected_frame().level()
+    function, depth = (
+        gdb.selected_frame().name(),
+        len(frames()) - frames().index(gdb.selected_frame()),
+    )
     gdb.parse_and_eval(f"sizeof({expression})")
     with session.returning():
         for thread in session.warp():

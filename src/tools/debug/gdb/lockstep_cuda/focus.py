@@ -4,6 +4,9 @@ The user's *choice* may leave the block or the thread open. The first thread of 
 meets a breakpoint takes the *focus*, and keeps it until the launch ends.
 """
 
+from __future__ import annotations
+
+import re
 from pathlib import Path
 
 import gdb
@@ -51,7 +54,7 @@ class Tracker:
         self._announced = text
 
     def _loaded(self, event: gdb.NewObjFileEvent) -> None:
-        if not event.new_objfile.is_file:
+        if (event.new_objfile.filename or "").startswith("<in-memory"):  # A compiled kernel.
             self.choose(None, None)
             publish_breakpoints()
 
@@ -98,7 +101,9 @@ def publish_breakpoints(without: gdb.Breakpoint | None = None) -> None:
     session.note_watchpoints(any(point.type in WATCHPOINTS for point in points))
     # A condition such as `i == 37` is a way to look for a thread.
     searching = [point for point in points if point.condition and point.hit_count == 0]
-    places = [place.address for point in searching for place in point.locations]
+    # Only gdb 13 and later give Python a breakpoint's locations.
+    tables = [gdb.execute(f"info breakpoints {p.number}", to_string=True) for p in searching]
+    places = [int(place, 16) for place in re.findall(r" [yn-] +(0x\w+) in ", "".join(tables))]
     session.open_places(sorted(places, reverse=True))
 
 

@@ -1,5 +1,7 @@
 """Shows the 16-bit floating-point types as numbers, not as their bits."""
 
+from __future__ import annotations
+
 import struct
 from collections.abc import Callable
 

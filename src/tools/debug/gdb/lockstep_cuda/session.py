@@ -1,5 +1,7 @@
 """The program's Session: its running block, and the registers of that block's threads."""
 
+from __future__ import annotations
+
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,10 +22,10 @@ class Index(NamedTuple):
     def __str__(self) -> str:
         return f"({self.x},{self.y},{self.z})"
 
-    def is_within(self, size: "Index") -> bool:
-        return all(part < limit for part, limit in zip(self, size, strict=True))
+    def is_within(self, size: Index) -> bool:
+        return all(part < limit for part, limit in zip(self, size))
 
-    def number_in(self, size: "Index") -> int:
+    def number_in(self, size: Index) -> int:
         return (self.z * size.y + self.y) * size.x + self.x
 
     @property
@@ -65,7 +67,7 @@ class Session:
         self._symbol = symbol
 
     @classmethod
-    def find(cls) -> "Session | None":
+    def find(cls) -> Session | None:
         """There is none until the first kernel has been compiled."""
         symbol = gdb.lookup_global_symbol("__lockstep_session")
         return cls(symbol) if symbol is not None and gdb.selected_inferior().pid != 0 else None
@@ -145,7 +147,7 @@ class Session:
     @contextmanager
     def returning(self) -> Iterator[None]:
         """Afterwards the same thread and frame are selected."""
-        thread, level = self.current, gdb.selected_frame().level()
+        thread, level = self.current, frames().index(gdb.selected_frame())
         try:
             yield
         finally:

@@ -27,7 +27,8 @@ bool mayRunTunedCode() {
 
 Strings cacheKey(const Strings& flags, const Toolkit& toolkit) {
   Strings key = {toolkit.root, fs::current_path(), mayRunTunedCode() ? "tuned" : ""};
-  for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH", "LIBRARY_PATH"}) {
+  for (const char* name :
+       {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "LOCKSTEP_UNTUNE"}) {
     key.push_back(environmentText(name).value_or(""));
   }
   append(key, flags);

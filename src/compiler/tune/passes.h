@@ -23,8 +23,16 @@ void shareAddresses(llvm::Function& function);
 /// Makes one block of a short loop that tests two conditions.
 void joinExits(llvm::Function& function);
 
+/// Marks for unrolling the innermost loops that keep an array out of registers. False if there are
+/// none.
+bool unrollOverSmallArrays(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
+
+/// Gives loops such as `c[i] += a[k]` a version for where `c` and `a` are apart. LICM must follow.
+void keepSumsInRegisters(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
+
 /// Marks each innermost loop that has no #pragma for loading ahead, or with how far to unroll it.
-void planLoops(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
+void planLoops(llvm::Function& function, llvm::FunctionAnalysisManager& analyses, bool loadsAhead,
+               bool unrolls);
 
 /// Call it last. The back end then skips its slowest passes for functions with very many addresses.
 void spareLongFunctions(llvm::Module& module);

@@ -12,13 +12,33 @@
 #include "compiler/tune/load_ahead.h"
 #include "compiler/tune/merge_blocks.h"
 #include "compiler/tune/passes.h"
+#include "support/environment.h"
 #include "support/error.h"
+#include "support/language.h"
+#include "support/text.h"
 
 namespace lockstep::tune {
 namespace {
 
 /// Merged forms lengthen the driver's compilation of their file, so a file has only so many.
 constexpr size_t kMostMergedInstructions = 8000;
+
+constexpr int kDeepestUnrolledNest = 5;
+constexpr size_t kLongestUnrolledFunction = 20000;
+
+/// For measuring each pass alone.
+Strings passesLeftOut() {
+  const Strings all = {"exponential",  "interiors", "join-exits",      "load-ahead",
+                       "merge-blocks", "roots",     "share-addresses", "small-arrays",
+                       "sums",         "unroll"};
+  const Strings named = lockstep::split(environmentText("LOCKSTEP_UNTUNE").value_or(""), ',');
+  for (const std::string& name : named) {
+    if (!name.empty() && !is_contained(all, name))
+      throw UserError(tr("LOCKSTEP_UNTUNE names '{0}', which is not one of {1}", name,
+                         lockstep::join(all, ", ")));
+  }
+  return named;
+}
 
 std::unique_ptr<TargetMachine> machineFor(const Function& kernel, const Settings& settings) {
   TargetOptions options;
@@ -70,14 +90,14 @@ class Pipeline {
     builder_.registerOptimizerEarlyEPCallback([this](ModulePassManager& passes, auto...) {
       passes.addPass(Step{{}, [this] { restructure(); }});
     });
-    useHardwareExponential(module_);
-    holdRoots(module_);
+    if (allows("exponential")) useHardwareExponential(module_);
+    if (allows("roots")) holdRoots(module_);
     builder_.buildPerModuleDefaultPipeline(OptimizationLevel::O3).run(module_, modules_);
     // These come last, because LLVM's clean-ups would undo them.
     releaseRoots(module_);
     runLlvm("instsimplify,loop-simplify,lcssa");
     onEachFunction([&](Function& function) { loadAhead(function, functions_); });
-    onEachFunction(shareAddresses);
+    if (allows("share-addresses")) onEachFunction(shareAddresses);
     runLlvm("early-cse,adce");
     return manifest_ + assemble();
   }
@@ -85,19 +105,37 @@ class Pipeline {
  private:
   /// Within LLVM's pipeline: after inlining, and before loops of unknown count are unrolled.
   void restructure() {
-    runLlvm(
-        "loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa<preserve-cfg>,"
-        "instcombine<no-verify-fixpoint>,simplifycfg");
-    onEachFunction(joinExits);
-    onEachFunction(simplifyRoots);
+    onEachFunction([&](Function& function) { unrollWhole(function); });
+    if (allows("join-exits")) onEachFunction(joinExits);
+    if (allows("roots")) onEachFunction(simplifyRoots);
     keepStoresInTheirArms();
-    onEachFunction(shareAddresses);
+    if (allows("share-addresses")) onEachFunction(shareAddresses);
     runLlvm("early-cse,adce");
-    onEachFunction(addInteriors);
-    addMergedKernels();
+    if (allows("interiors")) onEachFunction(addInteriors);
+    if (allows("merge-blocks")) addMergedKernels();
     runLlvm("loop-simplify,lcssa");
-    onEachFunction([&](Function& function) { planLoops(function, functions_); });
+    if (allows("sums")) {
+      onEachFunction([&](Function& function) { keepSumsInRegisters(function, functions_); });
+      runLlvm("loop-mssa(licm<allowspeculation>),loop-simplify,lcssa");
+    }
+    onEachFunction([&](Function& function) {
+      planLoops(function, functions_, allows("load-ahead"), allows("unroll"));
+    });
   }
+
+  void unrollWhole(Function& function) {
+    for (int depth = 0; depth < kDeepestUnrolledNest; ++depth) {
+      runLlvm(
+          "loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa<preserve-cfg>,"
+          "instcombine<no-verify-fixpoint>,simplifycfg,loop-simplify",
+          function);
+      if (!allows("small-arrays") || function.getInstructionCount() > kLongestUnrolledFunction ||
+          !unrollOverSmallArrays(function, functions_))
+        return;
+    }
+  }
+
+  bool allows(StringRef pass) const { return !is_contained(leftOut_, pass); }
 
   static PipelineTuningOptions vectorising() {
     PipelineTuningOptions options;
@@ -160,6 +198,7 @@ class Pipeline {
   ModuleAnalysisManager modules_;
   PassBuilder builder_;
   std::string manifest_;
+  const Strings leftOut_ = passesLeftOut();
 };
 
 std::string compile(Module& module, const Settings& settings, std::string (Pipeline::*run)()) {

@@ -35,14 +35,15 @@ unsigned unrollingFactor(Loop& loop, ScalarEvolution& evolution) {
 
 }  // namespace
 
-void planLoops(Function& function, FunctionAnalysisManager& analyses) {
+void planLoops(Function& function, FunctionAnalysisManager& analyses, bool loadsAhead,
+               bool unrolls) {
   auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
   for (Loop* loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
     if (!loop->isInnermost() || hasUnrollTransformation(loop) != TM_Unspecified) continue;
-    if (gainsFromLoadingAhead(*loop, evolution)) {
+    if (loadsAhead && gainsFromLoadingAhead(*loop, evolution)) {
       loop->setLoopID(loopProperty(function.getContext(), kNoUnrolling));
       addStringMetadataToLoop(loop, kLoadAhead, 1);
-    } else if (const unsigned factor = unrollingFactor(*loop, evolution); factor > 1) {
+    } else if (const unsigned factor = unrollingFactor(*loop, evolution); unrolls && factor > 1) {
       loop->setLoopID(loopProperty(function.getContext(), "llvm.loop.unroll.count", factor));
     }
   }

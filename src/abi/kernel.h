@@ -4,6 +4,7 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 namespace lockstep::abi {
 
@@ -48,7 +49,16 @@ struct BlockContext {
   uint32_t isCooperative;
   uint32_t processor;  ///< The worker's index, which kernels see as %smid.
   uint32_t processorCount;
-  void* owner;  ///< For the services; compiled code ignores it.
+  const void* textures;  ///< See abi/texture.h.
+  void* owner;           ///< For the services; compiled code ignores it.
+};
+
+/// An integer among a kernel's arguments.
+struct KnownArgument {
+  uint32_t offset, bytes;
+  uint64_t value;
+
+  friend auto operator<=>(const KnownArgument&, const KnownArgument&) = default;
 };
 
 /// What a compiled kernel assumes about its launch.
@@ -59,6 +69,9 @@ struct Variant {
   bool hugeAllocations = false;    ///< Some allocation reaches kHugeAllocationBytes.
   bool hasPageTable = false;       ///< See BlockContext.
   bool unalignedPointers = false;  ///< An argument breaks Kernel::alignedArguments.
+
+  uint32_t textureKinds = 0;  ///< Those worth code of their own. Any other works too.
+  std::vector<KnownArgument> knownArguments;
 
   friend auto operator<=>(const Variant&, const Variant&) = default;
 };

@@ -54,6 +54,8 @@ using Texel = unsigned __int128;
 #define LOCKSTEP_TEXTURE_SERVICES(X)                                                             \
   X(lockstep::abi::Texel, textureFetch, uint64_t /*texture*/, uint32_t /*mode*/, uint32_t /*x*/, \
     uint32_t /*y*/, uint32_t /*z*/, uint32_t /*layer*/, float /*level*/)                         \
+  X(uint32_t, textureChannel, uint64_t /*texture*/, uint32_t /*mode*/, uint32_t /*x*/,           \
+    uint32_t /*y*/, uint32_t /*channel*/)                                                        \
   X(float, textureLevel, uint64_t /*texture*/, float /*dx.x*/, float /*dx.y*/, float /*dx.z*/,   \
     float /*dy.x*/, float /*dy.y*/, float /*dy.z*/)                                              \
   X(uint32_t, textureQuery, uint64_t /*texture or surface*/, uint32_t /*TextureQuery*/)          \

@@ -30,7 +30,9 @@ def run_without_checkout(*command, env=None, **options):
     """Fails if any process loads a file of the checkout or the build folder."""
     done = execute(*command, env={"LD_DEBUG": "files", **(env or {})}, **options)
     assert done.returncode == 0, re.sub(r"(?m)^ +\d+:.*\n", "", done.stdout + done.stderr)
-    assert not re.search(f"file=({re.escape(str(ROOT))}|{re.escape(str(BUILD))})/", done.stderr)
+    # The tests' own tools, such as gdb, lie in the checkout too.
+    folders = f"({re.escape(str(ROOT))}|{re.escape(str(BUILD))})"
+    assert not re.search(f"file={folders}/(?!(build/)?tools/)", done.stderr)
     return done.stdout
 
 

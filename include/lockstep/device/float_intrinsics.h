@@ -99,7 +99,13 @@ LOCKSTEP_DEVICE float approximateRsqrt(float x) { return LOCKSTEP_FTZ(__nvvm_rsq
 
 LOCKSTEP_DEVICE float __expf(float x) { return __lockstep::approximateExp2(x * 1.442695041f); }
 LOCKSTEP_DEVICE float __exp10f(float x) { return __lockstep::approximateExp2(x * 3.321928095f); }
-LOCKSTEP_DEVICE float __log2f(float x) { return LOCKSTEP_FTZ(__nvvm_lg2_approx, _f)(x); }
+LOCKSTEP_DEVICE float __log2f(float x) {
+  // The instruction is exact for a power of two, so the compiler may know this as a loop's count.
+  const unsigned bits = __builtin_bit_cast(unsigned, x);
+  if (__builtin_constant_p(x) && x >= 1 && x < 1e19f && bits << 9 == 0)
+    return int(bits >> 23) - 127;
+  return LOCKSTEP_FTZ(__nvvm_lg2_approx, _f)(x);
+}
 LOCKSTEP_DEVICE float __logf(float x) { return __log2f(x) * 0.6931471806f; }
 LOCKSTEP_DEVICE float __log10f(float x) { return __log2f(x) * 0.3010299957f; }
 LOCKSTEP_DEVICE float __powf(float x, float y) {

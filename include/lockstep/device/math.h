@@ -46,6 +46,11 @@ LOCKSTEP_DEVICE Real pow(Real x, Real y) {
 #endif
   // pow(x, 2) is how many programs square a number. The product is correctly rounded.
   if (__builtin_constant_p(y) && y == 2) return x * x;
+  // With a whole power, a negative x need not take the way for rare arguments.
+  if (__builtin_constant_p(y) && y > 0 && y < 1024 && y == int(y)) {
+    const Real power = generalPow(Real(__builtin_fabs(x)), y);
+    return int(y) % 2 == 0 ? power : Real(__builtin_copysign(power, x));
+  }
   return generalPow(x, y);
 }
 

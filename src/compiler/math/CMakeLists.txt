@@ -27,7 +27,8 @@ endforeach()
 add_custom_command(
   OUTPUT ${library}
   COMMAND ${tools}/llvm-link ${parts} -o linked.bc
-  COMMAND ${tools}/opt -passes=forceattrs -force-attribute=alwaysinline linked.bc -S -o linked.ll
+  COMMAND ${tools}/opt -passes=forceattrs -force-remove-attribute=noinline
+          -force-attribute=alwaysinline linked.bc -S -o linked.ll
   COMMAND sed -i "/^!llvm.module.flags/d" linked.ll
   COMMAND ${tools}/llvm-as linked.ll -o ${library}
   DEPENDS ${parts}

@@ -17,8 +17,28 @@ LOCKSTEP_DEVICE Real exp10Of(Real x) {
   return timesExp(Real(1), kLn10<Real> * x);
 }
 
+/// With the instruction for 2^x, this takes 9 instructions in place of 21.
+LOCKSTEP_DEVICE float expOnGpu(float x) {
+  // e^x = 2^n 2^f. Where 2^n would not be normal, f takes the excess, and so also x's NaN.
+  constexpr float shifter = kRounder<float> + kBias<float>;
+  float shifted = fma(x, kLog2OfE<float>.high, shifter);
+  shifted = __builtin_fminf(__builtin_fmaxf(shifted, shifter - 126), shifter + 127);
+  float f = fma(x, kLog2OfE<float>.low, fma(x, kLog2OfE<float>.high, shifter - shifted));
+  return __nvvm_ex2_approx_ftz_f(f) * fromBits<float>(unsigned(bitsOf(shifted)) << 23);
+}
+
+/// A GPU's comparisons of doubles are as dear as their products, so only rare arguments are
+/// clamped.
+LOCKSTEP_DEVICE double expOnGpu(double x) {
+  auto [n, excess] = expParts(x);
+  if ((__double2hiint(x) & INT32_MAX) < __double2hiint(704.0)) [[likely]]
+    return n.scaleInRange(1 + excess);
+  return x > 710 ? kInfinity<double> : x < -746 ? 0 : n.scale(1 + excess);
+}
+
 template <class Real>
 LOCKSTEP_DEVICE Real expOf(Real x) {
+  if (__lockstep_is_for_gpu()) return expOnGpu(x);
   auto [n, excess] = expParts(clampExponent(x));
   return n.scale(1 + excess);
 }

@@ -106,7 +106,7 @@ LOCKSTEP_DEVICE LogParts<Real> logParts(Real x) {
 /// log(1 + f) - f.
 LOCKSTEP_DEVICE float logExcess(float f) { return f * f * kLog<float>(f); }
 LOCKSTEP_DEVICE double logExcess(double f) {
-  double s = f / (2 + f);
+  double s = __lockstep_is_for_gpu() ? f * reciprocal(2 + f) : f / (2 + f);
   double z = s * s;
   double halfSquare = 0.5 * f * f;
   return fma(s, fma(z, kAtanh<double>(z), halfSquare), -halfSquare);

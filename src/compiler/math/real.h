@@ -23,6 +23,9 @@
 #define LOCKSTEP_FLOAT_BY_DOUBLE(name) \
   __device__ float name(float x) { return float(name(double(x))); }
 
+/// True in the code that is tuned for GPUs, which may then take another way within the same bounds.
+extern "C" __device__ __attribute__((const, nothrow)) bool __lockstep_is_for_gpu();
+
 namespace __lockstep::math {
 
 template <class Real>
@@ -71,7 +74,13 @@ LOCKSTEP_DEVICE Real atLeast(Real x, Exactly<Real> limit) {
 
 /// 1 / x within an ulp, for a normal x whose reciprocal is normal.
 LOCKSTEP_DEVICE float reciprocal(float x) { return __nvvm_rcp_approx_ftz_f(x); }
-LOCKSTEP_DEVICE double reciprocal(double x) { return 1 / x; }
+LOCKSTEP_DEVICE double reciprocal(double x) {
+  if (!__lockstep_is_for_gpu()) return 1 / x;
+  // A division would spend as much again on rounding and on rare arguments.
+  double guess = __nvvm_rcp_approx_ftz_d(x);
+  double error = fma(-x, guess, 1.0);
+  return fma(guess, fma(error, error, error), guess);
+}
 
 /// A product that neither LLVM nor NVIDIA's assembler may fuse with a later addition.
 LOCKSTEP_DEVICE float roundedProduct(float x, float y) { return __fmul_rn(x, y); }

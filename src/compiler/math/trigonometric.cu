@@ -86,6 +86,12 @@ LOCKSTEP_DEVICE Angle<double> reduceHuge(double x) {
   return {unsigned(x < 0 ? -quarters : quarters), fma(rest, copysign(0x1p-63, x), x - x)};
 }
 
+/// Inlined at each use, the rare case would cost a GPU's thread registers.
+template <class Real>
+__device__ __attribute__((cold, noinline)) Angle<Real> reduceHugeApart(Real x) {
+  return reduceHuge(x);
+}
+
 template <class Real>
 LOCKSTEP_DEVICE Angle<Real> reduce(Real x) {
   constexpr Real thirdPart = kIsFloat<Real> ? -0x1.ee59dap-50 : -0x1.f1976b7ed8fbcp-110;
@@ -95,7 +101,7 @@ LOCKSTEP_DEVICE Angle<Real> reduce(Real x) {
   Real rest = fma(n, -kPi<Real>.low / 2, fma(n, -kPi<Real>.high / 2, x));
   Angle<Real> angle = {unsigned(bitsOf(sum)), fma(n, -thirdPart, rest)};
   if (fabs(x) > huge) [[unlikely]]
-    angle = reduceHuge(x);
+    angle = __lockstep_is_for_gpu() ? reduceHugeApart(x) : reduceHuge(x);
   return angle;
 }
 

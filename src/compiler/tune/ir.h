@@ -1,6 +1,7 @@
 // The vocabulary that the tuning passes share.
 #pragma once
 
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -39,6 +40,14 @@ inline bool isCollective(const Instruction& instruction) {
   return call != nullptr && call->isConvergent();
 }
 
+/// Whether a loop's count is unknown when it starts, or known only by dividing by a variable.
+inline bool needsDivision(const SCEV* count) {
+  return isa<SCEVCouldNotCompute>(count) || SCEVExprContains(count, [](const SCEV* part) {
+           const auto* quotient = dyn_cast<SCEVUDivExpr>(part);
+           return quotient != nullptr && !isa<SCEVConstant>(quotient->getRHS());
+         });
+}
+
 /// What stands for each value in one copy of some code. Any other value stands for itself.
 class Copy {
  public:
@@ -67,11 +76,12 @@ inline MDNode* loopProperty(LLVMContext& context, StringRef name, unsigned numbe
   if (number != 0) {
     property.push_back(ConstantAsMetadata::get(ConstantInt::get(context, APInt(32, number))));
   }
-  MDNode* loop = MDNode::getDistinct(context, {nullptr, MDNode::get(context, property)});
+  // Without a follow-up, LLVM would forbid NVIDIA's assembler to unroll the result further.
+  MDNode* followUp =
+      MDNode::get(context, MDString::get(context, "llvm.loop.unroll.followup_unrolled"));
+  MDNode* loop = MDNode::getDistinct(context, {nullptr, MDNode::get(context, property), followUp});
   loop->replaceOperandWith(0, loop);
   return loop;
 }
-
-constexpr StringRef kNoUnrolling = "llvm.loop.unroll.disable";
 
 }  // namespace lockstep::tune

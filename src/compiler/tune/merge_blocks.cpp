@@ -227,7 +227,7 @@ class Merger {
     block->addIncoming(first, oneByOne_);
     block->addIncoming(builder_.CreateAdd(block, builder_.getInt32(1)), loop);
     builder_.CreateCondBr(builder_.CreateICmpEQ(block, last), done, loop)
-        ->setMetadata(LLVMContext::MD_loop, loopProperty(context, kNoUnrolling));
+        ->setMetadata(LLVMContext::MD_loop, loopProperty(context, "llvm.loop.unroll.disable"));
     ReturnInst::Create(context, done);
   }
 

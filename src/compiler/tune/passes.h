@@ -5,17 +5,12 @@
 
 namespace lockstep::tune {
 
-void useHardwareExponential(llvm::Module& module);
-
 /// Between these two calls, a square root stays under the condition that guards it.
 void holdRoots(llvm::Module& module);
 void releaseRoots(llvm::Module& module);
 
 /// Drops the care for subnormal numbers from rsqrtf(x * x + c) and the like, which meet none.
 void simplifyRoots(llvm::Function& function);
-
-/// Gives each stencil a version without bounds tests, for warps that are far from the edges.
-void addInteriors(llvm::Function& function);
 
 /// Gives accesses such as a[i - 1] and a[i + 1] one address and two constant offsets.
 void shareAddresses(llvm::Function& function);
@@ -30,9 +25,8 @@ bool unrollOverSmallArrays(llvm::Function& function, llvm::FunctionAnalysisManag
 /// Gives loops such as `c[i] += a[k]` a version for where `c` and `a` are apart. LICM must follow.
 void keepSumsInRegisters(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
 
-/// Marks each innermost loop that has no #pragma for loading ahead, or with how far to unroll it.
-void planLoops(llvm::Function& function, llvm::FunctionAnalysisManager& analyses, bool loadsAhead,
-               bool unrolls);
+/// Marks each innermost loop that has no #pragma with how far to unroll it.
+void planLoops(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
 
 /// Call it last. The back end then skips its slowest passes for functions with very many addresses.
 void spareLongFunctions(llvm::Module& module);

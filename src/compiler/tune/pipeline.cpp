@@ -9,7 +9,6 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "abi/image.h"
-#include "compiler/tune/load_ahead.h"
 #include "compiler/tune/merge_blocks.h"
 #include "compiler/tune/passes.h"
 #include "support/environment.h"
@@ -28,9 +27,8 @@ constexpr size_t kLongestUnrolledFunction = 20000;
 
 /// For measuring each pass alone.
 Strings passesLeftOut() {
-  const Strings all = {"exponential",  "interiors", "join-exits",      "load-ahead",
-                       "merge-blocks", "roots",     "share-addresses", "small-arrays",
-                       "sums",         "unroll"};
+  const Strings all = {"join-exits",      "math",         "merge-blocks", "roots",
+                       "share-addresses", "small-arrays", "sums",         "unroll"};
   const Strings named = lockstep::split(environmentText("LOCKSTEP_UNTUNE").value_or(""), ',');
   for (const std::string& name : named) {
     if (!name.empty() && !is_contained(all, name))
@@ -58,6 +56,19 @@ std::unique_ptr<TargetMachine> machineFor(const Function& kernel, const Settings
 void keepStoresInTheirArms() {
   const char* words[] = {"", "-simplifycfg-sink-common=false"};
   cl::ParseCommandLineOptions(std::size(words), words);
+}
+
+void chooseMathForGpus(Module& module) {
+  if (Function* answer = module.getFunction(kIsForGpu); answer && !answer->isDeclaration())
+    answer->getEntryBlock().getTerminator()->setOperand(0,
+                                                        ConstantInt::getTrue(module.getContext()));
+  // The build makes all of the library inline, and leaves this mark on what is better called.
+  for (Function& function : module) {
+    if (!function.hasFnAttribute(Attribute::Cold) || !function.getName().contains("__lockstep"))
+      continue;
+    function.removeFnAttr(Attribute::AlwaysInline);
+    function.addFnAttr(Attribute::NoInline);
+  }
 }
 
 struct Step : PassInfoMixin<Step> {
@@ -90,13 +101,12 @@ class Pipeline {
     builder_.registerOptimizerEarlyEPCallback([this](ModulePassManager& passes, auto...) {
       passes.addPass(Step{{}, [this] { restructure(); }});
     });
-    if (allows("exponential")) useHardwareExponential(module_);
+    if (allows("math")) chooseMathForGpus(module_);
     if (allows("roots")) holdRoots(module_);
     builder_.buildPerModuleDefaultPipeline(OptimizationLevel::O3).run(module_, modules_);
     // These come last, because LLVM's clean-ups would undo them.
     releaseRoots(module_);
-    runLlvm("instsimplify,loop-simplify,lcssa");
-    onEachFunction([&](Function& function) { loadAhead(function, functions_); });
+    runLlvm("instsimplify");
     if (allows("share-addresses")) onEachFunction(shareAddresses);
     runLlvm("early-cse,adce");
     return manifest_ + assemble();
@@ -111,16 +121,14 @@ class Pipeline {
     keepStoresInTheirArms();
     if (allows("share-addresses")) onEachFunction(shareAddresses);
     runLlvm("early-cse,adce");
-    if (allows("interiors")) onEachFunction(addInteriors);
     if (allows("merge-blocks")) addMergedKernels();
     runLlvm("loop-simplify,lcssa");
     if (allows("sums")) {
       onEachFunction([&](Function& function) { keepSumsInRegisters(function, functions_); });
       runLlvm("loop-mssa(licm<allowspeculation>),loop-simplify,lcssa");
     }
-    onEachFunction([&](Function& function) {
-      planLoops(function, functions_, allows("load-ahead"), allows("unroll"));
-    });
+    if (allows("unroll"))
+      onEachFunction([&](Function& function) { planLoops(function, functions_); });
   }
 
   void unrollWhole(Function& function) {

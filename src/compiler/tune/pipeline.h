@@ -12,6 +12,9 @@ class PassBuilder;
 
 namespace lockstep::tune {
 
+/// The math library asks this function which of two ways to take. It says no, except in tuned code.
+constexpr const char* kIsForGpu = "__lockstep_is_for_gpu";
+
 /// What the tuned code must have in common with the portable code.
 struct Settings {
   bool fusesFreely;                                   ///< Whether any multiply and add may fuse.

@@ -5,7 +5,6 @@
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "compiler/tune/ir.h"
-#include "compiler/tune/load_ahead.h"
 #include "compiler/tune/passes.h"
 
 namespace lockstep::tune {
@@ -15,6 +14,8 @@ namespace {
 struct Limits {
   unsigned factor, instructions;
 };
+/// LLVM and the assembler unroll such short loops well by themselves.
+constexpr unsigned kLeftToLlvm = 18;
 constexpr Limits kKnownCount = {32, 800}, kUnknownCount = {8, 220};
 
 unsigned unrollingFactor(Loop& loop, ScalarEvolution& evolution) {
@@ -25,6 +26,7 @@ unsigned unrollingFactor(Loop& loop, ScalarEvolution& evolution) {
     if (any_of(*block, isCollective)) return 1;
     size += block->size();
   }
+  if (size <= kLeftToLlvm) return 1;
   const unsigned trips = evolution.getSmallConstantTripCount(&loop);
   // Across branches, little overlaps.
   const Limits limits = trips != 0 && loop.getNumBlocks() == 1 ? kKnownCount : kUnknownCount;
@@ -35,15 +37,11 @@ unsigned unrollingFactor(Loop& loop, ScalarEvolution& evolution) {
 
 }  // namespace
 
-void planLoops(Function& function, FunctionAnalysisManager& analyses, bool loadsAhead,
-               bool unrolls) {
+void planLoops(Function& function, FunctionAnalysisManager& analyses) {
   auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
   for (Loop* loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
     if (!loop->isInnermost() || hasUnrollTransformation(loop) != TM_Unspecified) continue;
-    if (loadsAhead && gainsFromLoadingAhead(*loop, evolution)) {
-      loop->setLoopID(loopProperty(function.getContext(), kNoUnrolling));
-      addStringMetadataToLoop(loop, kLoadAhead, 1);
-    } else if (const unsigned factor = unrollingFactor(*loop, evolution); unrolls && factor > 1) {
+    if (const unsigned factor = unrollingFactor(*loop, evolution); factor > 1) {
       loop->setLoopID(loopProperty(function.getContext(), "llvm.loop.unroll.count", factor));
     }
   }

@@ -17,14 +17,14 @@
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 #include "compiler/tune/ir.h"
-#include "compiler/tune/load_ahead.h"
 #include "compiler/tune/passes.h"
 
 namespace lockstep::tune {
 namespace {
 
 /// The tests cost about as much as a few turns, and the copy lengthens the kernel.
-constexpr unsigned kLeastTurns = 8, kMostTests = 48, kLongestCopiedLoop = 150, kMostCopiedLoops = 8;
+constexpr unsigned kLeastTurns = 16, kMostTests = 48, kLongestCopiedLoop = 150,
+                   kMostCopiedLoops = 8;
 
 /// The bytes that one access touches in the whole loop.
 struct Sweep {
@@ -152,7 +152,7 @@ void addFallback(Loop& loop, Value* test, LoopInfo& loops, DominatorTree& domina
   Loop* fallback =
       cloneLoopWithPreheader(entry, fork, &loop, copies, "", &loops, &dominators, blocks);
   remapInstructionsInBlocks(blocks, copies);
-  fallback->setLoopID(loopProperty(body->getContext(), "llvm.loop.unroll.count", 4));
+  fallback->setLoopID(loopProperty(body->getContext(), "llvm.loop.unroll.count", 2));
   ReplaceInstWithInst(fork->getTerminator(),
                       BranchInst::Create(entry, fallback->getLoopPreheader(), test));
   for (PHINode& result : exit->phis()) {

@@ -82,16 +82,27 @@ std::shared_ptr<Grid> Grid::create(Hardware& hardware, Launch launch) {
                           .leastSharedBytes = std::bit_floor(launch.sharedBytes),
                           .hugeAllocations = hardware.memory.hasHugeAllocations(),
                           .hasPageTable = pages != nullptr};
+  // A tool must see every load and fetch as the program wrote it.
+  std::shared_ptr<Nanoseconds> meter;
+  if (toolModule() == nullptr) {
+    if (function.fetches && !pages) variant.textureKinds = hardware.textures.kinds();
+    Pitches::Choice choice = function.pitches.choose(launch.arguments);
+    variant.knownArguments = std::move(choice.known);
+    meter = std::move(choice.meter);
+  }
   auto code = hardware.loader.codeFor(function, variant, hardware.scheduler);
   if (breaksAlignment(*code->kernel, launch)) {
     variant.unalignedPointers = true;
     code = hardware.loader.codeFor(function, variant, hardware.scheduler);
   }
   context.expectsOutput |= function.prints;
-  if (code->kernel->runBlock == nullptr) {
-    return std::make_shared<GeneralGrid>(hardware, std::move(launch), std::move(code), pages);
-  }
-  return std::make_shared<VectorGrid>(hardware, std::move(launch), std::move(code), pages);
+  std::shared_ptr<Grid> grid;
+  if (code->kernel->runBlock == nullptr)
+    grid = std::make_shared<GeneralGrid>(hardware, std::move(launch), std::move(code), pages);
+  else
+    grid = std::make_shared<VectorGrid>(hardware, std::move(launch), std::move(code), pages);
+  grid->meter_ = std::move(meter);
+  return grid;
 }
 
 Grid::Grid(Hardware& hardware, Launch launch, std::shared_ptr<const jit::LinkedKernel> code,
@@ -122,7 +133,9 @@ TaskPtr Grid::nextSequel() {
 void Grid::run(Seat& seat) {
   try {
     if (!seat.workspace) seat.workspace = hardware_.workspaces.take();
+    const auto start = meter_ ? Clock::now() : Clock::time_point();
     runBlocks(seat);
+    if (meter_) *meter_ += std::chrono::nanoseconds(Clock::now() - start).count();
   } catch (const std::bad_alloc&) {
     if (context_.fault.exchange(CUDA_ERROR_LAUNCH_FAILED) != CUDA_SUCCESS) return;
     report(tr("kernel {0} failed: there is no memory for its blocks",
@@ -144,7 +157,8 @@ abi::BlockContext Grid::describeBlock(const Seat& seat, Workspace& workspace) co
       .sharedLimit = static_cast<uint32_t>(roundUp(sharedBytes, gpus::kH100.sharedGranule)),
       .isCooperative = launch_.cooperative,
       .processor = seat.index,
-      .processorCount = hardware_.scheduler.seatCount()};
+      .processorCount = hardware_.scheduler.seatCount(),
+      .textures = textures_};
   workspace.furnish(block, sharedBytes, code_->kernel->frameBytes, launch_.arguments);
   return block;
 }

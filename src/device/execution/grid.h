@@ -62,6 +62,8 @@ class Grid : public Task {
 
   const std::shared_ptr<const PageTable> pages_;
   const Range registered_ = hardware_.memory.registeredHull();
+  const void* const textures_ = hardware_.textures.views();
+  std::shared_ptr<Nanoseconds> meter_;
   const uint64_t id_;
   std::unique_ptr<Sequels> sequels_;
 };

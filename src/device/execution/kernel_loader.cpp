@@ -3,7 +3,9 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdio>
+#include <cstring>
 
 #include "device/base/failure.h"
 #include "device/base/observer.h"
@@ -33,6 +35,27 @@ namespace {
 
 /// For each kernel. One that is dropped comes back from the disk.
 constexpr size_t kMaxVariants = 64;
+
+/// An entry of the cache ends with the numbers that the kernel's lines had.
+std::vector<char> withLines(std::vector<char> object, const ptx::KernelText& kernel) {
+  for (const auto& [file, line] : kernel.lines) {
+    const auto bytes = std::bit_cast<std::array<char, sizeof line>>(line);
+    object.insert(object.end(), bytes.begin(), bytes.end());
+  }
+  return object;
+}
+
+jit::MovedLines takeLines(std::vector<char>& entry, const ptx::KernelText& kernel) {
+  jit::MovedLines moved;
+  for (size_t i = kernel.lines.size(); i-- > 0;) {
+    const auto& [file, now] = kernel.lines[i];
+    uint32_t before = 0;
+    std::memcpy(&before, &*(entry.end() - sizeof before), sizeof before);
+    entry.resize(entry.size() - sizeof before);
+    if (before != now) moved[{file, before}] = now;
+  }
+  return moved;
+}
 
 void* resolveSymbol(const std::string& name) {
 #define X(function) \
@@ -86,31 +109,41 @@ std::shared_ptr<const jit::LinkedKernel> KernelLoader::load(const Function& func
     linker_.emplace(resolveSymbol);
   });
   if (debugger() != nullptr) return debugger()->load(function, variant, *linker_);
-  const jit::Digest key = keyOf(function, variant);
+  const ptx::KernelText text = ptx::textOf(function.module->source, function.layout);
+  const jit::Digest key = keyOf(function, text, variant);
   if (settings_.dump.empty()) {
-    if (auto cached = cache_.load(key)) return linker_->link(std::move(*cached));
+    if (auto cached = cache_.load(key)) {
+      jit::MovedLines moved = takeLines(*cached, text);
+      return linker_->link(std::move(*cached), std::move(moved));
+    }
   }
+
   simd::Settings settings = settings_;
   settings.forceGeneral |= observer().settings.forcesGeneralSchedule;
   const std::shared_ptr<lower::Hooks> hooks = observer().hooksFor(function);
   const auto lowerKernel = [&](llvm::Module& target) {
-    return lower::lowerKernel(function.module->source, function.source->name, target,
-                              variant.stackBytes, hooks.get());
+    return lower::lowerKernel(function.module->source, function.source->name, target, variant,
+                              hooks.get());
   };
   std::vector<char> object;
   containOwnFaults([&] { object = simd::compileKernel(lowerKernel, variant, settings); });
   auto code = linker_->link(std::move(object));
-  cache_.store(key, code->object);
+  cache_.store(key, withLines(code->object, text));
   return code;
 }
 
-jit::Digest KernelLoader::keyOf(const Function& function, const abi::Variant& variant) const {
+jit::Digest KernelLoader::keyOf(const Function& function, const ptx::KernelText& kernel,
+                                const abi::Variant& variant) const {
   // A new field breaks this binding, and so cannot be left out of the key.
-  const auto& [block, stackBytes, sharedBytes, huge, paged, unaligned] = variant;
-  std::string text =
-      compilerKey_ + jit::hexadecimal(function.module->code->digest) + function.source->name;
+  const auto& [block, stackBytes, sharedBytes, huge, paged, unaligned, textures, known] = variant;
+  std::string text = compilerKey_ + kernel.text;
+  // Explanations name lines, and a tool's hooks may know anything of the module.
+  if (explains_ || toolModule() != nullptr) text += jit::hexadecimal(function.module->code->digest);
+  for (const auto& [offset, bytes, value] : known)
+    text +=
+        " " + std::to_string(offset) + ":" + std::to_string(bytes) + "=" + std::to_string(value);
   for (const uint32_t number : std::initializer_list<uint32_t>{
-           block.x, block.y, block.z, stackBytes, sharedBytes, huge, paged, unaligned}) {
+           block.x, block.y, block.z, stackBytes, sharedBytes, huge, paged, unaligned, textures}) {
     text += " " + std::to_string(number);
   }
   return jit::digestOf(text);

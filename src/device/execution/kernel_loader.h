@@ -6,6 +6,7 @@
 #include "device/streams/sync.h"
 #include "jit/cache/disk_cache.h"
 #include "jit/simd/pipeline.h"
+#include "ptx/analysis/kernel_text.h"
 
 namespace lockstep::device {
 
@@ -21,7 +22,8 @@ class KernelLoader {
  private:
   std::shared_ptr<const jit::LinkedKernel> load(const Function& function,
                                                 const abi::Variant& variant);
-  jit::Digest keyOf(const Function& function, const abi::Variant& variant) const;
+  jit::Digest keyOf(const Function& function, const ptx::KernelText& kernel,
+                    const abi::Variant& variant) const;
 
   const simd::Settings settings_;
   const bool explains_;

@@ -8,8 +8,10 @@
 #include "device/streams/context.h"
 #include "gpus/model.h"
 #include "ptx/analysis/memory_limits.h"
+#include "ptx/analysis/pitches.h"
 #include "ptx/analysis/unsupported.h"
 #include "ptx/error.h"
+#include "ptx/instructions.h"
 #include "ptx/syntax/parser.h"
 #include "support/demangle.h"
 #include "support/language.h"
@@ -84,6 +86,12 @@ std::shared_ptr<Function> Module::function(const ptx::Function& kernel) {
     made.prints = std::ranges::any_of(made.layout.functions, [&](uint32_t index) {
       return source.functions[index].name == "vprintf";
     });
+    for (const uint32_t index : made.layout.functions) {
+      ptx::forEachInstruction(source.functions[index], [&](const ptx::Instruction& instruction) {
+        made.fetches |= instruction.mnemonic->opcode == ptx::Opcode::Tex;
+      });
+    }
+    made.pitches = Pitches(ptx::findPitches(kernel));
     found = functions.emplace(&kernel, std::move(made)).first;
   }
   return {shared_from_this(), &found->second};

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 
+#include "device/execution/pitches.h"
 #include "jit/cache/digest.h"
 #include "jit/cache/linker.h"
 #include "ptx/analysis/layout.h"
@@ -28,6 +29,8 @@ struct Function {
   uint32_t maxDynamicSharedBytes = 0;
   int sharedCarveout = -1;
   bool occupancyWasAsked = false;
+  bool fetches = false;  ///< From a texture.
+  Pitches pitches;
   /// The most recently used first.
   std::vector<std::pair<abi::Variant, std::shared_ptr<const jit::LinkedKernel>>> variants;
 

@@ -54,6 +54,11 @@ abi::Texel service::textureFetch(const abi::BlockContext* block, uint64_t textur
       sample(lookUp(block, texture, LOCKSTEP_CALLER), mode, {x, y, z}, layer, level));
 }
 
+uint32_t service::textureChannel(const abi::BlockContext* block, uint64_t texture, uint32_t mode,
+                                 uint32_t x, uint32_t y, uint32_t channel) {
+  return sample(lookUp(block, texture, LOCKSTEP_CALLER), mode, {x, y, 0}, 0, 0)[channel];
+}
+
 float service::textureLevel(const abi::BlockContext* block, uint64_t texture, float xx, float xy,
                             float xz, float yx, float yy, float yz) {
   const Texture& sampled = lookUp(block, texture, LOCKSTEP_CALLER);

@@ -224,33 +224,6 @@ uint32_t projectOntoCube(Point& point) {
   return x < 0;
 }
 
-/// The commonest fetch is of one unfiltered word that lies inside a line or plane, and takes a
-/// fraction of the general case's time. Null for any other.
-const std::byte* plainWord(const Texture& texture, uint32_t mode,
-                           std::array<uint32_t, 3> coordinates) {
-  const CUarray_format type = texture.format.type;
-  const bool isWord = texture.format.channels == 1 &&
-                      (type == CU_AD_FORMAT_FLOAT || type == CU_AD_FORMAT_SIGNED_INT32 ||
-                       type == CU_AD_FORMAT_UNSIGNED_INT32);
-  const bool isFlat =
-      (mode & ~abi::kIntegerCoordinates) <= static_cast<uint32_t>(abi::Geometry::Plane);
-  if (!isWord || !isFlat || texture.levels.size() != 1) return nullptr;
-  const Image& image = texture.levels.front();
-  const auto inTexels = [&](uint32_t bits, uint32_t size) -> double {
-    if ((mode & abi::kIntegerCoordinates) != 0) return bits;
-    return double{std::bit_cast<float>(bits)} *
-           (texture.hasFlag(CU_TRSF_NORMALIZED_COORDINATES) ? size : 1);
-  };
-  const double x = inTexels(coordinates[0], image.width),
-               y = inTexels(coordinates[1], image.height);
-  if (!(x >= 0 && x < image.width && y >= 0 && y < image.height)) return nullptr;
-  const auto column = static_cast<uint32_t>(x), row = static_cast<uint32_t>(y);
-  // At a texel's centre, a filter gives its neighbours no weight.
-  const bool isCentre = x - column == 0.5 && y - row == 0.5;
-  if (texture.sampling.filterMode != CU_TR_FILTER_MODE_POINT && !isCentre) return nullptr;
-  return image.placement.start + row * image.placement.rowPitch + column * sizeof(uint32_t);
-}
-
 Channels blend(Channels first, Channels second, float weight) {
   auto colour = std::bit_cast<Colour>(first);
   for (size_t channel = 0; channel < colour.size(); ++channel) {
@@ -259,9 +232,10 @@ Channels blend(Channels first, Channels second, float weight) {
   return std::bit_cast<Channels>(colour);
 }
 
-[[gnu::noinline]] Channels sampleInFull(const Texture& texture, uint32_t mode,
-                                        std::array<uint32_t, 3> coordinates, uint32_t layer,
-                                        float level) {
+}  // namespace
+
+Channels sample(const Texture& texture, uint32_t mode, std::array<uint32_t, 3> coordinates,
+                uint32_t layer, float level) {
   const auto geometry = static_cast<abi::Geometry>(mode & abi::kGeometryMask);
   const bool isCube = geometry == abi::Geometry::Cube;
   // A line is a plane of one row, sampled at y = 0. So a border in y gets half of a filter's
@@ -298,15 +272,6 @@ Channels blend(Channels first, Channels second, float weight) {
   }
   return blend(fromLevel(fixed / kWeightOne), fromLevel(fixed / kWeightOne + 1),
                static_cast<float>(fraction) / kWeightOne);
-}
-
-}  // namespace
-
-Channels sample(const Texture& texture, uint32_t mode, std::array<uint32_t, 3> coordinates,
-                uint32_t layer, float level) {
-  const std::byte* word = layer == 0 ? plainWord(texture, mode, coordinates) : nullptr;
-  return word != nullptr ? Channels{read<uint32_t>(word)}
-                         : sampleInFull(texture, mode, coordinates, layer, level);
 }
 
 float levelOfDetail(const Texture& texture, Point alongX, Point alongY) {

@@ -7,6 +7,7 @@
 #include <memory>
 #include <vector>
 
+#include "abi/texture.h"
 #include "device/units/transfer.h"
 
 namespace lockstep::device {
@@ -77,11 +78,17 @@ class TextureTable {
                : nullptr;
   }
 
+  const abi::TextureView* views() const { return views_; }
+  /// Of all textures so far, so that kernels need not be compiled anew when one goes.
+  uint32_t kinds() const { return kinds_; }
+
  private:
-  static constexpr uint64_t kCapacity = 1 << 20;
+  static constexpr uint64_t kCapacity = abi::kTextureHandles;
 
   Reservation pages_;
   std::atomic<const Texture*>* slots_ = nullptr;  ///< Own their textures.
+  abi::TextureView* views_ = nullptr;
+  uint32_t kinds_ = 0;
   std::atomic<uint64_t> end_ = 0;
   std::vector<uint64_t> vacant_;
 };

@@ -41,7 +41,10 @@ std::optional<SourceLine> sourceLineAt(const LinkedKernel& code, uint64_t pc) {
   for (const llvm::object::SectionRef& section : (*object)->sections()) {
     if (llvm::expectedToOptional(section.getName()) != loaded->name) continue;
     for (uint64_t back = 0; back <= std::min(offset, kLookBackBytes); ++back) {
-      if (auto line = lineAt(*dwarf, {offset - back, section.getIndex()})) return line;
+      if (auto line = lineAt(*dwarf, {offset - back, section.getIndex()})) {
+        if (code.moved.contains(*line)) line->second = code.moved.at(*line);
+        return line;
+      }
     }
   }
   return std::nullopt;

@@ -93,7 +93,7 @@ Linker::Linker(Resolver resolver) : session_(std::make_unique<Session>()) {
 
 Linker::~Linker() { llvm::consumeError(session_->execution.endSession()); }
 
-std::shared_ptr<const LinkedKernel> Linker::link(std::vector<char> object) {
+std::shared_ptr<const LinkedKernel> Linker::link(std::vector<char> object, MovedLines moved) {
   Session& session = *session_;
   std::shared_ptr<LinkedKernel> code;  // Outlives the lock, which unloading takes.
   const std::lock_guard lock(session.mutex);
@@ -101,7 +101,7 @@ std::shared_ptr<const LinkedKernel> Linker::link(std::vector<char> object) {
   // Every kernel exports the same symbol, so each has a library of its own.
   orc::JITDylib& library =
       session.execution.createBareJITDylib(std::to_string(++session.libraryCount));
-  code.reset(new LinkedKernel{.object = std::move(object)},
+  code.reset(new LinkedKernel{.object = std::move(object), .moved = std::move(moved)},
              [&session, &library](LinkedKernel* unused) {
                session.unload(library);
                delete unused;

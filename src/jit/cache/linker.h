@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,11 +18,16 @@ struct LoadedSection {
   Range range;
 };
 
+using SourceLine = std::pair<std::string, unsigned>;
+/// The present numbers of lines that an edit has moved since the code was compiled.
+using MovedLines = std::map<SourceLine, unsigned>;
+
 /// The code stays loaded while this lives.
 struct LinkedKernel {
   const abi::Kernel* kernel = nullptr;
   std::vector<char> object;
   std::vector<LoadedSection> sections;
+  MovedLines moved;
 };
 
 /// Several threads may link at once. It must outlive its kernels.
@@ -34,14 +40,12 @@ class Linker {
   ~Linker();
 
   /// Throws InternalError.
-  std::shared_ptr<const LinkedKernel> link(std::vector<char> object);
+  std::shared_ptr<const LinkedKernel> link(std::vector<char> object, MovedLines moved = {});
 
  private:
   struct Session;
   std::unique_ptr<Session> session_;
 };
-
-using SourceLine = std::pair<std::string, unsigned>;
 
 /// The file and line of the user's code that the instruction at `pc` came from.
 std::optional<SourceLine> sourceLineAt(const LinkedKernel& code, uint64_t pc);

@@ -33,6 +33,15 @@ llvm::Align alignmentOf(const Access& access, unsigned element) {
   return llvm::commonAlignment(llvm::Align(bytes * access.count), element * bytes);
 }
 
+std::optional<uint64_t> knownArgument(const abi::Variant& variant, const Address& at, Type type) {
+  const auto* offset = llvm::dyn_cast<llvm::ConstantInt>(at.value.value());
+  if (at.space != ptx::Space::Param || offset == nullptr) return std::nullopt;
+  for (const abi::KnownArgument& known : variant.knownArguments) {
+    if (offset->equalsInt(known.offset) && ptx::bytesOf(type) == known.bytes) return known.value;
+  }
+  return std::nullopt;
+}
+
 llvm::AtomicRMWInst::BinOp atomicOperation(Update operation, const Expr& value) {
   using Atomic = llvm::AtomicRMWInst;
   switch (operation) {
@@ -87,7 +96,7 @@ llvm::AllocaInst* Emitter::storageOf(uint32_t index) {
 }
 
 std::pair<Expr, const Slot&> Emitter::dynamicStack() {
-  if (stack_ == nullptr) stack_ = allocateLocal(program_.stackBytes, 16, "stack");
+  if (stack_ == nullptr) stack_ = allocateLocal(program_.variant.stackBytes, 16, "stack");
   return {Expr(builder_, builder_.CreatePtrToInt(stack_, builder_.getInt32Ty())), *stackTop_};
 }
 
@@ -165,6 +174,10 @@ std::vector<Expr> Emitter::loadUnobserved(const Access& access) {
   std::vector<Expr> values;
   for (unsigned i = 0; i < access.count; ++i) {
     const Address at = i == 0 ? access.address : access.address + i * ptx::bytesOf(access.type);
+    if (const auto known = knownArgument(program_.variant, at, access.type)) {
+      values.push_back(constant(access.type, *known));
+      continue;
+    }
     llvm::LoadInst* load = builder_.CreateAlignedLoad(model.value()->getType(), pointerTo(at),
                                                       alignmentOf(access, i), access.isVolatile);
     if (isInvariant && !access.isVolatile) {

@@ -1,9 +1,11 @@
 #include "jit/lower/emitter.h"
 
+#include <llvm/IR/MDBuilder.h>
 #include "jit/lower/calls.h"
 #include "jit/lower/hooks.h"
 #include "jit/lower/thread_ir.h"
 #include "jit/lower/warp_service.h"
+#include "ptx/analysis/register_uses.h"
 #include "ptx/syntax/constants.h"
 #include "support/language.h"
 
@@ -252,6 +254,30 @@ llvm::BasicBlock* Emitter::blockOf(const Operand& label) {
   if (!declared.isCode) reject(tr("cannot jump to {0}", ptx::inQuotes(declared.name)));
   if (labels_[label.index] == nullptr) labels_[label.index] = newBlock(declared.name);
   return labels_[label.index];
+}
+
+bool Emitter::isRead(const Operand& operand) {
+  if (isRead_.empty()) {
+    isRead_.resize(function_.registers.size());
+    ptx::forEachInstruction(function_, [&](const ptx::Instruction& instruction) {
+      ptx::forEachSource(instruction, [&](uint32_t index) { isRead_[index] = true; });
+    });
+  }
+  return operand.kind == Operand::Kind::Register &&
+         (isRead_[operand.index] || function_.resultCount != 0);
+}
+
+void Emitter::usually(const Expr& condition, const std::function<void()>& body,
+                      const std::function<void()>& otherwise) {
+  llvm::BasicBlock *likely = newBlock(), *rare = newBlock(), *after = newBlock();
+  builder_.CreateCondBr(condition.value(), likely, rare,
+                        llvm::MDBuilder(builder_.getContext()).createLikelyBranchWeights());
+  for (const auto& [block, arm] : {std::pair(likely, &body), {rare, &otherwise}}) {
+    builder_.SetInsertPoint(block);
+    (*arm)();
+    builder_.CreateBr(after);
+  }
+  builder_.SetInsertPoint(after);
 }
 
 void Emitter::when(const Expr& condition, const std::function<void()>& body) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "abi/kernel.h"
 #include "abi/services.h"
 #include "jit/lower/events.h"
 #include "jit/lower/expr.h"
@@ -35,7 +36,7 @@ struct Program {
   const ptx::Module& module;
   const ptx::Function& kernel;
   ptx::KernelLayout layout;
-  uint32_t stackBytes;
+  const abi::Variant& variant;
   Hooks* hooks;                                   ///< Null in a plain run.
   std::map<uint32_t, llvm::Function*> functions;  ///< Those that have a body.
 };
@@ -105,6 +106,8 @@ class Emitter {
   void write(const Operand& operand, const Expr& value);
   void writeVector(const Operand& operand, const std::vector<Expr>& values);
   const Slot& carry();
+  /// Whether any instruction of the function reads it.
+  bool isRead(const Operand& operand);
 
   // Memory (access.cpp).
   Address address(size_t index) { return address(index, mnemonic().space); }
@@ -141,6 +144,8 @@ class Emitter {
 
   // Control flow.
   void when(const Expr& condition, const std::function<void()>& body);
+  void usually(const Expr& condition, const std::function<void()>& body,
+               const std::function<void()>& otherwise);
   /// Runs `body` again for as long as it returns true.
   void repeat(const std::function<Expr()>& body);
   llvm::BasicBlock* blockOf(const Operand& label);
@@ -178,6 +183,7 @@ class Emitter {
   std::vector<Register> registers_;
   std::vector<llvm::AllocaInst*> variables_;
   std::vector<llvm::BasicBlock*> labels_;
+  std::vector<bool> isRead_;
   std::optional<Slot> carry_, stackTop_;
   llvm::AllocaInst* stack_ = nullptr;
 };

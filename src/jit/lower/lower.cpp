@@ -134,12 +134,12 @@ void define(const Program& program, const ptx::Function& function, llvm::Functio
 }  // namespace
 
 llvm::Function* lowerKernel(const ptx::Module& module, std::string_view name, llvm::Module& target,
-                            uint32_t stackBytes, Hooks* hooks) {
+                            const abi::Variant& variant, Hooks* hooks) {
   const ptx::Function* kernel = module.findKernel(name);
   if (kernel == nullptr) throw UserError(tr("the module has no kernel {0}", ptx::inQuotes(name)));
   target.setDataLayout(kThreadDataLayout);
 
-  Program program{module, *kernel, ptx::layOut(module, *kernel), stackBytes, hooks};
+  Program program{module, *kernel, ptx::layOut(module, *kernel), variant, hooks};
   ptx::requireWithinLimits(module, program.layout);
   for (const uint32_t index : program.layout.functions) {
     const ptx::Function& function = module.functions[index];

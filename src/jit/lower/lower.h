@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "abi/kernel.h"
 #include "ptx/module.h"
 
 namespace llvm {
@@ -16,9 +17,9 @@ namespace lockstep::lower {
 class Hooks;
 
 /// Adds the kernel `name`, under that name, and the functions that it can reach to `target`.
-/// `stackBytes` bounds PTX's `alloca`. Throws ptx::Error for an instruction that the CPU device
+/// Throws ptx::Error for an instruction that the CPU device
 /// lacks, and for a function or variable that is declared but not defined.
 llvm::Function* lowerKernel(const ptx::Module& module, std::string_view name, llvm::Module& target,
-                            uint32_t stackBytes = 1024, Hooks* hooks = nullptr);
+                            const abi::Variant& variant = {}, Hooks* hooks = nullptr);
 
 }  // namespace lockstep::lower

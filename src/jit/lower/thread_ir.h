@@ -54,7 +54,9 @@ using abi::Reduction;
   X(LaunchId, Pure, "l")                                                                     \
   X(IsCooperative, Pure, "i")                                                                \
   X(VariableAddress, Pure, "li") /* (index) into BlockContext::variables */                  \
-  X(SharedWindow, Pure, "l")     /* the generic address of offset 0 */                       \
+  X(TextureViews, Pure, "l")     /* the host address of BlockContext::textures */            \
+  X(StorageOffset, Pure, "l")                                                                \
+  X(SharedWindow, Pure, "l") /* the generic address of offset 0 */                           \
   X(LocalWindow, Pure, "l")                                                                  \
   X(LocalBytes, Pure, "i") /* the size of the thread's local window */                       \
   X(ParameterWindow, Pure, "l")                                                              \

@@ -1,10 +1,12 @@
 import sys
 from pathlib import Path
 
+import pytest
 from harness import lockstep, output_of
 
 
-def test_every_function_is_within_cudas_bound_of_mpfr():
+@pytest.mark.parametrize("tuning", ["off", "on"])
+def test_every_function_is_within_cudas_bound_of_mpfr(tuning):
     source = Path(__file__).with_name("accuracy.cu")
     # The MPFR beside our Python, since an older one lacks some functions.
     mpfr = [
@@ -12,5 +14,7 @@ def test_every_function_is_within_cudas_bound_of_mpfr():
         f"{sys.prefix}/lib/libmpfr.so",
         f"-Xlinker=-rpath={sys.prefix}/lib",
     ]
-    done = lockstep("run", "--extended-lambda", source, *mpfr, "--", 400)
+    done = lockstep(
+        "run", "--extended-lambda", source, *mpfr, "--", 400, env={"LOCKSTEP_TUNING": tuning}
+    )
     assert "| `erfinv(x)` |" in output_of(done)

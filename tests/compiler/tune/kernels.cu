@@ -136,7 +136,7 @@ KERNEL(rows_of_any_length) {
   out[i] = sum;
 }
 
-KERNEL(stencil) {
+KERNEL(merged_stencil) {
   INDEX;
   const int width = n / 3, x = i % 200, y = i / 200, height = width / 67;
   if (y >= height) return;
@@ -219,7 +219,7 @@ int main() {
   RUN(grid_stride_sum, 1, 0, n);
   RUN(merged_stride_reads_its_own_stores, 1, 0, n);
   RUN(rows_of_any_length, 1, 0, n);
-  RUN(stencil, 1, 0, n);
+  RUN(merged_stencil, 1, 0, n);
   RUN(search_with_a_limit, 1, 0, n);
   RUN(merged_exponential, 1, 0, n);
 

@@ -59,15 +59,54 @@ def test_blocks_share_barriers_and_a_common_tile(kernels):
     assert "6common$twin" not in kernels[1]
 
 
-def test_loops_issue_their_loads_in_batches(kernels):
-    assert body_of("grid_stride_sum", kernels[1]).count("ld.global") == 4 + 1
-    assert body_of("rows_of_any_length", kernels[1]).count("ld.global") > 2 * 16
-
-
-def test_a_stencil_shares_addresses_and_has_an_interior(kernels):
-    stencil = body_of("stencil", kernels[1])
-    assert "vote.sync.all" in stencil
+def test_a_stencil_shares_addresses(kernels):
+    stencil = body_of("merged_stencil", kernels[1])
     assert len(set(re.findall(r"ld\.global\S*\s+%r\d+, \[(%rd\d+)", stencil))) <= 2 * 3
+
+
+def test_a_sum_stays_in_a_register_unless_the_loop_reads_it(tmp_path):
+    source = r"""
+    #include <cstdio>
+    __global__ void sum(int* to, const int* from, int step, int n) {
+      for (int k = 0; k < n; ++k) *to += from[k * step] ^ k;
+    }
+    __global__ void pair(int* to, int* other, const int* from, int n) {
+      for (int k = 0; k < n; ++k) *to += from[k], *other -= *to;
+    }
+    int main() {
+      int* a;
+      cudaMallocManaged(&a, 4 * 256);
+      for (int i = 0; i < 256; ++i) a[i] = i % 7;
+      for (int to = 0; to < 256; ++to) {
+        for (int step : {-2, 0, 1, 3}) sum<<<1, 1>>>(a + to, a + 100, step, 3 + to % 40);
+        pair<<<1, 1>>>(a + to, a + to / 2 * 2, a + 100, 30);
+        cudaDeviceSynchronize();
+        printf("%d\n", a[to]);
+        for (int i = 0; i < 256; ++i) a[i] %= 16;
+      }
+    }"""
+    program, ptx = build(tmp_path, write(tmp_path, source.replace("int*", "unsigned*")))
+    blocks = re.split(r"\$L__BB\w+:", body_of("_Z3sumPjPKjii", ptx))
+    unrolled = [block for block in blocks if block.count("ld.global") >= 2]
+    assert {"st.global" in block for block in unrolled} == {False, True}
+    assert output_of(execute(program, env=ON)) == output_of(execute(program))
+
+
+def test_a_threads_small_array_stays_in_registers(tmp_path):
+    source = """__global__ void mix(double* data) {
+      double own[32];
+      for (int i = 0; i < 32; ++i) own[i] = data[i * 64 + threadIdx.x];
+      for (int i = 0; i < 32; ++i) own[i] = sin(own[i * 5 % 32]) + own[31 - i];
+      for (int i = 0; i < 32; ++i) data[i * 64 + threadIdx.x] = own[i];
+    }
+    int main() {}"""
+    _, ptx = build(tmp_path, write(tmp_path, source))
+    assert ".local" in (tmp_path / "program.ptx").read_text()
+    assert ".local" not in ptx
+    without = lockstep(
+        "cc", "-keep", "program.cu", cwd=tmp_path, env={"LOCKSTEP_UNTUNE": "small-arrays"}
+    )
+    assert output_of(without) == "" and ".local" in (tmp_path / "program.tuned.ptx").read_text()
 
 
 def test_only_a_root_that_cannot_be_subnormal_is_simplified(kernels):

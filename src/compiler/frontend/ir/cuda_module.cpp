@@ -14,6 +14,7 @@
 #include "compiler/frontend/syntax/leniency.h"
 #include "compiler/protocol.h"
 #include "compiler/toolkit.h"
+#include "compiler/tune/pipeline.h"
 #include "support/demangle.h"
 #include "support/encodings.h"
 #include "support/language.h"
@@ -207,6 +208,15 @@ void nameUnit(Module& module, const std::string& id) {
   }
 }
 
+void choosePortableMath(Module& module) {
+  Function* answer = module.getFunction(tune::kIsForGpu);
+  if (answer == nullptr) return;
+  IRBuilder<> builder(BasicBlock::Create(module.getContext(), "", answer));
+  builder.CreateRet(builder.getFalse());
+  answer->setLinkage(GlobalValue::InternalLinkage);
+  answer->addFnAttr(Attribute::AlwaysInline);
+}
+
 }  // namespace
 
 void adaptCudaModule(Module& module, const clang::LangOptions& language) {
@@ -214,6 +224,7 @@ void adaptCudaModule(Module& module, const clang::LangOptions& language) {
     trapInHostFunctions(module);
     readSpecialRegisters(module);
     supplyMathFunctions(module, Toolkit::ours().deviceLibrary());
+    choosePortableMath(module);
     copyTextureReferences(module);
     joinRenamedStatics(module);
     markManagedVariables(module);

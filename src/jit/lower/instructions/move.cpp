@@ -59,7 +59,8 @@ Expr allocate(Emitter& e) {
   const Expr base = bottom.to(64), bytes = e.source(1);
   const Expr start = (base + top.get().to(64) + (alignment - 1)) & -alignment;
   const Expr end = start - base + bytes;
-  e.when(max(bytes, end) > e.program().stackBytes, [&] { e.fault(abi::Fault::StackOverflow); });
+  e.when(max(bytes, end) > e.program().variant.stackBytes,
+         [&] { e.fault(abi::Fault::StackOverflow); });
   top.set(end.to(32));
   return start;
 }

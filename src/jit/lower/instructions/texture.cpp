@@ -1,5 +1,6 @@
 // Textures and surfaces. The device's services do the addressing and filtering.
 #include "jit/lower/instructions/floats.h"
+#include "jit/lower/instructions/plain_fetch.h"
 #include "support/language.h"
 
 namespace lockstep::lower {
@@ -77,6 +78,14 @@ void fetch(Emitter& e) {
                              : e.has(Modifier::B) ? 2
                                                   : 3;
     mode |= abi::kGather | channel << abi::kGatherChannelShift;
+  }
+  const std::vector<Operand>& results = e.operand(0).elements;
+  if (results.size() == 4 && e.type() != Type::F16 &&
+      !e.has(Modifier::A1d, Modifier::A2d, Modifier::Level, Modifier::Grad)) {
+    unsigned used = 4;
+    while (used > 1 && !e.isRead(results[used - 1])) --used;
+    const auto channels = fetchPlainly(e, {handle, mode, axes[0], axes[1], used});
+    if (!channels.empty()) return writeTexel(e, channels);
   }
   const Expr texel =
       e.service("textureFetch", Type::B128,

@@ -3,6 +3,7 @@
 
 #include <llvm/IR/IntrinsicInst.h>
 
+#include <llvm/IR/ProfDataUtils.h>
 #include <cmath>
 
 namespace lockstep::simd {
@@ -23,6 +24,16 @@ bool isSlow(const Instruction& instruction) {
   return instruction.getOpcode() == Instruction::FDiv ||
          (call && call->getIntrinsicID() == Intrinsic::sqrt) ||
          (instruction.isIntDivRem() && !isa<Constant>(instruction.getOperand(1)));
+}
+
+/// As `lower` has marked it.
+bool isRare(const BasicBlock& block) {
+  const BasicBlock* from = block.getSinglePredecessor();
+  SmallVector<uint32_t, 2> weights;
+  if (from == nullptr || !extractBranchWeights(*from->getTerminator(), weights)) return false;
+  return weights[from->getTerminator()->getSuccessor(0) == &block ? 0 : 1] <
+             *max_element(weights) &&
+         any_of(block, [](const Instruction& one) { return lower::isService(&one); });
 }
 
 double latencyOf(const Instruction& instruction) {
@@ -228,7 +239,7 @@ class Model {
     for (BasicBlock* block : scope ? scope->getBlocks() : flow_.blocks()) {
       const Loop* loop = flow_.loopOf(block);
       if (loop == scope) {
-        cycles += blockCycles(*block);
+        cycles += isRare(*block) ? 0 : blockCycles(*block);
       } else if (loop->getHeader() == block && loop->getParentLoop() == scope) {
         cycles += loopCycles(*loop);
       }

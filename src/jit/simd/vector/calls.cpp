@@ -37,6 +37,8 @@ Value* launchValue(Chunk& chunk, CallInst& call, Marker marker) {
     case Marker::ProcessorCount: return field(offsetof(BlockContext, processorCount));
     case Marker::IsCooperative: return field(offsetof(BlockContext, isCooperative));
     case Marker::LaunchId: return field(offsetof(BlockContext, launchId));
+    case Marker::TextureViews: return field(offsetof(BlockContext, textures));
+    case Marker::StorageOffset: return field(offsetof(BlockContext, storageOffset));
     case Marker::VariableAddress: return variableAddress(chunk, constantOperand(call, 0));
     case Marker::SharedWindow: return window(offsetof(BlockContext, shared));
     case Marker::FrameWindow: return window(offsetof(BlockContext, frame));

@@ -35,6 +35,8 @@ Value* LaneBuilder::splat(Value* scalar) {
 }
 
 Value* LaneBuilder::spread(ArrayRef<Value*> scalars, function_ref<unsigned(unsigned)> choice) {
+  if (scalars.size() > 1 && scalars[0]->getType() == maskElement_ && maskElement_->isIntegerTy(1))
+    return spreadBits(scalars, choice);
   SmallVector<Value*> elements(scalars);
   for (Value*& element : elements) {
     if (element->getType()->isIntegerTy(1))
@@ -58,6 +60,19 @@ Value* LaneBuilder::spread(ArrayRef<Value*> scalars, function_ref<unsigned(unsig
     pieces.push_back(piece);
   }
   return concatenate(pieces);
+}
+
+/// Shuffles of mask registers would take several instructions for each lane.
+Mask LaneBuilder::spreadBits(ArrayRef<Value*> flags, function_ref<unsigned(unsigned)> choice) {
+  IntegerType* type = getIntNTy(lanes_);
+  Value* bits = nullptr;
+  for (const auto [index, flag] : enumerate(flags)) {
+    APInt members(lanes_, 0);
+    for (const unsigned lane : seq(lanes_)) members.setBitVal(lane, choice(lane) == index);
+    Value* own = CreateAnd(CreateSExt(CreateFreeze(flag), type), members);
+    bits = bits ? CreateOr(bits, own) : own;
+  }
+  return CreateBitCast(bits, maskType());
 }
 
 Constant* LaneBuilder::constants(Type* scalar, function_ref<uint64_t(unsigned)> value) {

@@ -60,6 +60,7 @@ class LaneBuilder : public IRBuilder<> {
                      function_ref<Value*(ArrayRef<Value*>)> body);
 
  private:
+  Mask spreadBits(ArrayRef<Value*> flags, function_ref<unsigned(unsigned)> choice);
   /// Joins the registers of a mask into one.
   Value* fold(Mask mask, Instruction::BinaryOps operation);
 

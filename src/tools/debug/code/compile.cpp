@@ -75,7 +75,7 @@ CompiledKernel compile(const device::Function& function, const abi::Variant& var
 
   const Outlines outlines(function.module->source, context);
   Function& kernel = *lower::lowerKernel(function.module->source, function.source->name, module,
-                                         variant.stackBytes, sourceHooks(outlines).get());
+                                         variant, sourceHooks(outlines).get());
   log.after("lower");
   resolveIndirectCalls(module);
   inlineSystemCalls(module);

@@ -71,6 +71,8 @@ struct Variant {
   bool unalignedPointers = false;  ///< An argument breaks Kernel::alignedArguments.
 
   uint32_t textureKinds = 0;  ///< Those worth code of their own. Any other works too.
+  uint32_t lanes = 0;         ///< For every region, if not 0.
+  bool isHot = false;         ///< Worth optimising however long that takes.
   std::vector<KnownArgument> knownArguments;
 
   friend auto operator<=>(const Variant&, const Variant&) = default;
@@ -98,6 +100,7 @@ struct Kernel {
   uint64_t frameBytes;
   uint32_t regionCount;
   uint32_t alignedArgumentCount;
+  uint32_t isQuick;  ///< Variant::isHot would give better code.
 };
 
 constexpr const char* kKernelSymbol = "lockstep_kernel";

@@ -38,6 +38,9 @@ TEST(Limits, CountTheInstructionsOfAKernelAndItsFunctions) {
 
 TEST(Limits, RefuseDeepBranchesButNotManyInARow) {
   EXPECT_EQ(complaint("", numbered("@p bra l#; l#: @p bra l#;", 5000)), "none");
+  EXPECT_EQ(complaint("", numbered("@p bra rare#; back#: ", 3000) + "ret;" +
+                              numbered("rare#: bra back#;", 3000)),
+            "none");
   const std::string branches = numbered("@p bra l#;", 2001), labels = numbered("l#: ", 2001);
   EXPECT_THAT(complaint("", branches + labels), HasSubstr("nested more than 2000 deep"));
   EXPECT_THAT(complaint("", labels + branches), HasSubstr("nested more than 2000 deep"));

@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "device/base/observer.h"
+#include "device/execution/background.h"
 #include "device/execution/trap.h"
 #include "support/environment.h"
 #include "support/language.h"
@@ -111,6 +112,7 @@ void System::retireHandle(const std::weak_ptr<const void>& object) {
 void System::shutDown() {
   observer().exiting();
   scheduler.stop();
+  endBackgroundJobs();
   if (!scheduler.mutex().tryLockBriefly()) return;
   const std::lock_guard lock(scheduler.mutex(), std::adopt_lock);
   if (std::ranges::any_of(devices,

@@ -39,10 +39,12 @@ uint64_t GeneralGrid::unclaimed() const {
 /// One round. The number put aside doubles from round to round, so filling a grid-wide barrier
 /// resumes each block only a few times.
 void GeneralGrid::runBlocks(Seat& seat) {
+  const Clock::time_point start = Clock::now();
   const uint64_t suspended = suspendedCount_;
   resumeSuspended(seat, suspended);
   startBlocks(seat, std::max<uint64_t>(suspended, 1));
   if (suspendedCount_ > 0) watchForDeadlock();
+  account(Clock::now() - start);
 }
 
 void GeneralGrid::resumeSuspended(const Seat& seat, uint64_t count) {
@@ -93,9 +95,10 @@ bool GeneralGrid::advance(Block& block, const Seat& seat) {
     trap = {
         .result = CUDA_ERROR_LAUNCH_FAILED, .what = N_("is deadlocked: {0}"), .isDeadlock = true};
   }
-  if (trap) fail(*trap, block.context, *block.workspace);
+  if (trap) fail(*trap, *code_, block.context, *block.workspace);
   if (status == GeneralBlock::Status::Waiting) return false;
   observer().blockEnds(block.context);
+  finishedBlocks_.fetch_add(1, std::memory_order_relaxed);
   return true;
 }
 

@@ -19,6 +19,9 @@ namespace {
 /// A host thread that helps returns to its program only between runs.
 constexpr uint64_t kLongestRun = 4096;
 
+/// Blocks are timed in turns of at least this length, beside which reading the clock is nothing.
+constexpr auto kShortestTurn = std::chrono::microseconds(30);
+
 /// The vector schedule: no block waits for another, so each runs to its end, in any order.
 class VectorGrid final : public Grid {
  public:
@@ -31,24 +34,56 @@ class VectorGrid final : public Grid {
     BlockOwner owner = {this, seat.index};
     abi::BlockContext block = describeBlock(seat, *seat.workspace);
     block.owner = &owner;
+    Turns turns = {code_};
     const auto trap = runGuarded([&] {
       if (launch_.function->layout.flushesSubnormals) flushSubnormals();
       while (!seat.shouldLeave() && !isCancelled()) {
         const auto run = blocks_.claim(seat.index);
         if (!run) return;
-        runInOrder(*run, block, owner);
+        runInTurns(*run, turns, block, owner);
       }
     });
-    if (trap) fail(*trap, block, *seat.workspace);
+    if (trap) fail(*trap, *turns.code, block, *seat.workspace);
+    endTurn(turns);
   }
 
-  void runInOrder(Range run, abi::BlockContext& block, BlockOwner& owner) const {
-    const auto runBlock = code_->kernel->runBlock;
+  struct Turns {
+    const jit::LinkedKernel* code;
+    uint64_t length = 1, done = 0;
+    Clock::time_point start = Clock::now();
+  };
+
+  void runInTurns(Range run, Turns& turns, abi::BlockContext& block, BlockOwner& owner) {
+    while (run.bytes > 0 && !isCancelled()) {
+      if (turns.done == 0) turns.code = &contest_->pick();
+      const uint64_t count = std::min(run.bytes, turns.length - turns.done);
+      runInOrder({run.begin, count}, *turns.code, block, owner);
+      run = {run.begin + count, run.bytes - count};
+      turns.done += count;
+      if (turns.done == turns.length) endTurn(turns);
+    }
+  }
+
+  void endTurn(Turns& turns) {
+    if (turns.done == 0) return;
+    const Clock::time_point now = Clock::now();
+    const Clock::duration time = now - std::exchange(turns.start, now);
+    const uint64_t blocks = std::exchange(turns.done, 0);
+    if (time < kShortestTurn) turns.length *= 4;
+    finishedBlocks_.fetch_add(blocks, std::memory_order_relaxed);
+    account(time);
+    if (const auto verdict = contest_->record(*turns.code, blocks, time))
+      hardware_.loader.settle(*launch_.function, *contest_, *verdict);
+  }
+
+  void runInOrder(Range run, const jit::LinkedKernel& code, abi::BlockContext& block,
+                  BlockOwner& owner) const {
+    const auto runBlock = code.kernel->runBlock;
     Observer* const watcher = toolModule() != nullptr ? &observer() : nullptr;
     abi::Dim3& index = block.blockIndex = blockAt(run.begin);
     for (uint64_t left = run.bytes; left > 0 && !isCancelled(); --left) {
       owner.lastLaunchError = 0;
-      if (watcher != nullptr) watcher->blockBegins(block, *code_->kernel);
+      if (watcher != nullptr) watcher->blockBegins(block, *code.kernel);
       runBlock(&block);
       if (watcher != nullptr) watcher->blockEnds(block);
       if (++index.x < block.grid.x) continue;
@@ -90,27 +125,27 @@ std::shared_ptr<Grid> Grid::create(Hardware& hardware, Launch launch) {
     variant.knownArguments = std::move(choice.known);
     meter = std::move(choice.meter);
   }
-  auto code = hardware.loader.codeFor(function, variant, hardware.scheduler);
-  if (breaksAlignment(*code->kernel, launch)) {
+  auto contest = hardware.loader.codeFor(function, variant, hardware.scheduler);
+  if (breaksAlignment(*contest->best().kernel, launch)) {
     variant.unalignedPointers = true;
-    code = hardware.loader.codeFor(function, variant, hardware.scheduler);
+    contest = hardware.loader.codeFor(function, variant, hardware.scheduler);
   }
   context.expectsOutput |= function.prints;
   std::shared_ptr<Grid> grid;
-  if (code->kernel->runBlock == nullptr)
-    grid = std::make_shared<GeneralGrid>(hardware, std::move(launch), std::move(code), pages);
+  if (contest->best().kernel->runBlock == nullptr)
+    grid = std::make_shared<GeneralGrid>(hardware, std::move(launch), std::move(contest), pages);
   else
-    grid = std::make_shared<VectorGrid>(hardware, std::move(launch), std::move(code), pages);
+    grid = std::make_shared<VectorGrid>(hardware, std::move(launch), std::move(contest), pages);
   grid->meter_ = std::move(meter);
   return grid;
 }
 
-Grid::Grid(Hardware& hardware, Launch launch, std::shared_ptr<const jit::LinkedKernel> code,
+Grid::Grid(Hardware& hardware, Launch launch, std::shared_ptr<Contest> contest,
            std::shared_ptr<const PageTable> pages)
     : hardware_(hardware),
       context_(*launch.function->module->context),
       launch_(std::move(launch)),
-      code_(std::move(code)),
+      contest_(std::move(contest)),
       pages_(std::move(pages)),
       id_(++hardware.lastId) {
   observer().launched(*this);
@@ -133,14 +168,25 @@ TaskPtr Grid::nextSequel() {
 void Grid::run(Seat& seat) {
   try {
     if (!seat.workspace) seat.workspace = hardware_.workspaces.take();
-    const auto start = meter_ ? Clock::now() : Clock::time_point();
     runBlocks(seat);
-    if (meter_) *meter_ += std::chrono::nanoseconds(Clock::now() - start).count();
   } catch (const std::bad_alloc&) {
     if (context_.fault.exchange(CUDA_ERROR_LAUNCH_FAILED) != CUDA_SUCCESS) return;
     report(tr("kernel {0} failed: there is no memory for its blocks",
               launch_.function->displayName()));
   }
+}
+
+void Grid::account(Clock::duration time) {
+  if (meter_) *meter_ += std::chrono::nanoseconds(time).count();
+  if (contest_->isOver()) return;
+  contest_->warm(time);
+  hardware_.loader.challenge(launch_.function, contest_);
+}
+
+void Grid::reportProgress(uint32_t seconds) const {
+  report(tr("kernel {0} has run for {1} s; blocks done: {2} of {3}",
+            launch_.function->displayName(), seconds, finishedBlocks_.load(),
+            launch_.grid.volume()));
 }
 
 abi::BlockContext Grid::describeBlock(const Seat& seat, Workspace& workspace) const {
@@ -171,11 +217,12 @@ abi::Dim3 Grid::blockAt(uint64_t linearIndex) const {
           static_cast<uint32_t>(row / grid.y)};
 }
 
-void Grid::fail(const Trap& trap, const abi::BlockContext& block, const Workspace& workspace) {
+void Grid::fail(const Trap& trap, const jit::LinkedKernel& code, const abi::BlockContext& block,
+                const Workspace& workspace) {
   const std::lock_guard lock(hardware_.scheduler.mutex());
   if (isCancelled()) return;
   context_.fault = trap.result;
-  const Evidence evidence = {trap, launch_, *code_, block, workspace, hardware_.memory};
+  const Evidence evidence = {trap, launch_, code, block, workspace, hardware_.memory};
   if (observer().faulted({*this, &evidence, trap.isDeadlock ? tr(kBarrierDeadlock) : ""})) return;
   if (trap.what == nullptr || trap.result == CUDA_ERROR_ASSERT) return;
   const auto [file, line, text] = diagnose(evidence);

@@ -15,7 +15,7 @@ class Grid : public Task {
   /// Compiles the kernel if need be, and lets go of the lock meanwhile. Throws Failure.
   static std::shared_ptr<Grid> create(Hardware& hardware, Launch launch);
 
-  Grid(Hardware& hardware, Launch launch, std::shared_ptr<const jit::LinkedKernel> code,
+  Grid(Hardware& hardware, Launch launch, std::shared_ptr<Contest> contest,
        std::shared_ptr<const PageTable> pages);
 
   Hardware& hardware() const { return hardware_; }
@@ -38,6 +38,7 @@ class Grid : public Task {
   }
 
   void run(Seat& seat) final;
+  void reportProgress(uint32_t seconds) const final;
 
  protected:
   /// May throw std::bad_alloc.
@@ -47,13 +48,19 @@ class Grid : public Task {
   abi::BlockContext describeBlock(const Seat& seat, Workspace& workspace) const;
   abi::Dim3 blockAt(uint64_t linearIndex) const;
 
+  /// Counts time in which blocks have run, which may earn the kernel better code.
+  void account(Clock::duration time);
+
   /// Fails the context, and tells the user if this is its first fault. Takes the lock.
-  void fail(const Trap& trap, const abi::BlockContext& block, const Workspace& workspace);
+  void fail(const Trap& trap, const jit::LinkedKernel& code, const abi::BlockContext& block,
+            const Workspace& workspace);
 
   Hardware& hardware_;
   Context& context_;
   const Launch launch_;
-  const std::shared_ptr<const jit::LinkedKernel> code_;
+  const std::shared_ptr<Contest> contest_;
+  const jit::LinkedKernel* const code_ = &contest_->best();
+  std::atomic<uint64_t> finishedBlocks_ = 0;
 
  private:
   struct Sequels {

@@ -1,6 +1,8 @@
 #include "device/execution/hardware.h"
 
+#include <unistd.h>
 #include "device/base/observer.h"
+#include "device/execution/debugger.h"
 #include "support/environment.h"
 
 namespace lockstep::device {
@@ -15,6 +17,10 @@ uint32_t seatsFor(Hardware& hardware) {
 
 }  // namespace
 
-Hardware::Hardware() : scheduler(seatsFor(*this)) {}
+Hardware::Hardware() : scheduler(seatsFor(*this)) {
+  if (isatty(STDERR_FILENO) == 0 || debugger() != nullptr) return;
+  const std::lock_guard lock(scheduler.mutex());
+  scheduler.reportProgress();
+}
 
 }  // namespace lockstep::device

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdio>
 #include <cstring>
 
 #include "device/base/failure.h"
 #include "device/base/observer.h"
+#include "device/execution/background.h"
 #include "device/execution/debugger.h"
 #include "device/execution/own_faults.h"
 #include "device/execution/services.h"
@@ -36,12 +38,15 @@ namespace {
 /// For each kernel. One that is dropped comes back from the disk.
 constexpr size_t kMaxVariants = 64;
 
-/// An entry of the cache ends with the numbers that the kernel's lines had.
-std::vector<char> withLines(std::vector<char> object, const ptx::KernelText& kernel) {
+/// In the cache, the object is followed by the numbers that the kernel's lines had, and by the
+/// contest's next round.
+std::vector<char> entryFor(std::vector<char> object, const ptx::KernelText& kernel,
+                           unsigned round) {
   for (const auto& [file, line] : kernel.lines) {
     const auto bytes = std::bit_cast<std::array<char, sizeof line>>(line);
     object.insert(object.end(), bytes.begin(), bytes.end());
   }
+  object.push_back(static_cast<char>(round));
   return object;
 }
 
@@ -55,6 +60,10 @@ jit::MovedLines takeLines(std::vector<char>& entry, const ptx::KernelText& kerne
     if (before != now) moved[{file, before}] = now;
   }
   return moved;
+}
+
+void explain(const jit::LinkedKernel& code) {
+  std::fputs(forTerminal(code.kernel->explanation).c_str(), stderr);
 }
 
 void* resolveSymbol(const std::string& name) {
@@ -74,50 +83,95 @@ KernelLoader::KernelLoader()
       explains_(environmentText("LOCKSTEP_EXPLAIN").value_or("0") != "0"),
       cache_(cacheFolder() / kKernelCache.folder, kKernelCache.byteLimit) {}
 
-std::shared_ptr<const jit::LinkedKernel> KernelLoader::codeFor(Function& function,
-                                                               const abi::Variant& variant,
-                                                               Scheduler& scheduler) {
+std::shared_ptr<Contest> KernelLoader::codeFor(Function& function, const abi::Variant& variant,
+                                               Scheduler& scheduler) {
+  allowBackgroundJobs();
   auto& variants = function.variants;
-  const auto findVariant = [&] {
-    return std::ranges::find(variants, variant, [](const auto& entry) { return entry.first; });
-  };
+  const auto findVariant = [&] { return std::ranges::find(variants, variant, &Contest::variant); };
   if (findVariant() == variants.end()) {
-    std::shared_ptr<const jit::LinkedKernel> code;
+    std::shared_ptr<Contest> contest;
     try {
       const Scheduler::Compiling unlocked(scheduler);
-      code = load(function, variant);
+      contest = load(function, variant);
     } catch (const UserError& error) {
       fail(CUDA_ERROR_INVALID_PTX, tr("kernel {0}: {1}", function.displayName(), error.what()));
     }
     if (findVariant() == variants.end()) {  // Another thread may have been quicker.
-      if (explains_) std::fputs(forTerminal(code->kernel->explanation).c_str(), stderr);
+      if (explains_) explain(contest->best());
       if (variants.size() == kMaxVariants) variants.pop_back();
-      variants.emplace_back(variant, std::move(code));
+      variants.push_back(std::move(contest));
     }
   }
   const auto found = findVariant();
   std::rotate(variants.begin(), found, found + 1);
-  return variants.front().second;
+  return variants.front();
 }
 
-std::shared_ptr<const jit::LinkedKernel> KernelLoader::load(const Function& function,
-                                                            const abi::Variant& variant) {
+void KernelLoader::challenge(const std::shared_ptr<Function>& function,
+                             const std::shared_ptr<Contest>& contest) {
+  if (!contest->isDue()) return;
+  tryInBackground([this, function, contest] {
+    if (!contest->isDue()) return;  // The job before may have been for the same round.
+    std::shared_ptr<const jit::LinkedKernel> challenger;
+    try {
+      challenger = compile(*function, contest->beginRound());
+    } catch (const std::exception& error) {
+      if (explains_) report(tr("kernel {0}: {1}", function->displayName(), error.what()));
+    }
+    if (const auto verdict = contest->enter(challenger)) settle(*function, *contest, *verdict);
+  });
+}
+
+void KernelLoader::settle(const Function& function, const Contest& contest,
+                          const Contest::Verdict& verdict) const {
+  if (explains_ && verdict.speedUp != 0) {
+    report(
+        tr("kernel {0}: in a trial, code with a lane count of {1} ran at {2}% of the speed so far",
+           function.displayName(), verdict.lanes, std::lround(100 * verdict.speedUp)));
+  }
+  if (verdict.challengerWon) {
+    if (explains_) explain(contest.best());
+    const ptx::KernelText text = ptx::textOf(function.module->source, function.layout);
+    cache_.store(contest.key, entryFor(contest.best().object, text, contest.round()));
+  } else if (auto entry = cache_.load(contest.key)) {
+    entry->back() = static_cast<char>(contest.round());
+    cache_.store(contest.key, *entry);
+  }
+}
+
+std::shared_ptr<Contest> KernelLoader::load(const Function& function, const abi::Variant& variant) {
   std::call_once(prepared_, [this] {
     // A kernel holds its own explanation, hence the language.
     compilerKey_ = buildIdAt(reinterpret_cast<void*>(resolveSymbol)) + buildIdAt(toolModule()) +
                    settings_.cacheKey() + messageLanguage();
     linker_.emplace(resolveSymbol);
   });
-  if (debugger() != nullptr) return debugger()->load(function, variant, *linker_);
+  if (debugger() != nullptr) {
+    return std::make_shared<Contest>(variant, jit::Digest(),
+                                     debugger()->load(function, variant, *linker_), 0, 0);
+  }
   const ptx::KernelText text = ptx::textOf(function.module->source, function.layout);
   const jit::Digest key = keyOf(function, text, variant);
-  if (settings_.dump.empty()) {
-    if (auto cached = cache_.load(key)) {
-      jit::MovedLines moved = takeLines(*cached, text);
-      return linker_->link(std::move(*cached), std::move(moved));
-    }
+  std::shared_ptr<const jit::LinkedKernel> code;
+  unsigned round = 0;
+  if (auto entry = settings_.dump.empty() ? cache_.load(key) : std::nullopt) {
+    round = static_cast<uint8_t>(entry->back());
+    entry->pop_back();
+    jit::MovedLines moved = takeLines(*entry, text);
+    code = linker_->link(std::move(*entry), std::move(moved));
+  } else {
+    code = compile(function, variant);
+    round = code->kernel->isQuick != 0 ? 0 : 1;
+    cache_.store(key, entryFor(code->object, text, round));
   }
+  const bool triesLanes = code->kernel->runBlock != nullptr && !function.dependsOnOrder &&
+                          settings_.lanes == 0 && settings_.allows(simd::Optimisation::Trials);
+  const unsigned end = toolModule() != nullptr ? 0 : triesLanes ? Contest::kRounds : 1;
+  return std::make_shared<Contest>(variant, key, std::move(code), round, end);
+}
 
+std::shared_ptr<const jit::LinkedKernel> KernelLoader::compile(const Function& function,
+                                                               const abi::Variant& variant) {
   simd::Settings settings = settings_;
   settings.forceGeneral |= observer().settings.forcesGeneralSchedule;
   const std::shared_ptr<lower::Hooks> hooks = observer().hooksFor(function);
@@ -127,23 +181,23 @@ std::shared_ptr<const jit::LinkedKernel> KernelLoader::load(const Function& func
   };
   std::vector<char> object;
   containOwnFaults([&] { object = simd::compileKernel(lowerKernel, variant, settings); });
-  auto code = linker_->link(std::move(object));
-  cache_.store(key, withLines(code->object, text));
-  return code;
+  return linker_->link(std::move(object));
 }
 
 jit::Digest KernelLoader::keyOf(const Function& function, const ptx::KernelText& kernel,
                                 const abi::Variant& variant) const {
   // A new field breaks this binding, and so cannot be left out of the key.
-  const auto& [block, stackBytes, sharedBytes, huge, paged, unaligned, textures, known] = variant;
+  const auto& [block, stackBytes, sharedBytes, huge, paged, unaligned, textures, lanes, hot,
+               known] = variant;
   std::string text = compilerKey_ + kernel.text;
   // Explanations name lines, and a tool's hooks may know anything of the module.
   if (explains_ || toolModule() != nullptr) text += jit::hexadecimal(function.module->code->digest);
   for (const auto& [offset, bytes, value] : known)
     text +=
         " " + std::to_string(offset) + ":" + std::to_string(bytes) + "=" + std::to_string(value);
-  for (const uint32_t number : std::initializer_list<uint32_t>{
-           block.x, block.y, block.z, stackBytes, sharedBytes, huge, paged, unaligned, textures}) {
+  for (const uint32_t number :
+       std::initializer_list<uint32_t>{block.x, block.y, block.z, stackBytes, sharedBytes, huge,
+                                       paged, unaligned, textures, lanes, hot}) {
     text += " " + std::to_string(number);
   }
   return jit::digestOf(text);

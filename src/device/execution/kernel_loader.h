@@ -16,12 +16,21 @@ class KernelLoader {
   KernelLoader();
 
   /// Lets go of `mutex` unless the variant is loaded already. Throws Failure.
-  std::shared_ptr<const jit::LinkedKernel> codeFor(Function& function, const abi::Variant& variant,
-                                                   Scheduler& scheduler);
+  std::shared_ptr<Contest> codeFor(Function& function, const abi::Variant& variant,
+                                   Scheduler& scheduler);
+
+  /// Compiles the next challenger on the side, if one is due. Needs no lock.
+  void challenge(const std::shared_ptr<Function>& function,
+                 const std::shared_ptr<Contest>& contest);
+
+  /// Keeps a round's outcome for later runs of the program. Needs no lock.
+  void settle(const Function& function, const Contest& contest,
+              const Contest::Verdict& verdict) const;
 
  private:
-  std::shared_ptr<const jit::LinkedKernel> load(const Function& function,
-                                                const abi::Variant& variant);
+  std::shared_ptr<Contest> load(const Function& function, const abi::Variant& variant);
+  std::shared_ptr<const jit::LinkedKernel> compile(const Function& function,
+                                                   const abi::Variant& variant);
   jit::Digest keyOf(const Function& function, const ptx::KernelText& kernel,
                     const abi::Variant& variant) const;
 

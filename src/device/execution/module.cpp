@@ -87,8 +87,11 @@ std::shared_ptr<Function> Module::function(const ptx::Function& kernel) {
       return source.functions[index].name == "vprintf";
     });
     for (const uint32_t index : made.layout.functions) {
+      made.dependsOnOrder |= !source.functions[index].isDefined;
       ptx::forEachInstruction(source.functions[index], [&](const ptx::Instruction& instruction) {
-        made.fetches |= instruction.mnemonic->opcode == ptx::Opcode::Tex;
+        const ptx::Opcode opcode = instruction.mnemonic->opcode;
+        made.fetches |= opcode == ptx::Opcode::Tex;
+        made.dependsOnOrder |= opcode == ptx::Opcode::Atom || opcode == ptx::Opcode::Red;
       });
     }
     made.pitches = Pitches(ptx::findPitches(kernel));

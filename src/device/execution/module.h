@@ -6,9 +6,9 @@
 #include <map>
 #include <memory>
 
+#include "device/execution/contest.h"
 #include "device/execution/pitches.h"
 #include "jit/cache/digest.h"
-#include "jit/cache/linker.h"
 #include "ptx/analysis/layout.h"
 #include "ptx/analysis/register_estimate.h"
 #include "ptx/link.h"
@@ -29,10 +29,11 @@ struct Function {
   uint32_t maxDynamicSharedBytes = 0;
   int sharedCarveout = -1;
   bool occupancyWasAsked = false;
-  bool fetches = false;  ///< From a texture.
+  bool fetches = false;         ///< From a texture.
+  bool dependsOnOrder = false;  ///< Of its threads, as with atomics or printf.
   Pitches pitches;
   /// The most recently used first.
-  std::vector<std::pair<abi::Variant, std::shared_ptr<const jit::LinkedKernel>>> variants;
+  std::vector<std::shared_ptr<Contest>> variants;
 
   /// As its directives allow.
   uint32_t declaredThreads() const;

@@ -6,8 +6,8 @@
 namespace lockstep::device {
 namespace {
 
-/// About what a small kernel takes to compile.
-constexpr int64_t kWorthCompiling = 30'000'000;
+/// A few times what a small kernel takes to compile.
+constexpr int64_t kWorthCompiling = 300'000'000;
 constexpr size_t kMostRemembered = 256;
 
 }  // namespace

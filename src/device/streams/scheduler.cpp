@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
+#include <bit>
 #include <optional>
 #include <thread>
 
@@ -217,25 +217,32 @@ void Scheduler::runNested(const TaskPtr& task, Seat& seat) {
 }
 
 bool Scheduler::spawn(std::function<void()> body) {
-  // The program's signals go to its own threads. A new thread inherits the mask.
-  sigset_t blocked, previous;
-  sigfillset(&blocked);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGPROF})
-    sigdelset(&blocked, fault);
-  pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-  bool started = true;
-  try {
-    std::thread([this, body = std::move(body)] {
-      nameThisThread("lockstep");
-      const std::lock_guard lock(mutex_);
-      body();
-    }).detach();
-    ++threads_;
-  } catch (const std::system_error&) {
-    started = false;  // The threads that exist, the waiting ones included, do the work.
-  }
-  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+  // If it fails, the threads that exist, the waiting ones included, do the work.
+  const bool started = startThread([this, body = std::move(body)] {
+    const std::lock_guard lock(mutex_);
+    body();
+  });
+  threads_ += started;
   return started;
+}
+
+void Scheduler::reportProgress() {
+  spawn([this] { serveAsReporter(); });
+}
+
+void Scheduler::serveAsReporter() {
+  constexpr uint32_t kFirstReport = 4;
+  for (;;) {
+    {
+      const Unlocked unlocked(mutex_);
+      std::this_thread::sleep_for(std::chrono::seconds(1));
+    }
+    for (const TaskPtr& task : ready_) {
+      if (isStopped() || task->runners_ == 0) continue;
+      const uint32_t seconds = task->secondsSeen_++;
+      if (seconds >= kFirstReport && std::has_single_bit(seconds)) task->reportProgress(seconds);
+    }
+  }
 }
 
 void Scheduler::serveAsWorker(Seat& seat) {

@@ -50,6 +50,9 @@ class Scheduler {
     Scheduler& scheduler_;
   };
 
+  /// From now on, tasks that run for long say so, ever more rarely.
+  void reportProgress();
+
   /// What events record.
   static Clock::time_point deviceTime();
 
@@ -73,6 +76,7 @@ class Scheduler {
   void serveAsWorker(Seat& seat);
   void serveAsStandIn();
   void serveHostFunctions();
+  void serveAsReporter();
 
   Mutex mutex_;
   std::vector<Seat> seats_;  ///< The last is the host's.

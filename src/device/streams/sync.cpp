@@ -1,4 +1,6 @@
 #include "device/streams/sync.h"
+#include <csignal>
+#include <thread>
 #include "support/platform/processor.h"
 #include "support/platform/threads.h"
 
@@ -10,6 +12,26 @@ constexpr int kLooksPerClockReading = 32;
 constexpr int kLockAttempts = 200;
 
 }  // namespace
+
+bool startThread(std::function<void()> body) {
+  // A new thread inherits the mask.
+  sigset_t blocked, previous;
+  sigfillset(&blocked);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGPROF})
+    sigdelset(&blocked, fault);
+  pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+  bool started = true;
+  try {
+    std::thread([body = std::move(body)] {
+      nameThisThread("lockstep");
+      body();
+    }).detach();
+  } catch (const std::system_error&) {
+    started = false;
+  }
+  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+  return started;
+}
 
 bool Mutex::tryLockBriefly() {
   for (int attempt = 0; attempt < kLockAttempts; ++attempt) {

@@ -3,12 +3,16 @@
 
 #include <atomic>
 #include <chrono>
+#include <functional>
 #include <mutex>
 #include <optional>
 
 namespace lockstep::device {
 
 using Clock = std::chrono::steady_clock;
+
+/// Starts a thread that the program's signals do not go to. Returns false if there is none to have.
+bool startThread(std::function<void()> body);
 
 class Mutex {
  public:

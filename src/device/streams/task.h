@@ -43,6 +43,8 @@ class Task {
   virtual TaskPtr nextSequel() { return nullptr; }
   virtual void conclude() {}
 
+  virtual void reportProgress(uint32_t /*seconds*/) const {}
+
   bool isDone() const { return done_.load(std::memory_order_acquire); }
 
  private:
@@ -52,6 +54,7 @@ class Task {
   const void* queue_ = nullptr;
   uint32_t blockers_ = 0;
   uint32_t runners_ = 0;
+  uint32_t secondsSeen_ = 0;
   bool awaited_ = false;
   bool hasYielded_ = false;
   std::atomic<bool> done_ = false;

@@ -17,6 +17,7 @@ struct Compilation {
 
   uint64_t frameBytes = 0;
   bool countsVotes = false;
+  bool isQuick = false;  ///< See abi::Kernel.
   std::vector<abi::AlignedArgument> alignedArguments;
   std::vector<std::string> explanation;
   /// By the index of Marker::Routine: first as regions, and later vectorised.

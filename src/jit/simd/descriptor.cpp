@@ -51,6 +51,7 @@ void defineKernel(Module& module, Function* runBlock, ArrayRef<WarpRegion> regio
       builder.getInt64(compilation.frameBytes),
       builder.getInt32(regionTable.size()),
       builder.getInt32(argumentTable.size()),
+      builder.getInt32(compilation.isQuick),
   });
   module.insertGlobalVariable(new GlobalVariable(
       kernel->getType(), true, GlobalValue::ExternalLinkage, kernel, abi::kKernelSymbol));

@@ -16,7 +16,8 @@ namespace lockstep::simd {
   X(ScalarConditions, "scalar-conditions") \
   X(Bundles, "bundles")                    \
   X(GuessShapes, "guess-shapes")           \
-  X(MergeAtomics, "merge-atomics")
+  X(MergeAtomics, "merge-atomics")         \
+  X(Trials, "trials")
 
 enum class Optimisation {
 #define X(name, word) name,

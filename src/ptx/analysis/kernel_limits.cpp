@@ -8,23 +8,55 @@
 namespace lockstep::ptx {
 namespace {
 
-int64_t branchDepth(const Function& function) {
-  struct Span {
-    size_t first = SIZE_MAX, last = 0;
+const Instruction* branchAt(const Function& function, size_t at) {
+  const auto* instruction = std::get_if<Instruction>(&function.body[at]);
+  return instruction && instruction->mnemonic->opcode == Opcode::Bra ? instruction : nullptr;
+}
+
+/// Each statement's place in reverse post-order. The text has rare code at the function's end, and
+/// the jumps there and back would look like nesting.
+std::vector<size_t> placesInFlow(const Function& function, const std::vector<size_t>& labels) {
+  const size_t count = function.body.size();
+  std::vector<size_t> places(count), path;
+  std::vector<uint8_t> waysTaken(count);
+  size_t next = count;
+  const auto enter = [&](size_t at) {
+    if (at < count && waysTaken[at] == 0) path.push_back(at);
   };
-  std::vector<Span> spans(function.labels.size());
+  for (size_t start = 0; start < count; ++start) {
+    for (enter(start); !path.empty();) {
+      const size_t at = path.back();
+      const Instruction* branch = branchAt(function, at);
+      const int way = waysTaken[at]++;
+      if (way == 0 && (branch == nullptr || branch->guard)) enter(at + 1);
+      if (way == 1 && branch != nullptr) enter(labels[branch->operands.back().index]);
+      if (way < 2) continue;
+      places[at] = --next;
+      path.pop_back();
+    }
+  }
+  return places;
+}
+
+int64_t branchDepth(const Function& function) {
+  if (function.labels.size() <= kMaxBranchDepth) return 0;
+  std::vector<size_t> labels(function.labels.size());
   for (size_t at = 0; at < function.body.size(); ++at) {
-    const auto extend = [&](uint32_t label) {
-      spans[label] = {std::min(spans[label].first, at), at};
-    };
-    const Statement& statement = function.body[at];
-    if (const auto* label = std::get_if<LabelDefinition>(&statement)) extend(label->index);
-    const auto* branch = std::get_if<Instruction>(&statement);
-    if (branch == nullptr || branch->mnemonic->opcode != Opcode::Bra) continue;
-    for (const Operand& target : branch->operands) extend(target.index);
+    if (const auto* label = std::get_if<LabelDefinition>(&function.body[at]))
+      labels[label->index] = at;
+  }
+  const std::vector<size_t> places = placesInFlow(function, labels);
+  std::vector<std::pair<size_t, size_t>> spans;
+  spans.reserve(labels.size());
+  for (const size_t at : labels) spans.emplace_back(places[at], places[at]);
+  for (size_t at = 0; at < function.body.size(); ++at) {
+    if (const Instruction* branch = branchAt(function, at)) {
+      auto& [first, last] = spans[branch->operands.back().index];
+      std::tie(first, last) = std::pair(std::min(first, places[at]), std::max(last, places[at]));
+    }
   }
   std::vector<int64_t> changes(function.body.size() + 1);
-  for (const auto [first, last] : spans) {
+  for (const auto& [first, last] : spans) {
     if (first >= last) continue;
     ++changes[first];
     --changes[last];

@@ -16,6 +16,8 @@ constexpr double kVectorOperation = 0.45;
 constexpr double kDivision = 4.5;
 constexpr double kGatheredLane = 2.5;
 constexpr double kMisprediction = 5;
+constexpr double kCacheMiss = 2;
+constexpr double kJoinedMask = 4;
 constexpr double kSpill = 0.5;
 constexpr double kOverlappedCycles = 30;
 
@@ -48,7 +50,7 @@ class Model {
  public:
   Model(const Flow& flow, const ShapeAnalysis& shapes, const LaneLayout& layout,
         const Target& target)
-      : flow_(flow), shapes_(shapes), lanes_(layout.lanes), target_(target) {}
+      : flow_(flow), shapes_(shapes), lanes_(layout.lanes), rows_(layout.rows()), target_(target) {}
 
   Cost run() {
     findDataDependence();
@@ -69,8 +71,24 @@ class Model {
                              [&](Value* operand) { return data_.contains(operand); })) {
           data_.insert(&instruction);
         }
+        if (markerOf(&instruction) == Marker::BlockIndex ||
+            any_of(instruction.operand_values(),
+                   [&](Value* operand) { return ofBlock_.contains(operand); })) {
+          ofBlock_.insert(&instruction);
+        }
       }
     }
+  }
+
+  /// How many parts of the condition divide the threads of most blocks, as `tx > 0` does.
+  unsigned dividingTests(const Value* condition, unsigned depth = 0) const {
+    if (shapes_.isUniform(condition) || depth == 8) return 0;
+    if (isa<ICmpInst>(condition)) return !ofBlock_.contains(condition) || data_.contains(condition);
+    if (!isa<BinaryOperator, SelectInst>(condition)) return 0;
+    unsigned tests = 0;
+    for (const Value* part : cast<User>(condition)->operand_values())
+      tests += dividingTests(part, depth + 1);
+    return tests;
   }
 
   double registersFor(Type* type) const {
@@ -96,6 +114,20 @@ class Model {
     return windows.size();
   }
 
+  /// Addresses that lie a multiple of 4 KiB apart share one set of the first cache. With too many
+  /// of them, no line lasts until the loop's next iteration.
+  double missCycles(const Access& access, const Shape& shape) {
+    constexpr int64_t kLine = 64, kSets = 64, kWaysForOneArray = 4;
+    if (access.isPrivate() || flow_.loopOf(access.instruction->getParent()) == nullptr) return 0;
+    SmallDenseSet<int64_t, kMaxLanes> lines;
+    for (const unsigned lane : seq(lanes_)) lines.insert(shape.offset(lane) / kLine);
+    const double rivals = count_if(lines, [](int64_t line) { return line % kSets == 0; });
+    if (rivals <= kWaysForOneArray) return 0;
+    cost_.crowded = access.instruction;
+    return lines.size() * kCacheMiss * std::log2(rivals / kWaysForOneArray) *
+           (isa<LoadInst>(access.instruction) ? 1 : 2);
+  }
+
   double accessCycles(const Access& access) {
     const Shape shape = shapes_.of(access.address);
     const bool isLoad = isa<LoadInst>(access.instruction);
@@ -119,7 +151,8 @@ class Model {
     if (stride > 1 && stride <= 16) windows = std::min(windows, 2.5);
     const double steps = windows * registers * distinctShare(shape);
     cost_.instructions += (2 * windows - 1) * registers;
-    return std::max(1.0, steps) * (windows > 1 ? each + kVectorOperation : each);
+    return std::max(1.0, steps) * (windows > 1 ? each + kVectorOperation : each) +
+           missCycles(access, shape);
   }
 
   double instructionCycles(Instruction& instruction) {
@@ -159,7 +192,10 @@ class Model {
     if (shapes_.divergenceAt(&block) == nullptr) return 0.5;
     const double registers = registersFor(condition->getType());
     cost_.instructions += 4 * registers;
-    return 2 + (data_.contains(condition) ? 3 * registers * kVectorOperation : 0);
+    // A tile's own border crosses nearly every chunk, and a wide mask is joined and split again.
+    const unsigned joined = rows_ > 1 && target_.hasMaskRegisters() ? dividingTests(condition) : 0;
+    return 2 + joined * kJoinedMask * (registers - 1) +
+           (data_.contains(condition) ? 3 * registers * kVectorOperation : 0);
   }
 
   /// The longest chain from one iteration to the next.
@@ -249,9 +285,9 @@ class Model {
 
   const Flow& flow_;
   const ShapeAnalysis& shapes_;
-  unsigned lanes_;
+  unsigned lanes_, rows_;
   const Target& target_;
-  SmallPtrSet<const Value*, 32> data_;
+  SmallPtrSet<const Value*, 32> data_, ofBlock_;
   Cost cost_;
 };
 

@@ -88,6 +88,8 @@ Shape ShapeAnalysis::shapeOfInstruction(Instruction& instruction) const {
     return mode_ == Mode::Guess && shape.isVarying() ? guess(instruction, operands) : shape;
   }
   if (isa<LoadInst>(instruction)) {
+    if (const auto table = mode_ == Mode::Guess ? guessTable(instruction) : std::nullopt)
+      return *table;
     const bool differs = mode_ == Mode::Block && otherBlocksMayWrite(*Access::of(instruction));
     return differs ? Shape::varying() : opaqueShape(operands, layout_);
   }
@@ -118,6 +120,19 @@ Shape ShapeAnalysis::shapeOfMarker(Marker marker, const Instruction& call,
   }
 }
 
+/// Neighbouring entries of a table of indices often hold neighbouring indices.
+std::optional<Shape> ShapeAnalysis::guessTable(Instruction& load) const {
+  const Access access = *Access::of(load);
+  const Shape address = of(access.address);
+  if (!access.type->isIntegerTy(32) || access.isPrivate() || address.isVarying() ||
+      address.offset(1) != 4 || flow_.loopOf(load.getParent()) != nullptr) {
+    return std::nullopt;
+  }
+  return Shape::build(layout_,
+                      {32, [&](unsigned lane) { return Shape::Key{address.group(lane), 0}; },
+                       [&](unsigned lane) { return uint64_t(address.offset(lane) / 4); }});
+}
+
 Shape ShapeAnalysis::guess(const Instruction& instruction, ArrayRef<Shape> operands) const {
   if (!instruction.getType()->isIntegerTy() || instruction.getType()->isIntegerTy(1)) {
     return Shape::varying();
@@ -126,6 +141,9 @@ Shape ShapeAnalysis::guess(const Instruction& instruction, ArrayRef<Shape> opera
   const auto theIndex = [](const Shape& a, const Shape& b) { return a.isUniform() ? b : a; };
   if (isa<SelectInst>(instruction)) return theIndex(operands[1], operands[2]);
   if (isa<MinMaxIntrinsic>(instruction)) return theIndex(operands[0], operands[1]);
+  // As in `i - (i > 0)`: the test is for an edge.
+  if (isa<CastInst>(instruction) && instruction.getOperand(0)->getType()->isIntegerTy(1))
+    return Shape::uniform();
   if (operands.size() != 2 || operands[0].isVarying() || operands[1].isVarying()) {
     return Shape::varying();
   }

@@ -32,6 +32,7 @@ class ShapeAnalysis {
   Shape shapeOfPhi(const PHINode& phi) const;
   Shape shapeOfInstruction(Instruction& instruction) const;
   Shape shapeOfMarker(Marker marker, const Instruction& call, ArrayRef<Shape> operands) const;
+  std::optional<Shape> guessTable(Instruction& load) const;
   Shape guess(const Instruction& instruction, ArrayRef<Shape> operands) const;
 
   const Flow& flow_;

@@ -106,7 +106,8 @@ std::optional<Wait> waitAt(const Instruction& instruction) {
 Cuts cutAtBarriers(Function& kernel) {
   Waits waits;
   const auto barriers = callsOf(kernel, Marker::Barrier);
-  for (CallInst* barrier : barriers) {
+  // From the back, so that each instruction moves once.
+  for (CallInst* barrier : reverse(barriers)) {
     waits[barrier->getParent()->splitBasicBlock(barrier->getNextNode())] = Wait::Barrier;
   }
   const auto before = blocksBeforeBarriers(kernel);
@@ -140,7 +141,8 @@ Cuts cutAtBarriers(Function& kernel) {
 
 Cuts cutAtEveryWait(Function& kernel) {
   Waits waits = cutCycles(kernel);
-  for (Instruction* instruction : to_vector(make_pointer_range(instructions(kernel)))) {
+  const auto all = to_vector(make_pointer_range(instructions(kernel)));
+  for (Instruction* instruction : reverse(all)) {
     if (const auto wait = waitAt(*instruction))
       waits[delegate(cast<CallInst>(*instruction))] = *wait;
   }

@@ -2,6 +2,7 @@
 
 #include "jit/lower/warp_service.h"
 #include "jit/simd/analysis/cost.h"
+#include "support/language.h"
 
 namespace lockstep::simd {
 namespace {
@@ -33,27 +34,44 @@ bool needsWholeWarps(Function& region) {
   });
 }
 
-LaneLayout chooseLayout(Function& region, const Compilation& compilation) {
+LaneLayout chooseLayout(Function& region, Compilation& compilation) {
   const abi::Dim3 block = compilation.variant.block;
-  if (compilation.settings.lanes != 0) return tile(block, compilation.settings.lanes);
-  const Flow flow(region);
   const Target& target = compilation.target;
+  if (compilation.settings.lanes != 0) return tile(block, compilation.settings.lanes);
+  if (compilation.isQuick) return tile(block, target.nativeLanes());
+  const Flow flow(region);
   LaneLayout best = tile(block, 1);
   double leastCycles = std::numeric_limits<double>::infinity();
+  const Instruction* crowded = nullptr;
   const auto consider = [&](const LaneLayout& layout) {
     const Cost cost = estimateCost(flow, ShapeAnalysis(flow, layout), layout, target);
+    if (layout.lanes <= target.nativeLanes() && cost.crowded) crowded = cost.crowded;
     if (layout.lanes > target.nativeLanes() && cost.instructions > kWideInstructions) return false;
     // More lanes take longer to compile, so they must be clearly better.
     const double cycles = cost.cycles * layout.chunks();
     if (cycles < 0.93 * leastCycles) std::tie(best, leastCycles) = std::tie(layout, cycles);
     return true;
   };
+  if (const unsigned lanes = compilation.variant.lanes) {
+    best = tile(block, lanes);
+    consider(best);
+    if (block.x > 1 && block.y > 1) consider(tile(block, lanes, true));
+    return best;
+  }
   consider(best);
   // Many kernels take their row from x, so that neighbours in memory are neighbours in y.
   for (const bool transposed : {false, true}) {
     if (transposed && (block.x == 1 || block.y == 1)) break;
     unsigned lanes = target.nativeLanes();
     while (lanes <= kMaxLanes && consider(tile(block, lanes, transposed))) lanes *= 2;
+  }
+  for (unsigned lanes = target.nativeLanes() / 2; crowded != nullptr && lanes >= 4; lanes /= 2)
+    consider(tile(block, lanes));
+  if (crowded != nullptr && best.lanes < target.nativeLanes()) {
+    compilation.explain(
+        tr("few lanes: at {0}, threads' addresses lie a multiple of 4 KiB apart and "
+           "push each other out of the cache",
+           placeOf(*crowded)));
   }
   return best;
 }

@@ -11,7 +11,7 @@ namespace lockstep::simd {
 bool needsWholeWarps(Function& region);
 
 /// `region` must be in canonical form, with its threads numbered in tiles.
-LaneLayout chooseLayout(Function& region, const Compilation& compilation);
+LaneLayout chooseLayout(Function& region, Compilation& compilation);
 
 /// For the general schedule: a whole warp, or a part of one if that would be much code. The
 /// threads must be numbered in one dimension.

@@ -2,6 +2,7 @@
 
 #include "jit/simd/llvm_passes.h"
 #include "jit/simd/thread/passes.h"
+#include "jit/simd/variables.h"
 
 namespace lockstep::simd {
 namespace {
@@ -26,6 +27,7 @@ class Inliner {
   /// Callees come first, so that each is inlined in its final form.
   void visit(Function& function) {
     if (!visited_.insert(&function).second) return;
+    promoteVariables(function, Lifetime::Any);
     promoteRegisters(function);
     unsigned size = function.getInstructionCount();
     for (CallInst* call : directCalls(function)) {

@@ -15,9 +15,22 @@ bool hasExactShape(const Chunk& chunk, const Value* value) {
   return !needsVector(chunk.shapes.of(value));
 }
 
+/// Whether the condition is best taken as it has been computed. One that differs from row to row
+/// costs a scalar for each row, and those would have to be put together again.
+bool isTakenWhole(const Chunk& chunk, Value* condition) {
+  if (!hasExactShape(chunk, condition)) return false;
+  if (chunk.shapes.of(condition).leaders().size() == 1) return true;
+  const auto isOneScalar = [&](const Value* value) {
+    return chunk.shapes.of(value).leaders().size() == 1 && !value->getType()->isIntegerTy(1);
+  };
+  if (auto* compare = dyn_cast<ICmpInst>(condition))
+    return !all_of(compare->operand_values(), isOneScalar);
+  return !match(condition, m_CombineOr(m_Not(m_Value()), m_LogicalOp()));
+}
+
 /// Whether `condition` is a small formula over comparisons of values with shapes.
 bool isScalarFormula(const Chunk& chunk, Value* condition, unsigned depth = 0) {
-  if (hasExactShape(chunk, condition)) return true;
+  if (isTakenWhole(chunk, condition)) return true;
   Value *a = nullptr, *b = nullptr;
   if (match(condition, m_ICmp(m_Value(a), m_Value(b)))) {
     return hasExactShape(chunk, a) && hasExactShape(chunk, b) && !a->getType()->isIntegerTy(1);
@@ -44,7 +57,7 @@ class Agreement {
 
   Value* on(Value* condition, bool expected) {
     Value *a = nullptr, *b = nullptr;
-    if (hasExactShape(chunk_, condition)) return onGroups(condition, expected);
+    if (isTakenWhole(chunk_, condition)) return onGroups(condition, expected);
     if (auto* compare = dyn_cast<ICmpInst>(condition)) {
       return onComparison(expected ? compare->getPredicate() : compare->getInversePredicate(),
                           compare->getOperand(0), compare->getOperand(1));
@@ -118,7 +131,7 @@ class Agreement {
 }  // namespace
 
 Mask emitCondition(Chunk& chunk, Value* condition) {
-  if (hasExactShape(chunk, condition) || !isScalarFormula(chunk, condition)) {
+  if (isTakenWhole(chunk, condition) || !isScalarFormula(chunk, condition)) {
     return chunk.values.vector(condition);
   }
   LaneBuilder& builder = chunk.builder;

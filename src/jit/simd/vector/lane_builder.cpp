@@ -152,12 +152,7 @@ BasicBlock* LaneBuilder::createBlock(const Twine& name) {
   return BasicBlock::Create(getContext(), name, &function_);
 }
 
-AllocaInst* LaneBuilder::createVariable(Type* type) {
-  AllocaInst* variable = allocate(function_, type);
-  IRBuilder<>(variable->getParent(), std::next(variable->getIterator()))
-      .CreateAlignedStore(PoisonValue::get(type), variable, variable->getAlign());
-  return variable;
-}
+AllocaInst* LaneBuilder::createVariable(Type* type) { return allocate(function_, type); }
 
 Value* LaneBuilder::branch(Value* condition, function_ref<Value*()> likely,
                            function_ref<Value*()> unlikely) {

@@ -44,7 +44,7 @@ class LaneBuilder : public IRBuilder<> {
   Value* blend(Mask mask, Value* on, Value* off);
 
   BasicBlock* createBlock(const Twine& name = "");
-  /// A variable of the function, which starts as poison.
+  /// A variable of the function, which starts undefined. See promoteVariables().
   AllocaInst* createVariable(Type* type);
   Value* read(AllocaInst* variable) { return CreateLoad(variable->getAllocatedType(), variable); }
 

@@ -2,6 +2,7 @@
 
 #include "jit/simd/analysis/cost.h"
 #include "jit/simd/llvm_passes.h"
+#include "jit/simd/variables.h"
 #include "jit/simd/vector/chunk.h"
 
 namespace lockstep::simd {
@@ -50,7 +51,8 @@ Function* vectorise(Function& region, const LaneLayout& layout, Compilation& com
     emitControlFlow(chunk);
     chunk.values.finish();
   }
-  runLlvmPasses(*output, region.hasOptNone() ? "dce" : "mem2reg,adce");
+  if (!region.hasOptNone()) promoteVariables(*output, Lifetime::OneIteration);
+  runLlvmPasses(*output, region.hasOptNone() ? "dce" : "adce");
   region.eraseFromParent();
   return output;
 }

@@ -1,6 +1,7 @@
 """Limits, signals, exit and fork end a program cleanly, and the caches are their user's alone."""
 
 import os
+import pty
 import re
 import resource
 import signal
@@ -152,3 +153,25 @@ def test_a_kernel_beyond_a_limit_is_refused_at_its_launch(tmp_path):
     done = lockstep("run", write(tmp_path, source))
     assert output_of(done) == "cudaErrorInvalidPtx\n"
     assert "branches and loops are nested more than 2000 deep" in done.stderr
+
+
+def test_a_long_kernel_shows_its_progress_on_a_terminal(tmp_path):
+    source = """__global__ void spin(volatile int* flag) { 
+          while (blockIdx.x == 2 && *flag != clock64()) {}
+        }
+        int main() {
+          int* flag;
+          cudaMallocManaged(&flag, 8);
+          *flag = -1;
+          spin<<<3, 1>>>(flag);
+          cudaDeviceSynchronize();
+        }"""
+    program = tmp_path / "spin"
+    output_of(lockstep("cc", write(tmp_path, source), "-o", program))
+    ours, theirs = pty.openpty()
+    with subprocess.Popen(program, stderr=theirs, env={**os.environ, **ENVIRONMENT}) as process:
+        os.close(theirs)
+        with os.fdopen(ours) as terminal:
+            line = terminal.readline()
+        process.kill()
+    assert line == "lockstep: kernel spin(int volatile*) has run for 4 s; blocks done: 2 of 3\n"

@@ -34,8 +34,9 @@ const Contest::Code& Contest::pick() {
 }
 
 bool Contest::isDue() const {
-  return !isOver() && !hasBegun_ &&
-         Clock::duration(unspent_) > kPriceOfRound + kPriceOfByte * best().object.size();
+  const Clock::duration price = kPriceOfRound + kPriceOfByte * best().object.size();
+  // Round 0 is sure to gain, and so it need only cost about as much as has been spent.
+  return !isOver() && !hasBegun_ && Clock::duration(unspent_) > price / (round_ == 0 ? 20 : 1);
 }
 
 abi::Variant Contest::beginRound() {

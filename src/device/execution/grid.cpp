@@ -118,9 +118,13 @@ std::shared_ptr<Grid> Grid::create(Hardware& hardware, Launch launch) {
                           .hugeAllocations = hardware.memory.hasHugeAllocations(),
                           .hasPageTable = pages != nullptr};
   // A tool must see every load and fetch as the program wrote it.
+  const auto allows = [&](simd::Optimisation optimisation) {
+    return toolModule() == nullptr && hardware.loader.allows(optimisation);
+  };
+  if (function.fetches && !pages && allows(simd::Optimisation::PlainFetches))
+    variant.textureKinds = hardware.textures.kinds();
   std::shared_ptr<Nanoseconds> meter;
-  if (toolModule() == nullptr) {
-    if (function.fetches && !pages) variant.textureKinds = hardware.textures.kinds();
+  if (allows(simd::Optimisation::KnownPitches)) {
     Pitches::Choice choice = function.pitches.choose(launch.arguments);
     variant.knownArguments = std::move(choice.known);
     meter = std::move(choice.meter);

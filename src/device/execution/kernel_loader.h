@@ -15,6 +15,8 @@ class KernelLoader {
   /// Reads the environment. Throws UserError.
   KernelLoader();
 
+  bool allows(simd::Optimisation optimisation) const { return settings_.allows(optimisation); }
+
   /// Lets go of `mutex` unless the variant is loaded already. Throws Failure.
   std::shared_ptr<Contest> codeFor(Function& function, const abi::Variant& variant,
                                    Scheduler& scheduler);

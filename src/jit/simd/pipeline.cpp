@@ -63,6 +63,8 @@ Effort schedule(Function& kernel, Compilation& compilation, PassLog& log) {
   explanation.insert(explanation.begin(),
                      reason ? tr("general schedule: {0}", *reason) : tr("vector schedule"));
 
+  for (const abi::KnownArgument& pitch : compilation.variant.knownArguments)
+    compilation.explain(tr("made for a row length of {0}, which is an argument", pitch.value));
   if (!reason && compilation.settings.allows(Optimisation::SplitInductions))
     splitInductions(kernel);
   const Regions regions =

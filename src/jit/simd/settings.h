@@ -17,6 +17,8 @@ namespace lockstep::simd {
   X(Bundles, "bundles")                    \
   X(GuessShapes, "guess-shapes")           \
   X(MergeAtomics, "merge-atomics")         \
+  X(KnownPitches, "known-pitches")         \
+  X(PlainFetches, "plain-fetches")         \
   X(Trials, "trials")
 
 enum class Optimisation {

@@ -63,6 +63,19 @@ __global__ void sparse(const float* a, float* b, int) {
   b[threadIdx.x] = sum;
 }
 
+__global__ void ownRow(const float* a, float* b, int n) {
+  b[threadIdx.x] = a[threadIdx.x * n] + a[threadIdx.x * n + 1];
+}
+
+__global__ void farRows(const float* a, float* b, int n) {
+  for (int k = 0; k < n; k++) b[threadIdx.x * 1024 + k] += a[threadIdx.x * 1024 + k];  // far apart
+}
+
+__global__ void neighbours(const float* a, float* b, int n) {
+  for (int k = 0, west = threadIdx.x - (threadIdx.x > n); k < n; k++, west += 256)
+    b[k * 256 + threadIdx.x] = a[west];
+}
+
 __global__ void retry(const float*, float* b, int) {
   int *place = reinterpret_cast<int*>(b), old = *place, expected;
   do {
@@ -104,6 +117,9 @@ int main(int, char** argv) {
   LAUNCH(counter, 256);
   LAUNCH(lookUp, 256);
   LAUNCH(sparse, 256);
+  LAUNCH(ownRow, 256);
+  LAUNCH(farRows, 16);
+  LAUNCH(neighbours, 256);
   LAUNCH(retry, 256);
   LAUNCH(lock, 256);
   LAUNCH(leavesEarly, 256);

@@ -51,7 +51,12 @@ def test_bounds_check_is_decided_on_scalars(compile_kernel):
 
 @pytest.mark.parametrize(
     ("kernel", "optimisation"),
-    [("tiles", "split-inductions"), ("tiles", "recompute"), ("clamped", "guess-shapes")],
+    [
+        ("tiles", "split-inductions"),
+        ("tiles", "recompute"),
+        ("clamped", "guess-shapes"),
+        ("neighbours", "guess-shapes"),
+    ],
 )
 def test_optimisation_avoids_a_gather(compile_kernel, kernel, optimisation):
     assert "gather at" not in compile_kernel(kernel, LANES="16")
@@ -77,6 +82,17 @@ def test_lanes_add_to_one_counter_with_one_atomic(compile_kernel):
 
 def test_loop_of_gathers_runs_on_one_lane(compile_kernel):
     assert ": 1 lane" in compile_kernel("sparse")
+
+
+def test_a_row_length_that_is_an_argument_becomes_a_constant(compile_kernel):
+    report = compile_kernel("ownRow")
+    assert "made for a row length of 16" in report and "gather at" not in report
+
+
+def test_rows_that_share_a_set_of_the_cache_get_few_lanes(compile_kernel):
+    report = compile_kernel("farRows")
+    assert f"few lanes: at {line_of('far apart')}" in report
+    assert any(f": {lanes} lane" in report for lanes in (1, 4, 8))
 
 
 def test_explanation_names_the_line_of_a_gather(compile_kernel):

@@ -28,16 +28,6 @@ bool isSlow(const Instruction& instruction) {
          (instruction.isIntDivRem() && !isa<Constant>(instruction.getOperand(1)));
 }
 
-/// As `lower` has marked it.
-bool isRare(const BasicBlock& block) {
-  const BasicBlock* from = block.getSinglePredecessor();
-  SmallVector<uint32_t, 2> weights;
-  if (from == nullptr || !extractBranchWeights(*from->getTerminator(), weights)) return false;
-  return weights[from->getTerminator()->getSuccessor(0) == &block ? 0 : 1] <
-             *max_element(weights) &&
-         any_of(block, [](const Instruction& one) { return lower::isService(&one); });
-}
-
 double latencyOf(const Instruction& instruction) {
   if (isSlow(instruction)) return 13;
   if (instruction.mayReadFromMemory()) return 6;
@@ -292,6 +282,15 @@ class Model {
 };
 
 }  // namespace
+
+bool isRare(const BasicBlock& block) {
+  const BasicBlock* from = block.getSinglePredecessor();
+  SmallVector<uint32_t, 2> weights;
+  if (from == nullptr || !extractBranchWeights(*from->getTerminator(), weights)) return false;
+  return weights[from->getTerminator()->getSuccessor(0) == &block ? 0 : 1] <
+             *max_element(weights) &&
+         any_of(block, [](const Instruction& one) { return lower::isService(&one); });
+}
 
 Cost estimateCost(const Flow& flow, const ShapeAnalysis& shapes, const LaneLayout& layout,
                   const Target& target) {

@@ -2,8 +2,10 @@
 
 #include "abi/lane_shape.h"
 #include "jit/lower/warp_service.h"
+#include "jit/simd/analysis/cost.h"
 #include "jit/simd/vector/chunk.h"
 #include "support/error.h"
+#include "support/language.h"
 
 namespace lockstep::simd {
 namespace {
@@ -51,6 +53,8 @@ void emitService(Chunk& chunk, CallInst& call, Mask mask) {
   SmallVector<Value*> operands = {chunk.output.getArg(kContext)};
   for (Value* argument : call.args()) operands.push_back(chunk.values.narrowest(argument));
   const StringRef name = call.getCalledFunction()->getName();
+  if (name.ends_with("textureFetch") && !isRare(*call.getParent()))
+    chunk.compilation.explain(tr("the fetch at {0} serves one thread at a time", placeOf(call)));
   Type* result = call.getType()->isVoidTy() ? nullptr : call.getType();
   Value* results =
       chunk.builder.forEachLane(mask, operands, result, false, [&](ArrayRef<Value*> scalars) {
@@ -137,6 +141,7 @@ void emitWarpService(Chunk& chunk, CallInst& call, Mask mask) {
 
 /// A routine is a chunk too. It runs for all lanes, since it touches only its own arrays.
 void emitRoutineCall(Chunk& chunk, const CallInst& call) {
+  chunk.compilation.explain(tr("tensor cores are imitated bit for bit, which is slow"));
   SmallVector<Value*> arguments(make_pointer_range(chunk.output.args()));
   // The scalars can only move to registers if no call sees their address.
   arguments[kScalarsIn] = arguments[kScalarsOut] = PoisonValue::get(chunk.builder.getPtrTy());

@@ -82,7 +82,6 @@ LOCKSTEP_DOT(__dp2a_hi, "dp2a.hi.u32.u32", unsigned, ushort2, uchar4)
   __attribute__((device, const)) unsigned name(unsigned a);
 #define LOCKSTEP_PER_LANE_2(name, Lane, result) \
   __attribute__((device, const)) unsigned name(unsigned a, unsigned b);
-#define LOCKSTEP_LANE_SUM LOCKSTEP_PER_LANE_2
 #include "lockstep/device/simd_in_word.def"
 
 #define LOCKSTEP_DPX_2(name, Word, Lane, result) \

@@ -36,6 +36,23 @@ namespace math {
 __attribute__((device)) float generalPow(float x, float y);
 __attribute__((device)) double generalPow(double x, double y);
 
+/// The library reads the bits of its arguments, so -ftz must flush them before it sees them.
+LOCKSTEP_DEVICE void flush() {}
+template <class Other, class... Rest>
+LOCKSTEP_DEVICE void flush(Other, Rest&... rest);
+template <class... Rest>
+LOCKSTEP_DEVICE void flush(float& x __attribute__((unused)), Rest&... rest) {
+#ifdef __CUDA_FTZ
+  const unsigned bits = __builtin_bit_cast(unsigned, x);
+  if ((bits & 0x7f800000) == 0) x = __builtin_bit_cast(float, bits & 0x80000000);
+#endif
+  flush(rest...);
+}
+template <class Other, class... Rest>
+LOCKSTEP_DEVICE void flush(Other, Rest&... rest) {
+  flush(rest...);
+}
+
 template <class Real>
 LOCKSTEP_DEVICE Real pow(Real x, Real y) {
 #ifdef __USE_FAST_MATH__
@@ -46,27 +63,13 @@ LOCKSTEP_DEVICE Real pow(Real x, Real y) {
 #endif
   // pow(x, 2) is how many programs square a number. The product is correctly rounded.
   if (__builtin_constant_p(y) && y == 2) return x * x;
+  flush(x, y);
   // With a whole power, a negative x need not take the way for rare arguments.
   if (__builtin_constant_p(y) && y > 0 && y < 1024 && y == int(y)) {
     const Real power = generalPow(Real(__builtin_fabs(x)), y);
     return int(y) % 2 == 0 ? power : Real(__builtin_copysign(power, x));
   }
   return generalPow(x, y);
-}
-
-/// The library reads the bits of its arguments, so -ftz must flush them before it sees them.
-LOCKSTEP_DEVICE void flush() {}
-template <class Other, class... Rest>
-LOCKSTEP_DEVICE void flush(Other, Rest&... rest);
-template <class... Rest>
-LOCKSTEP_DEVICE void flush(float& x, Rest&... rest) {
-  const unsigned bits = __builtin_bit_cast(unsigned, x);
-  if ((bits & 0x7f800000) == 0) x = __builtin_bit_cast(float, bits & 0x80000000);
-  flush(rest...);
-}
-template <class Other, class... Rest>
-LOCKSTEP_DEVICE void flush(Other, Rest&... rest) {
-  flush(rest...);
 }
 
 template <class Real>
@@ -94,14 +97,15 @@ LOCKSTEP_DEVICE long lround(Real x) {
 
 template <class Real>
 LOCKSTEP_DEVICE Real scalbn(Real x, int exponent) {
+  flush(x);
   return ldexp(x, exponent);
 }
 template <class Real>
 LOCKSTEP_DEVICE Real scalbln(Real x, long exponent) {
   constexpr long beyondAnyRange = 1 << 20;
-  return ldexp(x, int(exponent > beyondAnyRange    ? beyondAnyRange
-                      : exponent < -beyondAnyRange ? -beyondAnyRange
-                                                   : exponent));
+  return scalbn(x, int(exponent > beyondAnyRange    ? beyondAnyRange
+                       : exponent < -beyondAnyRange ? -beyondAnyRange
+                                                    : exponent));
 }
 
 }  // namespace math
@@ -110,18 +114,15 @@ LOCKSTEP_DEVICE Real scalbln(Real x, long exponent) {
 #define LOCKSTEP_FLOAT_BUILTIN(name) __builtin_##name##f
 #define LOCKSTEP_FLOAT_LIBRARY(name) __lockstep::math::name
 #define LOCKSTEP_FLOAT_HEADER LOCKSTEP_FLOAT_LIBRARY
-#ifdef __CUDA_FTZ
 #define LOCKSTEP_FLUSH_LIBRARY __lockstep::math::flush
-#else
-#define LOCKSTEP_FLUSH_LIBRARY(...)
-#endif
-#define LOCKSTEP_FLUSH_HEADER LOCKSTEP_FLUSH_LIBRARY
-#define LOCKSTEP_FLUSH_FAST LOCKSTEP_FLUSH_LIBRARY
+#define LOCKSTEP_FLUSH_HEADER(...)
 #define LOCKSTEP_FLUSH_BUILTIN(...)
 #ifdef __USE_FAST_MATH__
 #define LOCKSTEP_FLOAT_FAST(name) __##name##f
+#define LOCKSTEP_FLUSH_FAST(...)
 #else
 #define LOCKSTEP_FLOAT_FAST LOCKSTEP_FLOAT_LIBRARY
+#define LOCKSTEP_FLUSH_FAST LOCKSTEP_FLUSH_LIBRARY
 #endif
 #define LOCKSTEP_DOUBLE_BUILTIN(name) __builtin_##name
 #define LOCKSTEP_DOUBLE_LIBRARY LOCKSTEP_FLOAT_LIBRARY

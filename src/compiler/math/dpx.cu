@@ -1,36 +1,40 @@
 // The DPX intrinsics, from their table.
-#include <cuda_runtime.h>
+#include "lanes.h"
 
 namespace {
 
-template <class Lane>
-LOCKSTEP_DEVICE Lane wrappedSum(Lane a, Lane b) {
-  return unsigned(a) + unsigned(b);
-}
+using __lockstep::math::Lanes;
 
-template <class Lane, class Operation, class... Words>
-LOCKSTEP_DEVICE unsigned overLanes(Operation operation, Words... words) {
-  const unsigned low = operation(Lane(words)...);
-  return sizeof(Lane) == 4 ? low : (low & 0xffff) | unsigned(operation(Lane(words >> 16)...)) << 16;
+template <class Lane>
+using Operand = std::conditional_t<sizeof(Lane) == 4, Lane, Lanes<Lane>>;
+
+template <class Number>
+LOCKSTEP_DEVICE Number wrappedSum(Number a, Number b) {
+  if constexpr (std::is_integral_v<Number>)
+    return unsigned(a) + unsigned(b);
+  else
+    return a + b;
 }
 
 }  // namespace
 
-#define LOCKSTEP_DPX_2(name, Word, Lane, result)                         \
-  __device__ Word name(Word x, Word y) {                                 \
-    return overLanes<Lane>([](Lane a, Lane b) { return result; }, x, y); \
+#define LOCKSTEP_DPX_2(name, Word, Lane, result) \
+  __device__ Word name(Word x, Word y) {         \
+    const Operand<Lane> a = x, b = y;            \
+    return Word(result);                         \
   }
-#define LOCKSTEP_DPX_3(name, Word, Lane, result)                                    \
-  __device__ Word name(Word x, Word y, Word z) {                                    \
-    return overLanes<Lane>([](Lane a, Lane b, Lane c) { return result; }, x, y, z); \
+#define LOCKSTEP_DPX_3(name, Word, Lane, result) \
+  __device__ Word name(Word x, Word y, Word z) { \
+    const Operand<Lane> a = x, b = y, c = z;     \
+    return Word(result);                         \
   }
 #define LOCKSTEP_DPX_CHOICE(name, Word, relation) \
   __device__ Word name(Word a, Word b, bool* holds) { return (*holds = a relation b) ? a : b; }
-#define LOCKSTEP_DPX_CHOICES(name, Lane, relation)                                             \
-  __device__ unsigned name(unsigned x, unsigned y, bool* high, bool* low) {                    \
-    const unsigned flags = overLanes<Lane>([](Lane a, Lane b) { return a relation b; }, x, y); \
-    *high = flags >> 16;                                                                       \
-    *low = flags & 1;                                                                          \
-    return overLanes<Lane>([](Lane a, Lane b) { return a relation b ? a : b; }, x, y);         \
+#define LOCKSTEP_DPX_CHOICES(name, Lane, relation)                          \
+  __device__ unsigned name(unsigned x, unsigned y, bool* high, bool* low) { \
+    const auto holds = Lanes<Lane>(x) relation Lanes<Lane>(y);              \
+    *high = holds.ones() >> 16;                                             \
+    *low = holds.ones() & 1;                                                \
+    return holds.choose(x, y);                                              \
   }
 #include "lockstep/device/dpx.def"

@@ -88,13 +88,18 @@ struct LogParts {
   Real f;
 };
 
-template <class Real>
+/// Without the branch for other arguments, a loop can take an unchanging logarithm out.
+template <bool kIsPositiveAndFinite = false, class Real>
 LOCKSTEP_DEVICE LogParts<Real> logParts(Real x) {
   using Unsigned = std::make_unsigned_t<Bits<Real>>;
   constexpr int shift = kFractionBits<Real>;
   constexpr Unsigned leastNormal = Unsigned(1) << shift;
   Real offset = 0;
-  if (bitsOf(x) - leastNormal >= bitsOf(kInfinity<Real>) - leastNormal) [[unlikely]] {
+  if constexpr (kIsPositiveAndFinite) {
+    const bool isSubnormal = bitsOf(x) < Bits<Real>(leastNormal);
+    offset = isSubnormal ? -shift : 0;
+    x *= isSubnormal ? Real(leastNormal) : 1;
+  } else if (bitsOf(x) - leastNormal >= bitsOf(kInfinity<Real>) - leastNormal) [[unlikely]] {
     offset = x == 0 ? -kInfinity<Real> : x == kInfinity<Real> ? x : x > 0 ? -shift : kNan<Real>;
     x *= Real(leastNormal);
   }
@@ -115,7 +120,7 @@ LOCKSTEP_DEVICE double logExcess(double f) {
 /// log x with about eleven more bits than Real has, for a positive and finite x.
 template <class Real>
 LOCKSTEP_DEVICE Extended<Real> extendedLog(Real x) {
-  auto [exponent, f] = logParts(x);
+  auto [exponent, f] = logParts<true>(x);
   // log(1 + f) = 2 atanh s, where s = f / (2 + f).
   Real inverse = reciprocal(2 + f);
   Real s = roundedProduct(f, inverse);

@@ -5,7 +5,6 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Target/TargetMachine.h>
 
 #include "abi/image.h"
@@ -27,8 +26,8 @@ constexpr size_t kLongestUnrolledFunction = 20000;
 
 /// For measuring each pass alone.
 Strings passesLeftOut() {
-  const Strings all = {"join-exits",      "math",         "merge-blocks", "roots",
-                       "share-addresses", "small-arrays", "sums",         "unroll"};
+  const Strings all = {"join-exits",   "math", "merge-blocks", "roots",
+                       "small-arrays", "sums", "unroll"};
   const Strings named = lockstep::split(environmentText("LOCKSTEP_UNTUNE").value_or(""), ',');
   for (const std::string& name : named) {
     if (!name.empty() && !is_contained(all, name))
@@ -49,13 +48,6 @@ std::unique_ptr<TargetMachine> machineFor(const Function& kernel, const Settings
       triple, kernel.getFnAttribute("target-cpu").getValueAsString(),
       kernel.getFnAttribute("target-features").getValueAsString(), options, std::nullopt,
       std::nullopt, CodeGenOptLevel::Aggressive));
-}
-
-/// Once addresses are shared, LLVM would join the last word of a float4's store with that of the
-/// scalar stores in the other arm of a branch. Its switch for that holds for the whole process.
-void keepStoresInTheirArms() {
-  const char* words[] = {"", "-simplifycfg-sink-common=false"};
-  cl::ParseCommandLineOptions(std::size(words), words);
 }
 
 void chooseMathForGpus(Module& module) {
@@ -104,11 +96,8 @@ class Pipeline {
     if (allows("math")) chooseMathForGpus(module_);
     if (allows("roots")) holdRoots(module_);
     builder_.buildPerModuleDefaultPipeline(OptimizationLevel::O3).run(module_, modules_);
-    // These come last, because LLVM's clean-ups would undo them.
     releaseRoots(module_);
-    runLlvm("instsimplify");
-    if (allows("share-addresses")) onEachFunction(shareAddresses);
-    runLlvm("early-cse,adce");
+    runLlvm("instsimplify,early-cse,adce");
     return manifest_ + assemble();
   }
 
@@ -118,8 +107,6 @@ class Pipeline {
     onEachFunction([&](Function& function) { unrollWhole(function); });
     if (allows("join-exits")) onEachFunction(joinExits);
     if (allows("roots")) onEachFunction(simplifyRoots);
-    keepStoresInTheirArms();
-    if (allows("share-addresses")) onEachFunction(shareAddresses);
     runLlvm("early-cse,adce");
     if (allows("merge-blocks")) addMergedKernels();
     runLlvm("loop-simplify,lcssa");

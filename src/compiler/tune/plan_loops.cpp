@@ -26,10 +26,11 @@ unsigned unrollingFactor(Loop& loop, ScalarEvolution& evolution) {
     if (any_of(*block, isCollective)) return 1;
     size += block->size();
   }
-  if (size <= kLeftToLlvm) return 1;
   const unsigned trips = evolution.getSmallConstantTripCount(&loop);
+  if (size <= (trips != 0 ? kLeftToLlvm / 2 : kLeftToLlvm)) return 1;
   // Across branches, little overlaps.
-  const Limits limits = trips != 0 && loop.getNumBlocks() == 1 ? kKnownCount : kUnknownCount;
+  const Limits limits =
+      trips != 0 && loop.getNumBlocks() == 1 && size > kLeftToLlvm ? kKnownCount : kUnknownCount;
   unsigned factor = limits.factor;
   while (factor > 1 && (factor * size > limits.instructions || trips % factor != 0)) factor /= 2;
   return factor;

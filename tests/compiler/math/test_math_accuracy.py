@@ -18,3 +18,9 @@ def test_every_function_is_within_cudas_bound_of_mpfr(tuning):
         "run", "--extended-lambda", source, *mpfr, "--", 400, env={"LOCKSTEP_TUNING": tuning}
     )
     assert "| `erfinv(x)` |" in output_of(done)
+
+
+@pytest.mark.parametrize("architecture", ["sm_75", "sm_90"])
+def test_lanes_within_a_word_follow_their_formulas(architecture):
+    source = Path(__file__).with_name("simd_in_word.cu")
+    assert output_of(lockstep("run", f"-arch={architecture}", source)) == "done\n"

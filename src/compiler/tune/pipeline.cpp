@@ -105,6 +105,8 @@ class Pipeline {
   /// Within LLVM's pipeline: after inlining, and before loops of unknown count are unrolled.
   void restructure() {
     onEachFunction([&](Function& function) { unrollWhole(function); });
+    // The ways that pow() has for constant arguments would count towards a loop's size.
+    runLlvm("lower-constant-intrinsics,simplifycfg,instcombine<no-verify-fixpoint>,loop-simplify");
     if (allows("join-exits")) onEachFunction(joinExits);
     if (allows("roots")) onEachFunction(simplifyRoots);
     runLlvm("early-cse,adce");

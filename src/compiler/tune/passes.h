@@ -12,6 +12,9 @@ void releaseRoots(llvm::Module& module);
 /// Drops the care for subnormal numbers from rsqrtf(x * x + c) and the like, which meet none.
 void simplifyRoots(llvm::Function& function);
 
+/// Gives guarded loads such as a[i - 1] and a[i + 1] one address and two constant offsets.
+void shareAddresses(llvm::Function& function);
+
 /// Makes one block of a short loop that tests two conditions.
 void joinExits(llvm::Function& function);
 

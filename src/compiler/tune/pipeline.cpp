@@ -26,8 +26,8 @@ constexpr size_t kLongestUnrolledFunction = 20000;
 
 /// For measuring each pass alone.
 Strings passesLeftOut() {
-  const Strings all = {"join-exits",   "math", "merge-blocks", "roots",
-                       "small-arrays", "sums", "unroll"};
+  const Strings all = {"join-exits",      "math",         "merge-blocks", "roots",
+                       "share-addresses", "small-arrays", "sums",         "unroll"};
   const Strings named = lockstep::split(environmentText("LOCKSTEP_UNTUNE").value_or(""), ',');
   for (const std::string& name : named) {
     if (!name.empty() && !is_contained(all, name))
@@ -96,8 +96,11 @@ class Pipeline {
     if (allows("math")) chooseMathForGpus(module_);
     if (allows("roots")) holdRoots(module_);
     builder_.buildPerModuleDefaultPipeline(OptimizationLevel::O3).run(module_, modules_);
+    // These come last, because LLVM's clean-ups would undo them.
     releaseRoots(module_);
-    runLlvm("instsimplify,early-cse,adce");
+    runLlvm("instsimplify");
+    if (allows("share-addresses")) onEachFunction(shareAddresses);
+    runLlvm("early-cse,adce");
     return manifest_ + assemble();
   }
 

@@ -59,6 +59,11 @@ def test_blocks_share_barriers_and_a_common_tile(kernels):
     assert "6common$twin" not in kernels[1]
 
 
+def test_a_stencil_shares_addresses(kernels):
+    stencil = body_of("merged_stencil", kernels[1])
+    assert len(set(re.findall(r"ld\.global\S*\s+%r\d+, \[(%rd\d+)", stencil))) <= 2 * 3
+
+
 def test_a_sum_stays_in_a_register_unless_the_loop_reads_it(tmp_path):
     source = r"""
     #include <cstdio>

@@ -33,9 +33,10 @@ async def install_from_conda(group: configparser.SectionProxy, prefix: Path) -> 
     async def solve(specs: list[str]) -> list[rattler.RepoDataRecord]:
         machine = rattler.VirtualPackage.detect()
         specs = [spec.format(platform=platform) for spec in specs]
-        return await rattler.solve(
+        records = await rattler.solve(
             ["conda-forge"], specs, platforms=[platform, "noarch"], virtual_packages=machine
         )
+        return list(records)
 
     records = await solve(lines(group.get("packages", "")))
     alone = lines(group.get("alone", ""))

@@ -2,6 +2,7 @@
 
 #include "cli/doctor/checkup.h"
 #include "support/language.h"
+#include "support/text.h"
 
 namespace lockstep::cli {
 namespace {

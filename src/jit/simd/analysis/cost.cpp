@@ -18,6 +18,7 @@ constexpr double kGatheredLane = 2.5;
 constexpr double kMisprediction = 5;
 constexpr double kCacheMiss = 2;
 constexpr double kJoinedMask = 4;
+constexpr double kTestOfEdge = 0.5;  ///< As a share of a test that divides most blocks.
 constexpr double kSpill = 0.5;
 constexpr double kOverlappedCycles = 30;
 
@@ -71,11 +72,12 @@ class Model {
   }
 
   /// How many parts of the condition divide the threads of most blocks, as `tx > 0` does.
-  unsigned dividingTests(const Value* condition, unsigned depth = 0) const {
+  double dividingTests(const Value* condition, unsigned depth = 0) const {
     if (shapes_.isUniform(condition) || depth == 8) return 0;
-    if (isa<ICmpInst>(condition)) return !ofBlock_.contains(condition) || data_.contains(condition);
+    if (isa<ICmpInst>(condition))
+      return !ofBlock_.contains(condition) || data_.contains(condition) ? 1 : kTestOfEdge;
     if (!isa<BinaryOperator, SelectInst>(condition)) return 0;
-    unsigned tests = 0;
+    double tests = 0;
     for (const Value* part : cast<User>(condition)->operand_values())
       tests += dividingTests(part, depth + 1);
     return tests;
@@ -183,7 +185,7 @@ class Model {
     const double registers = registersFor(condition->getType());
     cost_.instructions += 4 * registers;
     // A tile's own border crosses nearly every chunk, and a wide mask is joined and split again.
-    const unsigned joined = rows_ > 1 && target_.hasMaskRegisters() ? dividingTests(condition) : 0;
+    const double joined = rows_ > 1 && target_.hasMaskRegisters() ? dividingTests(condition) : 0;
     return 2 + joined * kJoinedMask * (registers - 1) +
            (data_.contains(condition) ? 3 * registers * kVectorOperation : 0);
   }

@@ -87,5 +87,6 @@ def cuda(line: str, cell: str) -> None:
     if page.exists():
         # In a frame of its own, the page can neither restyle the notebook nor reach into it.
         frame = '<iframe sandbox="allow-scripts" width="100%" height="640" srcdoc="{}"></iframe>'
-        display({"text/html": frame.format(html.escape(page.read_text("utf-8")))}, raw=True)
+        shown = {"text/html": frame.format(html.escape(page.read_text("utf-8")))}
+        display(shown, raw=True)  # type: ignore[no-untyped-call]
     require_success(status)

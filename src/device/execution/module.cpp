@@ -83,12 +83,11 @@ std::shared_ptr<Function> Module::function(const ptx::Function& kernel) {
     const uint32_t limit = std::min(ptx::registerLimit(kernel), code->maxRegisters);
     made.registers = {std::min(least, limit), std::min(likely, limit)};
     made.maxDynamicSharedBytes = gpus::kMaxStaticSharedBytes - made.layout.staticSharedBytes;
-    made.prints = std::ranges::any_of(made.layout.functions, [&](uint32_t index) {
-      return source.functions[index].name == "vprintf";
-    });
     for (const uint32_t index : made.layout.functions) {
-      made.dependsOnOrder |= !source.functions[index].isDefined;
-      ptx::forEachInstruction(source.functions[index], [&](const ptx::Instruction& instruction) {
+      const ptx::Function& reached = source.functions[index];
+      made.prints |= reached.name == "vprintf";
+      made.dependsOnOrder |= !reached.isDefined;
+      ptx::forEachInstruction(reached, [&](const ptx::Instruction& instruction) {
         const ptx::Opcode opcode = instruction.mnemonic->opcode;
         made.fetches |= opcode == ptx::Opcode::Tex;
         made.dependsOnOrder |= opcode == ptx::Opcode::Atom || opcode == ptx::Opcode::Red;

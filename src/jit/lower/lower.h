@@ -17,8 +17,8 @@ namespace lockstep::lower {
 class Hooks;
 
 /// Adds the kernel `name`, under that name, and the functions that it can reach to `target`.
-/// Throws ptx::Error for an instruction that the CPU device
-/// lacks, and for a function or variable that is declared but not defined.
+/// Throws ptx::Error for an instruction that the CPU device lacks, and for a function or variable
+/// that is declared but not defined.
 llvm::Function* lowerKernel(const ptx::Module& module, std::string_view name, llvm::Module& target,
                             const abi::Variant& variant = {}, Hooks* hooks = nullptr);
 

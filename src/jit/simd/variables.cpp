@@ -26,8 +26,10 @@ class Promoter {
     SmallVector<AllocaInst*> rest;
     for (AllocaInst* variable : variables) {
       forwardOnlyStore(accessesOf(*variable));
-      variable->use_empty() ? static_cast<void>(variable->eraseFromParent())
-                            : rest.push_back(variable);
+      if (variable->use_empty())
+        variable->eraseFromParent();
+      else
+        rest.push_back(variable);
     }
     for (AllocaInst* variable : rest) {
       promote(*variable);

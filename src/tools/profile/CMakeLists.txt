@@ -12,8 +12,7 @@ file(CONFIGURE OUTPUT page.inc CONTENT "R\"page(@page@)page\"" @ONLY)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp model/*.cpp show/*.cpp)
 add_library(lockstep_profile STATIC ${sources})
 target_include_directories(lockstep_profile PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(lockstep_profile PUBLIC lockstep_ptx lockstep_support
-                                      )
+target_link_libraries(lockstep_profile PUBLIC lockstep_ptx lockstep_support)
 
 file(GLOB sources CONFIGURE_DEPENDS kernels/*.cpp)
 lockstep_tool(profile ${sources})

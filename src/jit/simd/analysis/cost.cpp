@@ -29,6 +29,16 @@ bool isSlow(const Instruction& instruction) {
          (instruction.isIntDivRem() && !isa<Constant>(instruction.getOperand(1)));
 }
 
+/// Whether `lower` has marked the block as a call of the device for unusual cases.
+bool isRare(const BasicBlock& block) {
+  const BasicBlock* from = block.getSinglePredecessor();
+  SmallVector<uint32_t, 2> weights;
+  if (from == nullptr || !extractBranchWeights(*from->getTerminator(), weights)) return false;
+  return weights[from->getTerminator()->getSuccessor(0) == &block ? 0 : 1] <
+             *max_element(weights) &&
+         any_of(block, [](const Instruction& one) { return lower::isService(&one); });
+}
+
 double latencyOf(const Instruction& instruction) {
   if (isSlow(instruction)) return 13;
   if (instruction.mayReadFromMemory()) return 6;
@@ -44,7 +54,7 @@ class Model {
       : flow_(flow), shapes_(shapes), lanes_(layout.lanes), rows_(layout.rows()), target_(target) {}
 
   Cost run() {
-    findDataDependence();
+    findDependences();
     cost_.cycles = kChunkOverhead + cyclesOf(nullptr);
     return cost_;
   }
@@ -52,21 +62,19 @@ class Model {
  private:
   /// Control flow that depends on loaded data really diverges; that which tests an index rarely
   /// does.
-  void findDataDependence() {
+  void findDependences() {
     for (BasicBlock* block : flow_.blocks()) {
       for (Instruction& instruction : *block) {
         const bool isData =
             instruction.getType()->isFloatingPointTy() || isa<AtomicRMWInst>(instruction) ||
             (isa<LoadInst>(instruction) && !isa<Constant>(Access::of(instruction)->address));
-        if (isData || any_of(instruction.operand_values(),
-                             [&](Value* operand) { return data_.contains(operand); })) {
-          data_.insert(&instruction);
-        }
-        if (markerOf(&instruction) == Marker::BlockIndex ||
-            any_of(instruction.operand_values(),
-                   [&](Value* operand) { return ofBlock_.contains(operand); })) {
+        const auto follows = [&](const auto& values) {
+          return any_of(instruction.operand_values(),
+                        [&](Value* operand) { return values.contains(operand); });
+        };
+        if (isData || follows(data_)) data_.insert(&instruction);
+        if (markerOf(&instruction) == Marker::BlockIndex || follows(ofBlock_))
           ofBlock_.insert(&instruction);
-        }
       }
     }
   }
@@ -284,15 +292,6 @@ class Model {
 };
 
 }  // namespace
-
-bool isRare(const BasicBlock& block) {
-  const BasicBlock* from = block.getSinglePredecessor();
-  SmallVector<uint32_t, 2> weights;
-  if (from == nullptr || !extractBranchWeights(*from->getTerminator(), weights)) return false;
-  return weights[from->getTerminator()->getSuccessor(0) == &block ? 0 : 1] <
-             *max_element(weights) &&
-         any_of(block, [](const Instruction& one) { return lower::isService(&one); });
-}
 
 Cost estimateCost(const Flow& flow, const ShapeAnalysis& shapes, const LaneLayout& layout,
                   const Target& target) {

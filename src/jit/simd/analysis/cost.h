@@ -12,9 +12,6 @@ struct Cost {
   const Instruction* crowded = nullptr;  ///< An access whose lanes overfill a set of the cache.
 };
 
-/// Whether `lower` has marked the block as a call of the device for unusual cases.
-bool isRare(const BasicBlock& block);
-
 Cost estimateCost(const Flow& flow, const ShapeAnalysis& shapes, const LaneLayout& layout,
                   const Target& target);
 

@@ -2,7 +2,6 @@
 
 #include "abi/lane_shape.h"
 #include "jit/lower/warp_service.h"
-#include "jit/simd/analysis/cost.h"
 #include "jit/simd/vector/chunk.h"
 #include "support/error.h"
 #include "support/language.h"
@@ -53,7 +52,7 @@ void emitService(Chunk& chunk, CallInst& call, Mask mask) {
   SmallVector<Value*> operands = {chunk.output.getArg(kContext)};
   for (Value* argument : call.args()) operands.push_back(chunk.values.narrowest(argument));
   const StringRef name = call.getCalledFunction()->getName();
-  if (name.ends_with("textureFetch") && !isRare(*call.getParent()))
+  if (name.ends_with("textureFetch"))
     chunk.compilation.explain(tr("the fetch at {0} serves one thread at a time", placeOf(call)));
   Type* result = call.getType()->isVoidTy() ? nullptr : call.getType();
   Value* results =

@@ -8,7 +8,7 @@ option(LOCKSTEP_TESTS "Build the unit tests" ON)
 include(cmake/Toolkit.cmake)
 
 # A part uses only those before it. tests/test_layers.py holds that.
-foreach(part support ptx compiler runtime jit device tools libs cli)
+foreach(part support gpus ptx compiler runtime jit device tools libs cli)
   add_subdirectory(src/${part})
 endforeach()
 

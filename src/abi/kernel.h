@@ -73,6 +73,7 @@ struct Variant {
   uint32_t textureKinds = 0;  ///< Those worth code of their own. Any other works too.
   uint32_t lanes = 0;         ///< For every region, if not 0.
   bool isHot = false;         ///< Worth optimising however long that takes.
+  bool skipsHooks = false;    ///< For the blocks that a tool does not watch.
   std::vector<KnownArgument> knownArguments;
 
   friend auto operator<=>(const Variant&, const Variant&) = default;

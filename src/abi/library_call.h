@@ -27,10 +27,20 @@ struct Operand {
 /// Gives the place where the host finds an operand's bytes. Throws if a GPU could not reach them.
 using Locate = std::function<std::byte*(const Operand&)>;
 
+/// What a GPU would have to do for a stage, beyond reading and writing the operands once.
+struct Work {
+  enum class Precision { Single, Double, Tf32, Half, Byte };
+
+  double operations = 0;
+  Precision precision = Precision::Single;
+  double furtherBytes = 0;
+};
+
 /// Pieces that may run in any order, and at the same time.
 struct Stage {
   uint64_t pieces = 0;
   std::function<void(uint64_t piece)> run;
+  Work onGpu = {};
 };
 
 struct LibraryCall {

@@ -24,15 +24,19 @@ Strings namesOfGpus() {
 }
 
 std::vector<Command> makeCommands() {
+  const Option simulate = {"--simulate", "GPU",
+                           N_("act as this GPU, and let the program's timers show its times"),
+                           namesOfGpus()};
   // clang-format off
   return {
-    {"run", run, N_("[--explain] [nvcc flags] FILE... [-- program arguments]"),
+    {"run", run, N_("[options] [nvcc flags] FILE... [-- program arguments]"),
      N_("build a program and run it"),
      N_("Builds the files in the cache, and runs the program on a GPU if there is one, else on "
         "the CPU. FILE may also be a built executable. The program has your rights: this is no "
         "sandbox. Without FILE, what follows -- is a command, such as python, that gets "
         "Lockstep's libraries in place of NVIDIA's."),
-     {{"--explain", "", N_("tell how each kernel was compiled for the CPU")}},
+     {simulate,
+      {"--explain", "", N_("tell how each kernel was compiled for the CPU")}},
      true},
 
     {"check", check, N_("[options] [nvcc flags] FILE... [-- program arguments]"),
@@ -51,6 +55,7 @@ std::vector<Command> makeCommands() {
      N_("show why a program would be slow on a GPU"),
      N_("Runs a program, counts what each line would cost on a GPU, and gives advice."),
      {{"--gpu", "NAME", N_("the GPU to model"), namesOfGpus()},
+      simulate,
       {"--json", "FILE", N_("write the report as JSON")},
       {"--html", "FILE", N_("write the report as a web page")},
       {"--trace", "FILE", N_("write the timeline in Chrome's trace format")},
@@ -138,6 +143,14 @@ void chooseLanguage(const Arguments& given) {
   setenv(kLanguageVariable, language, true);
 }
 
+void chooseSimulatedGpu(const Arguments& given) {
+  if (const auto name = given["--simulate"])
+    setenv(gpus::kSimulateVariable, gpus::named(*name).name, true);
+  // An earlier release's executable knows only this variable.
+  if (gpus::simulated() != nullptr)
+    setenv("LOCKSTEP_DEVICE", "cpu", given["--simulate"].has_value());
+}
+
 const std::vector<Option>& commonOptions() {
   static const std::vector<Option> options = {
       {"--lang", "LANGUAGE", N_("the language of messages, instead of the locale's"), {"en", "zh"}},
@@ -163,6 +176,7 @@ std::vector<Option> compilerOptions() {
 const std::vector<Option>& environmentVariables() {
   static const std::vector<Option> variables = {
       {"LOCKSTEP_DEVICE", "", N_("cpu or gpu; by default a GPU, if there is one")},
+      {"LOCKSTEP_SIMULATE", "", N_("as --simulate, and for built programs too")},
       {"LOCKSTEP_THREADS", "", N_("the most threads that the CPU device uses")},
       {"LOCKSTEP_DEVICES", "", N_("how many devices the CPU appears as")},
       {"LOCKSTEP_TUNING", "",

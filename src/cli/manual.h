@@ -31,6 +31,8 @@ const Command* findCommand(std::string_view name);
 Arguments parseFor(std::string_view command, const Strings& words);
 /// Obeys --lang, if it is there.
 void chooseLanguage(const Arguments& given);
+/// Obeys --simulate, if it is there. Throws UserError, also if the environment names no GPU.
+void chooseSimulatedGpu(const Arguments& given);
 
 /// What every command takes.
 const std::vector<Option>& commonOptions();

@@ -15,7 +15,7 @@
 #include "support/language.h"
 #include "support/platform/modules.h"
 #include "support/process.h"
-#include "tools/profile/advice.h"
+#include "tools/profile/advice/advice.h"
 #include "tools/profile/json.h"
 #include "tools/profile/model/gpu.h"
 #include "tools/profile/show/views.h"
@@ -70,7 +70,12 @@ int profile(const Strings& arguments) {
   const Arguments given = parseFor("profile", arguments);
   if (given["--compare"]) return compare(arguments);
   Strings words = given.remaining();
-  Report result{.gpu = gpuNamed(given["--gpu"].value_or(gpus::kH100.name)).name};
+  chooseSimulatedGpu(given);
+  const gpus::Model* simulated = gpus::simulated();
+  Report result{
+      .gpu =
+          gpus::named(given["--gpu"].value_or((simulated ? *simulated : gpus::kH100).name)).name};
+  setenv(kGpuVariable, result.gpu.c_str(), true);
   std::vector<std::pair<const Output*, fs::path>> outputs;
   for (const Output& output : kOutputs) {
     if (const auto file = given[output.flag]) {

@@ -10,6 +10,7 @@
 #include "compiler/build/build.h"
 #include "compiler/build/build_cache.h"
 #include "compiler/stamps.h"
+#include "gpus/model.h"
 #include "support/environment.h"
 #include "support/platform/modules.h"
 
@@ -25,19 +26,21 @@ bool mayRunTunedCode() {
          environmentText("LOCKSTEP_TUNING") == "on";
 }
 
-Strings cacheKey(const Strings& flags, const Toolkit& toolkit) {
+Strings cacheKey(const Strings& flags, const Options& options, const Toolkit& toolkit) {
   Strings key = {toolkit.root, fs::current_path(), mayRunTunedCode() ? "tuned" : ""};
   for (const char* name :
        {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "LOCKSTEP_UNTUNE"}) {
     key.push_back(environmentText(name).value_or(""));
   }
+  if (std::ranges::count(options.architectures, "native") != 0)
+    key.push_back(environmentText(gpus::kSimulateVariable).value_or(""));
   append(key, flags);
   return key;
 }
 
 fs::path cachedExecutable(const BuildCache& cache, const Strings& flags, const Options& options,
                           const Toolkit& toolkit) {
-  const Strings key = cacheKey(flags, toolkit);
+  const Strings key = cacheKey(flags, options, toolkit);
   if (const auto found = cache.find(key)) return found->file;
   Session session(options, toolkit, cache.folder());
   session.stamps = stampOf(executablePath());
@@ -63,6 +66,7 @@ int run(const Strings& arguments) {
   const Arguments given = parseFor("run", arguments);
   const Strings &flags = given.flags, &tail = given.tail;
   if (given["--explain"]) setenv("LOCKSTEP_EXPLAIN", "1", true);
+  chooseSimulatedGpu(given);
   const Toolkit toolkit = Toolkit::ours();
   // There is nothing to build for `lockstep check -- COMMAND` either.
   if ((flags.empty() || flags == Strings{"--check"}) && tail.size() > 1)

@@ -1,1 +1,1 @@
-lockstep_component(ptx standard lockstep_support)
+lockstep_component(ptx standard lockstep_gpus)

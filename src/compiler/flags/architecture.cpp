@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 
+#include "gpus/model.h"
 #include "support/error.h"
 #include "support/language.h"
 
@@ -13,6 +14,7 @@ namespace lockstep::compiler {
 namespace {
 
 std::optional<int> architectureOfGpu() {
+  if (const gpus::Model* simulated = gpus::simulated()) return simulated->architecture;
   constexpr int kMajorAttribute = 75;
   constexpr int kMinorAttribute = 76;
   void* driver = dlopen("libcuda.so.1", RTLD_LAZY);

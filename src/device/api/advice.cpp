@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "device/api/api.h"
+#include "device/base/observer.h"
 
 namespace lockstep::device {
 namespace {
@@ -65,11 +66,12 @@ void Api::cuMemAdvise(CUdeviceptr address, size_t bytes, CUmem_advise advice,
 
 void Api::cuMemPrefetchAsync(CUdeviceptr address, size_t bytes, CUmemLocation location,
                              unsigned flags, CUstream stream) {
-  uncapturedStreamAt(stream);
+  const auto queue = uncapturedStreamAt(stream);
   require(flags == 0);
   managedAllocation(address, bytes).advice.forEach({address, bytes}, [&](Advice& given) {
     given.lastPrefetch = locationNumber(location);
   });
+  observer().prefetching(*queue, {address, bytes}, locationNumber(location));
 }
 
 void Api::cuMemRangeGetAttribute(void* value, size_t valueBytes, CUmem_range_attribute attribute,

@@ -59,9 +59,9 @@ Allocation& Api::allocate(Kind kind, size_t bytes, unsigned flags) {
 }
 
 void Api::cuMemGetInfo(size_t* available, size_t* total) {
-  const Budget& budget = current().device->memory;
-  setIfWanted(available, budget.room());
-  setIfWanted(total, budget.limit);
+  const Device& device = *current().device;
+  setIfWanted(available, device.totalBytes - device.memory.used);
+  setIfWanted(total, device.totalBytes);
 }
 
 void Api::cuMemAlloc(CUdeviceptr* address, size_t bytes) {

@@ -12,6 +12,7 @@ namespace lockstep::device {
 namespace {
 
 std::string deviceName() {
+  if (simulatedGpu() != nullptr) return std::string(gpu().title) + " (simulated by Lockstep)";
   const std::string model = processorName();
   return model.empty() ? "Lockstep CPU" : "Lockstep CPU (" + model + ")";
 }
@@ -81,16 +82,16 @@ void Api::cuDeviceGetByPCIBusId(CUdevice* device, const char* text) {
 }
 
 void Api::cuDeviceTotalMem(size_t* bytes, CUdevice device) {
-  at(bytes) = deviceAt(device).memory.limit;
+  at(bytes) = deviceAt(device).totalBytes;
 }
 
 void Api::cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
   const int bus = deviceAt(device).physicalIndex;
   require(attribute > 0 && attribute < CU_DEVICE_ATTRIBUTE_MAX);
   switch (attribute) {
-    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: at(value) = system_.scheduler.seatCount(); break;
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: at(value) = system_.processorCount(); break;
     case CU_DEVICE_ATTRIBUTE_PCI_BUS_ID: at(value) = bus; break;
-    default: at(value) = fixedAttribute(attribute);
+    default: at(value) = attributeOf(gpu(), attribute);
   }
 }
 

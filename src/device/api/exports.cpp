@@ -78,6 +78,12 @@ using Named = std::integral_constant<decltype(call), call>;
 template <auto call, auto... others>
 constexpr bool kIsOneOf = (std::is_same_v<Named<call>, Named<others>> || ...);
 
+struct ObservedCall {
+  ObservedCall() { observer().callBegins(); }
+  ObservedCall(const ObservedCall&) = delete;
+  ~ObservedCall() { observer().callEnds(); }
+};
+
 template <auto call, class... Arguments>
 CUresult enter(Arguments... arguments) {
   // These touch nothing that is shared.
@@ -93,6 +99,7 @@ CUresult enter(Arguments... arguments) {
   if constexpr (kIsOneOf<call, &Api::cuCtxGetId>) {
     if (tellOwnContextId(arguments...)) return CUDA_SUCCESS;
   }
+  std::optional<ObservedCall> observed;
   std::unique_lock lock(system->scheduler.mutex(), std::defer_lock);
   if (!kAlwaysWorks) {
     if (isForkedChild) [[unlikely]] {
@@ -101,6 +108,7 @@ CUresult enter(Arguments... arguments) {
       return CUDA_ERROR_NOT_INITIALIZED;
     }
     if (system->scheduler.isStopped()) return CUDA_ERROR_DEINITIALIZED;
+    if (toolModule() != nullptr) observed.emplace();
     lock.lock();
   }
   try {

@@ -1,12 +1,10 @@
 // Kernels: their attributes, their occupancy and their launches.
 #include "device/api/api.h"
-#include "gpus/model.h"
+#include "device/base/gpu.h"
 #include "support/language.h"
 
 namespace lockstep::device {
 namespace {
-
-constexpr int kBinaryVersion = 90;
 
 [[noreturn]] void refuseClusters() {
   fail(CUDA_ERROR_NOT_SUPPORTED, tr("the CPU device does not support thread block clusters"));
@@ -21,7 +19,7 @@ int attributeOf(const Function& function, CUfunction_attribute attribute) {
     case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: return function.layout.localBytes;
     case CU_FUNC_ATTRIBUTE_NUM_REGS: return function.registers.likely;
     case CU_FUNC_ATTRIBUTE_PTX_VERSION: return function.module->source.architecture;
-    case CU_FUNC_ATTRIBUTE_BINARY_VERSION: return kBinaryVersion;
+    case CU_FUNC_ATTRIBUTE_BINARY_VERSION: return gpu().architecture;
     case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: return function.maxDynamicSharedBytes;
     case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: return function.sharedCarveout;
     default: return 0;
@@ -43,8 +41,7 @@ void Api::cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunct
 void Api::cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
   Function& kernel = system_.functions[function];
   if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) {
-    require(value >= 0 &&
-            kernel.layout.staticSharedBytes + value <= gpus::kH100.maxBlockSharedBytes());
+    require(value >= 0 && kernel.layout.staticSharedBytes + value <= gpu().maxBlockSharedBytes());
     kernel.maxDynamicSharedBytes = value;
   } else if (attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) {
     require(value >= -1 && value <= 100);
@@ -110,7 +107,7 @@ void Api::cuOccupancyMaxPotentialBlockSize(int* gridSize, int* blockSize, CUfunc
     if (blocks * threads > bestBlocks * bestThreads)
       std::tie(bestBlocks, bestThreads) = std::pair(blocks, threads);
   }
-  at(gridSize) = bestBlocks * system_.scheduler.seatCount();
+  at(gridSize) = bestBlocks * system_.processorCount();
   at(blockSize) = bestThreads;
 }
 
@@ -120,11 +117,10 @@ void Api::cuOccupancyAvailableDynamicSMemPerBlock(size_t* sharedBytes, CUfunctio
   require(blocks > 0 && blockSize > 0 &&
           kernel.blocksPerProcessor(blockSize, 0, &ptx::RegisterDemand::least) >=
               static_cast<uint32_t>(blocks));
-  const size_t share =
-      gpus::kH100.sharedBytes / blocks / gpus::kH100.sharedGranule * gpus::kH100.sharedGranule;
+  const size_t share = gpu().sharedBytes / blocks / gpu().sharedGranule * gpu().sharedGranule;
   at(sharedBytes) =
       std::min<size_t>(kernel.maxDynamicSharedBytes,
-                       share - gpus::kH100.reservedSharedBytes - kernel.layout.staticSharedBytes);
+                       share - gpu().reservedSharedBytes - kernel.layout.staticSharedBytes);
 }
 
 Launch Api::describeLaunch(const CUDA_KERNEL_NODE_PARAMS& parameters) const {

@@ -1,10 +1,12 @@
 // Streams, events and host functions.
+#include <unistd.h>
 #include <algorithm>
 
 #include "device/api/api.h"
 #include "device/base/observer.h"
 #include "device/streams/shared_event.h"
 #include "gpus/model.h"
+#include "support/language.h"
 
 namespace lockstep::device {
 namespace {
@@ -15,6 +17,16 @@ Event& outsideCapture(Event& event) {
   if (capture && !capture->ended) capture->invalidate(CUDA_ERROR_CAPTURED_EVENT);
   require(!capture);
   return event;
+}
+
+Clock::duration timeBetween(const Moment& first, const Moment& second) {
+  if (simulatedGpu() != nullptr && first.simulatedTime && second.simulatedTime)
+    return *second.simulatedTime - *first.simulatedTime;
+  static bool hasHinted = toolModule() != nullptr || isatty(STDERR_FILENO) == 0;
+  if (!std::exchange(hasHinted, true)) {
+    report(tr("these times are the CPU's. For a GPU's, use `lockstep run --simulate h100`"));
+  }
+  return second.time - first.time;
 }
 
 }  // namespace
@@ -102,7 +114,8 @@ void Api::cuStreamQuery(CUstream stream) {
   const auto queue = streamAt(stream);
   refuseOutsideCapture(*queue);
   const bool isLegacy = queue == queue->context->legacyStream;
-  answerQuery(*queue->context, isLegacy ? isIdle(*queue) : !isPending(queue->last));
+  const bool isDone = isLegacy ? isIdle(*queue) : !isPending(queue->last);
+  answerQuery(*queue->context, isDone && observer().hasEnded(queue.get()));
   observer().waited(queue.get());
 }
 
@@ -172,7 +185,8 @@ void Api::cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags)
 void Api::cuEventQuery(CUevent event) {
   const Event& asked = outsideCapture(system_.events[event]);
   refuseDuringCapture();
-  answerQuery(*asked.context, !isPending(latestMoment(system_.scheduler, asked)));
+  const bool isDone = !isPending(latestMoment(system_.scheduler, asked));
+  answerQuery(*asked.context, isDone && observer().hasEnded(&asked));
   observer().waited(&asked);
 }
 
@@ -193,9 +207,10 @@ void Api::cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
   require(first.moment && second.moment && first.context == second.context &&
               ((first.flags | second.flags) & CU_EVENT_DISABLE_TIMING) == 0,
           CUDA_ERROR_INVALID_HANDLE);
-  require(first.moment->isDone() && second.moment->isDone(), CUDA_ERROR_NOT_READY);
+  for (const Event* event : {&first, &second})
+    require(event->moment->isDone() && observer().hasEnded(event), CUDA_ERROR_NOT_READY);
   at(milliseconds) =
-      std::chrono::duration<float, std::milli>(second.moment->time - first.moment->time).count();
+      std::chrono::duration<float, std::milli>(timeBetween(*first.moment, *second.moment)).count();
 }
 
 }  // namespace lockstep::device

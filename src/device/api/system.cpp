@@ -45,7 +45,9 @@ System::System() : launchesBlock(environmentText("CUDA_LAUNCH_BLOCKING") == "1")
     device.ordinal = devices.size() - 1;
     device.physicalIndex = index;
     // A program that fills the device must leave the host room to run.
-    device.memory.limit = physicalBytes / 4 * 3 / count / kHugePageBytes * kHugePageBytes;
+    const uint64_t share = physicalBytes / 4 * 3 / count / kHugePageBytes * kHugePageBytes;
+    device.totalBytes = simulatedGpu() != nullptr ? gpu().memoryBytes : share;
+    device.memory.limit = std::min(share, device.totalBytes);
     device.primary = &createContext(device);
     device.pool = device.defaultPool = std::make_shared<MemoryPool>();
     device.pool->device = &device;

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "device/base/gpu.h"
 #include "support/environment.h"
 #include "support/error.h"
 #include "support/language.h"
@@ -18,7 +19,8 @@ void* creator = nullptr;
 }  // namespace
 
 void startObserver(Hardware& hardware) {
-  const auto name = environmentText("LOCKSTEP_OBSERVER");
+  auto name = environmentText("LOCKSTEP_OBSERVER");
+  if (simulatedGpu() != nullptr && !name) name = "profile";  // The simulator is a part of it.
   if (!name) return;
   Dl_info self;
   dladdr(reinterpret_cast<void*>(startObserver), &self);

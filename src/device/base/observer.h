@@ -8,6 +8,7 @@
 #include <memory>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "abi/kernel.h"
 #include "support/platform/pages.h"
@@ -34,12 +35,25 @@ class Task;
 /// How the device is to behave for a tool.
 struct ToolSettings {
   bool usesOneSeat = false;
+  bool ownsTerminal = false;  ///< The device does not tell how a long kernel is getting on.
   bool forcesGeneralSchedule = false;
+  bool runsWholeWarps = false;       ///< Also where a correct program could not tell.
   bool explainsRefusals = false;     ///< The tool says why a copy, a fill or a free is refused.
   bool isolatesAllocations = false;  ///< Each has a gap after it, and its addresses are not reused.
   bool retiresHandles = false;       ///< A new stream or event gets no recent one's handle.
   /// If set, device memory is mapped at its device address too, closed, and these pages come here.
   void (*viewDeviceMemory)(Range pages) = nullptr;
+};
+
+/// A tool's hold on one launch.
+struct Watch {
+  virtual ~Watch() = default;
+  /// After the last block, and the launches that the blocks have made.
+  virtual void conclude() = 0;
+
+  /// Blocks by their numbers, rising. If there are any, the others may run without hooks.
+  std::vector<uint64_t> sample;
+  bool isInOrder = false;  ///< One thread runs all blocks, so that each run is like the last.
 };
 
 /// Unless a comment says otherwise, the device's lock is held.
@@ -75,10 +89,15 @@ class Observer {
   virtual void enqueue(const Step& step, Command&& command) { step.perform(std::move(command)); }
   /// The host has learnt that the work so far is done.
   virtual void waited(Work) {}
+  /// The host asks about work that is done. A tool may hold the news back.
+  virtual bool hasEnded(Work) { return true; }
+  virtual void prefetching(Stream&, Range, int /*location*/) {}
 
   /// The kernel is compiled, and has not begun. Launches from a kernel come here too.
   virtual void launched(const Grid&) {}
-  /// Without the lock. A block may pause, and go on in another seat.
+  virtual std::unique_ptr<Watch> watchLaunch(const Grid&) { return nullptr; }
+  /// Without the lock, for the blocks that have hooks. A block may pause, and go on in another
+  /// seat.
   virtual void blockBegins(const abi::BlockContext&, const abi::Kernel&) {}
   virtual void blockEnds(const abi::BlockContext&) {}
   /// Returns whether the tool has told the user.
@@ -87,7 +106,10 @@ class Observer {
   virtual void changed(const Allocation&, Change) {}
   virtual void resetting(const Context&) {}
 
-  // Both without the lock.
+  // All without the lock.
+  /// Around each call of the driver.
+  virtual void callBegins() {}
+  virtual void callEnds() {}
   /// From a signal handler: host code has used a device address.
   virtual void hostFaulted(uint64_t /*address*/) {}
   /// The device still works, and is about to stop.

@@ -85,6 +85,7 @@ struct Executor {
     const auto moment = record.event->moment =
         record.event->shared ? record.event->shared->record() : std::make_shared<Moment>();
     record.event->point = {};
+    moment->simulate = record.simulate;
     add(moment);
   }
 
@@ -195,7 +196,7 @@ std::optional<CopyPlan> planOf(const CopyPlanner& copies, const Command& command
 
 void validate(Dispatcher& dispatcher, const Command& command) {
   observer().requested(command);
-  std::visit(Match{[&](const Launch& launch) { launch.validate(dispatcher.scheduler.seatCount()); },
+  std::visit(Match{[&](const Launch& launch) { launch.validate(dispatcher.processorCount()); },
                    [&](const CUDA_MEMCPY3D& copy) { dispatcher.copies.plan(copy); },
                    [&](const CUDA_MEMSET_NODE_PARAMS& fill) { dispatcher.copies.plan(fill); },
                    [&](const CUDA_HOST_NODE_PARAMS& call) { require(call.fn != nullptr); },

@@ -19,6 +19,7 @@ struct Nothing {};
 
 struct RecordEvent {
   std::shared_ptr<Event> event;
+  std::function<Clock::duration()> simulate;  ///< See Moment.
 };
 
 struct WaitForEvent {

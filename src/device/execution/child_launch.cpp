@@ -52,9 +52,8 @@ uint32_t launchChild(const BlockOwner& owner, uint64_t kernelAddress, uint64_t b
   try {
     launch.function = parent.module().function(*kernel);
     takeArguments(hardware.memory, buffer, launch);
-    launch.validate(hardware.scheduler.seatCount());
-    const auto child = Grid::create(hardware, std::move(launch));
-    child->depth = parent.depth + 1;
+    launch.validate(hardware.processorCount());
+    const auto child = Grid::create(hardware, std::move(launch), &parent);
     if (stream == kTailLaunchStream || stream == kFireAndForgetStream || child->depth > kMaxDepth ||
         !waitsForChildren(*parent.launch().function)) {
       parent.addSequel(child, stream == kTailLaunchStream);

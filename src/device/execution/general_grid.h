@@ -2,7 +2,7 @@
 //
 // A single-pass scan has block n spin until block n - 1 publishes its sum, and a grid-wide barrier
 // has every block spin until the last arrives. So blocks start singly and in order, and one that
-// waits is put aside with its memory while others run. As many may be aside as an H100 would hold.
+// waits is put aside with its memory while others run. As many may be aside as the GPU would hold.
 #pragma once
 
 #include "device/execution/general_block.h"
@@ -17,7 +17,10 @@ class GeneralGrid final : public Grid {
   uint64_t unclaimed() const override;
   bool isStuck() const override { return stuck_; }
   void giveUp() override;
-  void conclude() override { suspended_.clear(); }
+  void conclude() override {
+    suspended_.clear();
+    Grid::conclude();
+  }
 
  private:
   struct Block {

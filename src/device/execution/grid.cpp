@@ -4,11 +4,11 @@
 #include <bit>
 #include <cstring>
 
+#include "device/base/gpu.h"
 #include "device/base/observer.h"
 #include "device/execution/diagnosis.h"
 #include "device/execution/general_grid.h"
 #include "device/streams/pieces.h"
-#include "gpus/model.h"
 #include "support/bits.h"
 #include "support/language.h"
 #include "support/platform/processor.h"
@@ -78,14 +78,19 @@ class VectorGrid final : public Grid {
 
   void runInOrder(Range run, const jit::LinkedKernel& code, abi::BlockContext& block,
                   BlockOwner& owner) const {
-    const auto runBlock = code.kernel->runBlock;
-    Observer* const watcher = toolModule() != nullptr ? &observer() : nullptr;
+    const auto runBlock = (unhooked_ ? unhooked_->best() : code).kernel->runBlock;
     abi::Dim3& index = block.blockIndex = blockAt(run.begin);
-    for (uint64_t left = run.bytes; left > 0 && !isCancelled(); --left) {
+    uint64_t watched = firstWatchedFrom(run.begin);
+    for (uint64_t number = run.begin; number < run.end() && !isCancelled(); ++number) {
       owner.lastLaunchError = 0;
-      if (watcher != nullptr) watcher->blockBegins(block, *code.kernel);
-      runBlock(&block);
-      if (watcher != nullptr) watcher->blockEnds(block);
+      if (number == watched) {
+        observer().blockBegins(block, *code.kernel);
+        code.kernel->runBlock(&block);
+        observer().blockEnds(block);
+        watched = firstWatchedFrom(number + 1);
+      } else {
+        runBlock(&block);
+      }
       if (++index.x < block.grid.x) continue;
       index.x = 0;
       if (++index.y < block.grid.y) continue;
@@ -94,7 +99,14 @@ class VectorGrid final : public Grid {
     }
   }
 
-  Pieces blocks_{launch_.grid.volume(), hardware_.scheduler.seatCount(), kLongestRun};
+  uint64_t firstWatchedFrom(uint64_t number) const {
+    if (!unhooked_) return toolModule() != nullptr ? number : UINT64_MAX;
+    const auto found = std::ranges::lower_bound(watch()->sample, number);
+    return found != watch()->sample.end() ? *found : UINT64_MAX;
+  }
+
+  Pieces blocks_{launch_.grid.volume(), isSerial() ? 1 : hardware_.scheduler.seatCount(),
+                 kLongestRun};
 };
 
 bool breaksAlignment(const abi::Kernel& kernel, const Launch& launch) {
@@ -108,7 +120,7 @@ bool breaksAlignment(const abi::Kernel& kernel, const Launch& launch) {
 
 }  // namespace
 
-std::shared_ptr<Grid> Grid::create(Hardware& hardware, Launch launch) {
+std::shared_ptr<Grid> Grid::create(Hardware& hardware, Launch launch, const Grid* parent) {
   Function& function = *launch.function;
   Context& context = *function.module->context;
   const auto pages = PageTable::of(context, hardware.memory, hardware.devices.size() > 1);
@@ -135,24 +147,38 @@ std::shared_ptr<Grid> Grid::create(Hardware& hardware, Launch launch) {
     contest = hardware.loader.codeFor(function, variant, hardware.scheduler);
   }
   context.expectsOutput |= function.prints;
+  const bool isGeneral = contest->best().kernel->runBlock == nullptr;
   std::shared_ptr<Grid> grid;
-  if (contest->best().kernel->runBlock == nullptr)
-    grid = std::make_shared<GeneralGrid>(hardware, std::move(launch), std::move(contest), pages);
+  if (isGeneral)
+    grid = std::make_shared<GeneralGrid>(hardware, std::move(launch), contest, pages, parent);
   else
-    grid = std::make_shared<VectorGrid>(hardware, std::move(launch), std::move(contest), pages);
+    grid = std::make_shared<VectorGrid>(hardware, std::move(launch), contest, pages, parent);
   grid->meter_ = std::move(meter);
+  if (!isGeneral && grid->watch_ && !grid->watch_->sample.empty()) {
+    variant.skipsHooks = true;
+    auto unhooked = hardware.loader.codeFor(function, variant, hardware.scheduler);
+    const abi::Kernel& kernel = *unhooked->best().kernel;
+    if (kernel.runBlock != nullptr && !breaksAlignment(kernel, grid->launch_))
+      grid->unhooked_ = std::move(unhooked);
+  }
   return grid;
 }
 
 Grid::Grid(Hardware& hardware, Launch launch, std::shared_ptr<Contest> contest,
-           std::shared_ptr<const PageTable> pages)
-    : hardware_(hardware),
+           std::shared_ptr<const PageTable> pages, const Grid* launcher)
+    : parent(launcher),
+      hardware_(hardware),
       context_(*launch.function->module->context),
       launch_(std::move(launch)),
       contest_(std::move(contest)),
       pages_(std::move(pages)),
       id_(++hardware.lastId) {
   observer().launched(*this);
+  watch_ = observer().watchLaunch(*this);
+}
+
+void Grid::conclude() {
+  if (watch_) std::exchange(watch_, nullptr)->conclude();
 }
 
 void Grid::addSequel(TaskPtr child, bool isTail) {
@@ -204,12 +230,14 @@ abi::BlockContext Grid::describeBlock(const Seat& seat, Workspace& workspace) co
       .launchId = id_,
       .grid = launch_.grid,
       .dynamicSharedBytes = launch_.sharedBytes,
-      .sharedLimit = static_cast<uint32_t>(roundUp(sharedBytes, gpus::kH100.sharedGranule)),
+      .sharedLimit = static_cast<uint32_t>(roundUp(sharedBytes, gpu().sharedGranule)),
       .isCooperative = launch_.cooperative,
-      .processor = seat.index,
-      .processorCount = hardware_.scheduler.seatCount(),
+      .processor = seat.index % hardware_.processorCount(),
+      .processorCount = hardware_.processorCount(),
       .textures = textures_};
-  workspace.furnish(block, sharedBytes, code_->kernel->frameBytes, launch_.arguments);
+  const uint64_t frameBytes =
+      std::max(code_->kernel->frameBytes, unhooked_ ? unhooked_->best().kernel->frameBytes : 0);
+  workspace.furnish(block, sharedBytes, frameBytes, launch_.arguments);
   return block;
 }
 

@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "device/base/observer.h"
 #include "device/execution/hardware.h"
 #include "device/execution/launch.h"
 #include "device/execution/trap.h"
@@ -13,18 +14,22 @@ namespace lockstep::device {
 class Grid : public Task {
  public:
   /// Compiles the kernel if need be, and lets go of the lock meanwhile. Throws Failure.
-  static std::shared_ptr<Grid> create(Hardware& hardware, Launch launch);
+  static std::shared_ptr<Grid> create(Hardware& hardware, Launch launch,
+                                      const Grid* parent = nullptr);
 
   Grid(Hardware& hardware, Launch launch, std::shared_ptr<Contest> contest,
-       std::shared_ptr<const PageTable> pages);
+       std::shared_ptr<const PageTable> pages, const Grid* launcher);
 
   Hardware& hardware() const { return hardware_; }
   Context& context() const { return context_; }
   const Launch& launch() const { return launch_; }
   Module& module() const { return *launch_.function->module; }
 
+  Watch* watch() const { return watch_.get(); }
+
+  const Grid* const parent;  ///< The kernel that has launched it, if any.
   /// How many running kernels launched it, one within the other.
-  uint32_t depth = 0;
+  const uint32_t depth = parent != nullptr ? parent->depth + 1 : 0;
   /// A kernel that has read a clock may be waiting for time to pass.
   std::atomic<bool> hasReadClock = false;
 
@@ -37,7 +42,9 @@ class Grid : public Task {
            hardware_.scheduler.isStopped();
   }
 
+  bool isSerial() const final { return watch_ && watch_->isInOrder; }
   void run(Seat& seat) final;
+  void conclude() override;
   void reportProgress(uint32_t seconds) const final;
 
  protected:
@@ -60,6 +67,7 @@ class Grid : public Task {
   const Launch launch_;
   const std::shared_ptr<Contest> contest_;
   const jit::LinkedKernel* const code_ = &contest_->best();
+  std::shared_ptr<Contest> unhooked_;  ///< For the blocks outside a tool's sample.
   std::atomic<uint64_t> finishedBlocks_ = 0;
 
  private:
@@ -73,6 +81,7 @@ class Grid : public Task {
   std::shared_ptr<Nanoseconds> meter_;
   const uint64_t id_;
   std::unique_ptr<Sequels> sequels_;
+  std::unique_ptr<Watch> watch_;
 };
 
 /// What BlockContext::owner points to.
@@ -80,6 +89,7 @@ struct BlockOwner {
   Grid* grid = nullptr;
   uint32_t seatIndex = 0;
   uint32_t lastLaunchError = 0;
+  void* ofTool = nullptr;
 };
 
 inline BlockOwner& ownerOf(const abi::BlockContext& block) {

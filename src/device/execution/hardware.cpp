@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 #include "device/base/observer.h"
-#include "device/execution/debugger.h"
 #include "support/environment.h"
 
 namespace lockstep::device {
@@ -18,7 +17,7 @@ uint32_t seatsFor(Hardware& hardware) {
 }  // namespace
 
 Hardware::Hardware() : scheduler(seatsFor(*this)) {
-  if (isatty(STDERR_FILENO) == 0 || debugger() != nullptr) return;
+  if (isatty(STDERR_FILENO) == 0 || observer().settings.ownsTerminal) return;
   const std::lock_guard lock(scheduler.mutex());
   scheduler.reportProgress();
 }

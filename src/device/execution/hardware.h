@@ -4,6 +4,7 @@
 #include <deque>
 #include <unordered_map>
 
+#include "device/base/gpu.h"
 #include "device/execution/kernel_loader.h"
 #include "device/streams/context.h"
 #include "device/units/copy_plan.h"
@@ -22,6 +23,11 @@ struct Condition {
 struct Hardware {
   /// Reads the environment, and loads the tool. Throws UserError.
   Hardware();
+
+  /// The multiprocessors that a program sees.
+  uint32_t processorCount() const {
+    return simulatedGpu() != nullptr ? gpu().processors : scheduler.seatCount();
+  }
 
   const uint64_t physicalBytes = physicalMemoryBytes();
   Scheduler scheduler;

@@ -174,7 +174,8 @@ std::shared_ptr<const jit::LinkedKernel> KernelLoader::compile(const Function& f
                                                                const abi::Variant& variant) {
   simd::Settings settings = settings_;
   settings.forceGeneral |= observer().settings.forcesGeneralSchedule;
-  const std::shared_ptr<lower::Hooks> hooks = observer().hooksFor(function);
+  settings.runsWholeWarps = observer().settings.runsWholeWarps;
+  const auto hooks = variant.skipsHooks ? nullptr : observer().hooksFor(function);
   const auto lowerKernel = [&](llvm::Module& target) {
     return lower::lowerKernel(function.module->source, function.source->name, target, variant,
                               hooks.get());
@@ -188,7 +189,7 @@ jit::Digest KernelLoader::keyOf(const Function& function, const ptx::KernelText&
                                 const abi::Variant& variant) const {
   // A new field breaks this binding, and so cannot be left out of the key.
   const auto& [block, stackBytes, sharedBytes, huge, paged, unaligned, textures, lanes, hot,
-               known] = variant;
+               unhooked, known] = variant;
   std::string text = compilerKey_ + kernel.text;
   // Explanations name lines, and a tool's hooks may know anything of the module.
   if (explains_ || toolModule() != nullptr) text += jit::hexadecimal(function.module->code->digest);
@@ -197,7 +198,7 @@ jit::Digest KernelLoader::keyOf(const Function& function, const ptx::KernelText&
         " " + std::to_string(offset) + ":" + std::to_string(bytes) + "=" + std::to_string(value);
   for (const uint32_t number :
        std::initializer_list<uint32_t>{block.x, block.y, block.z, stackBytes, sharedBytes, huge,
-                                       paged, unaligned, textures, lanes, hot}) {
+                                       paged, unaligned, textures, lanes, hot, unhooked}) {
     text += " " + std::to_string(number);
   }
   return jit::digestOf(text);

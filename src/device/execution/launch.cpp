@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "device/base/failure.h"
-#include "gpus/model.h"
+#include "device/base/gpu.h"
 #include "support/language.h"
 
 namespace lockstep::device {
@@ -86,7 +86,7 @@ void Launch::validate(uint32_t processors) const {
   // A program that asked what fits and then launches more would fail on every GPU. One that did not
   // ask was written for some real one.
   const uint64_t most = function->occupancyWasAsked
-                            ? residentBlocks() / gpus::kH100.processors * processors
+                            ? residentBlocks() / gpu().processors * processors
                             : residentBlocks();
   if (grid.volume() > most) {
     refuse(tr("a cooperative launch of it may have {0} blocks, not {1}", most, grid.volume()),
@@ -95,7 +95,7 @@ void Launch::validate(uint32_t processors) const {
 }
 
 uint64_t Launch::residentBlocks() const {
-  return uint64_t{gpus::kH100.processors} *
+  return uint64_t{gpu().processors} *
          std::max(
              function->blocksPerProcessor(block.volume(), sharedBytes, &ptx::RegisterDemand::least),
              1U);

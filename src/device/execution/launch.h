@@ -17,10 +17,10 @@ struct Launch {
   /// Copies the arguments from either of cuLaunchKernel's two forms.
   void packArguments(void** pointers, void** extra);
 
-  /// Throws Failure for a launch that an H100 refuses.
+  /// Throws Failure for a launch that the GPU refuses.
   void validate(uint32_t processors) const;
 
-  /// How many blocks an H100 would run at once.
+  /// How many blocks the GPU would run at once.
   uint64_t residentBlocks() const;
 };
 

@@ -5,8 +5,8 @@
 
 #include "abi/image.h"
 #include "device/base/failure.h"
+#include "device/base/gpu.h"
 #include "device/streams/context.h"
-#include "gpus/model.h"
 #include "ptx/analysis/memory_limits.h"
 #include "ptx/analysis/pitches.h"
 #include "ptx/analysis/unsupported.h"
@@ -62,13 +62,13 @@ uint32_t Function::blocksPerProcessor(uint64_t threads, uint64_t dynamicSharedBy
                                       uint32_t ptx::RegisterDemand::* demand) const {
   if (threads > maxThreads() || dynamicSharedBytes > maxDynamicSharedBytes) return 0;
   const uint64_t sharedBytes =
-      roundUp(layout.staticSharedBytes + dynamicSharedBytes + gpus::kH100.reservedSharedBytes,
-              gpus::kH100.sharedGranule);
+      roundUp(layout.staticSharedBytes + dynamicSharedBytes + gpu().reservedSharedBytes,
+              gpu().sharedGranule);
   threads = roundUp(threads, abi::kWarpSize);
   return std::min<uint64_t>(
-      {gpus::kH100.maxBlocks, gpus::kH100.maxThreads() / threads,
+      {gpu().maxBlocks, gpu().maxThreads() / threads,
        std::max<uint64_t>(ptx::threadsThatFit(registers.*demand) / threads, 1),
-       gpus::kH100.sharedBytes / sharedBytes});
+       gpu().sharedBytes / sharedBytes});
 }
 
 std::string Function::displayName() const { return demangled(source->name); }
@@ -101,6 +101,12 @@ std::shared_ptr<Function> Module::function(const ptx::Function& kernel) {
 
 std::shared_ptr<Code> parseCode(Scheduler& scheduler, std::string_view text) {
   const Scheduler::Compiling unlocked(scheduler);
+  if (const abi::Target target = abi::targetOf(text);
+      simulatedGpu() != nullptr && !target.runsOn(gpu().architecture)) {
+    fail(CUDA_ERROR_NO_BINARY_FOR_GPU,
+         tr("the {0} cannot run code that was built for sm_{1}; build it with -arch=sm_{2}",
+            gpu().title, target.number, gpu().architecture));
+  }
   auto code = std::make_shared<Code>(Code{ptx::parse(text), jit::digestOf(text)});
   if (const uint64_t bytes = ptx::constantBytesOf(code->source); bytes > gpus::kMaxConstantBytes) {
     throw UserError(tr("the module has {0} bytes of constant memory, but a GPU allows {1}", bytes,

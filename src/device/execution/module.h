@@ -39,7 +39,7 @@ struct Function {
   uint32_t declaredThreads() const;
   /// The same, and as its registers allow.
   uint32_t maxThreads() const;
-  /// How many such blocks one of an H100's processors holds at once.
+  /// How many such blocks one of the GPU's processors holds at once.
   uint32_t blocksPerProcessor(
       uint64_t threads, uint64_t dynamicSharedBytes,
       uint32_t ptx::RegisterDemand::* demand = &ptx::RegisterDemand::likely) const;

@@ -4,10 +4,10 @@
 
 #include <cstdio>
 
+#include "device/base/gpu.h"
 #include "device/execution/diagnosis.h"
 #include "device/execution/grid.h"
 #include "device/execution/print_format.h"
-#include "gpus/model.h"
 #include "support/catalogue.h"
 
 namespace lockstep::device {
@@ -171,8 +171,7 @@ uint64_t service::nanoseconds(const abi::BlockContext* block) {
 }
 
 uint64_t service::cycles(const abi::BlockContext* block) {
-  return static_cast<unsigned __int128>(nanoseconds(block)) * (gpus::kH100.kilohertz() / 1000) /
-         1000;
+  return static_cast<unsigned __int128>(nanoseconds(block)) * (gpu().kilohertz() / 1000) / 1000;
 }
 
 void service::setConditional(const abi::BlockContext* block, uint64_t handle, uint32_t value) {

@@ -47,8 +47,13 @@ struct Stream {
 /// The place in a stream where an event was recorded.
 struct Moment : Task {
   Clock::time_point time;
+  std::function<Clock::duration()> simulate;  ///< A tool may give the time on a GPU.
+  std::optional<Clock::duration> simulatedTime;
 
-  void conclude() override { time = Scheduler::deviceTime(); }
+  void conclude() override {
+    time = Scheduler::deviceTime();
+    if (simulate) simulatedTime = std::exchange(simulate, nullptr)();
+  }
 };
 
 struct Event {
@@ -103,7 +108,8 @@ struct Context : ContextState {
 
 struct Device {
   int ordinal = 0;
-  int physicalIndex = 0;  ///< Before CUDA_VISIBLE_DEVICES renumbers it.
+  int physicalIndex = 0;    ///< Before CUDA_VISIBLE_DEVICES renumbers it.
+  uint64_t totalBytes = 0;  ///< A simulated GPU has more than this machine may be able to give.
   Budget memory;
   Context* primary = nullptr;
   int primaryUsers = 0;

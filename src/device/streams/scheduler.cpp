@@ -132,7 +132,7 @@ TaskPtr Scheduler::pick(const void* queue, bool onlyThatQueue) const {
   const TaskPtr* first = nullptr;
   for (const TaskPtr& task : ready_) {
     // One without runners or pieces has been cancelled, and needs a thread to notice.
-    if (task->runners_ > 0 && task->unclaimed() == 0) continue;
+    if (task->runners_ > 0 && (task->isSerial() || task->unclaimed() == 0)) continue;
     if (task->queue_ == queue && (onlyThatQueue || !task->hasYielded_)) return task;
     if (first == nullptr) first = &task;
   }

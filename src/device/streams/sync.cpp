@@ -1,6 +1,8 @@
 #include "device/streams/sync.h"
 #include <csignal>
 #include <thread>
+#include <vector>
+#include "support/platform/clocks.h"
 #include "support/platform/processor.h"
 #include "support/platform/threads.h"
 
@@ -11,7 +13,17 @@ constexpr auto kSpinTime = std::chrono::microseconds(100);
 constexpr int kLooksPerClockReading = 32;
 constexpr int kLockAttempts = 200;
 
+std::mutex clocksMutex;
+std::vector<clockid_t>& clocksOfThreads = *new std::vector<clockid_t>;
+
 }  // namespace
+
+Clock::duration timeOfOwnThreads() {
+  const std::lock_guard lock(clocksMutex);
+  Clock::duration sum{};
+  for (const clockid_t clock : clocksOfThreads) sum += readClock(clock);
+  return sum;
+}
 
 bool startThread(std::function<void()> body) {
   // A new thread inherits the mask.
@@ -24,6 +36,10 @@ bool startThread(std::function<void()> body) {
   try {
     std::thread([body = std::move(body)] {
       nameThisThread("lockstep");
+      if (clockid_t clock = 0; pthread_getcpuclockid(pthread_self(), &clock) == 0) {
+        const std::lock_guard lock(clocksMutex);
+        clocksOfThreads.push_back(clock);
+      }
       body();
     }).detach();
   } catch (const std::system_error&) {

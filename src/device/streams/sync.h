@@ -14,6 +14,9 @@ using Clock = std::chrono::steady_clock;
 /// Starts a thread that the program's signals do not go to. Returns false if there is none to have.
 bool startThread(std::function<void()> body);
 
+/// The processor time of those threads so far.
+Clock::duration timeOfOwnThreads();
+
 class Mutex {
  public:
   void lock() {

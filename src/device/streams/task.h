@@ -31,6 +31,8 @@ class Task {
   virtual uint64_t unclaimed() const { return 0; }
   /// Works on pieces, maybe beside other threads. Returns early if they wait for something else.
   virtual void run(Seat&) {}
+  /// Whether only one thread at a time may work on it.
+  virtual bool isSerial() const { return false; }
   /// Whether it may block in the program's own code, and so needs a thread of its own.
   virtual bool callsHost() const { return false; }
 

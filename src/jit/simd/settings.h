@@ -32,9 +32,10 @@ struct Settings {
   std::string triple;         ///< Empty: the host's.
   std::string cpu;            ///< LOCKSTEP_CPU. Empty: the host's.
   bool forceGeneral = false;  ///< LOCKSTEP_SCHEDULE=general.
-  unsigned lanes = 0;         ///< LOCKSTEP_LANES. 0: chosen for each region.
-  uint32_t disabled = 0;      ///< LOCKSTEP_DISABLE: one bit for each Optimisation.
-  std::string dump;           ///< LOCKSTEP_DUMP. A dump needs a real compilation, not the cache.
+  bool runsWholeWarps = false;
+  unsigned lanes = 0;     ///< LOCKSTEP_LANES. 0: chosen for each region.
+  uint32_t disabled = 0;  ///< LOCKSTEP_DISABLE: one bit for each Optimisation.
+  std::string dump;       ///< LOCKSTEP_DUMP. A dump needs a real compilation, not the cache.
 
   /// Throws UserError for a value that means nothing.
   static Settings fromEnvironment();

@@ -97,7 +97,8 @@ void update(const Call& call, const char* title, Symmetry symmetry, bool isTwofo
     const Matrix result = reach.map(triangleOf("C", c, fill, n, ldc), beta.useOfScaled(reach));
     return Stages{{static_cast<uint64_t>(piecesOf(n, kUpdatePanel)),
                    Update{symmetry, isTwofold, fill, alpha.read(reach), beta.read(reach), left,
-                          right, result}}};
+                          right, result},
+                   workOf((isTwofold ? 1 : 0.5) * n * n * k, c.type)}};
   });
 }
 
@@ -124,14 +125,16 @@ void triangular(const Call& call, const char* title, const Routine& routine, Sid
     const Matrix from = source ? reach.map(*source, Use::Read) : Matrix();
     const Batch results(reach, target, count, source ? Use::Write : Use::Update);
     const Panels panels(side, m, n, piecesOf(reach.threads, count));
-    return Stages{{count * panels.count(), [=](Int piece) {
+    return Stages{{count * panels.count(),
+                   [=](Int piece) {
                      const Int item = piece % count, panel = piece / count;
                      const Matrix part = panels.cut(results[item], panel);
                      if (source) convert(panels.cut(from, panel), part);
                      compute(routine, a.type,
                              {side, fill, op, diagonal, part.rows, part.columns, factor,
                               triangles[item], lda, part, target.ld});
-                   }}};
+                   },
+                   workOf(0.5 * count * m * n * order, a.type)}};
   });
 }
 
@@ -158,12 +161,14 @@ void symm(const Call& call, Side side, Fill fill, Int m, Int n, Pointer alpha, P
     const Matrix other = reach.map({"B", b, m, n, ldb}, Use::Read);
     const Matrix result = reach.map({"C", c, m, n, ldc}, beta.useOfScaled(reach));
     const Panels panels(side, m, n, reach.threads);
-    return Stages{{panels.count(), [=](Int panel) {
+    return Stages{{panels.count(),
+                   [=](Int panel) {
                      const Matrix part = panels.cut(result, panel);
                      compute(kPlain ? kSymm : kHemm, c.type,
                              {side, fill, part.rows, part.columns, x, triangle, lda,
                               panels.cut(other, panel), ldb, y, part, ldc});
-                   }}};
+                   },
+                   workOf(1.0 * m * n * order, c.type)}};
   });
 }
 LOCKSTEP_BOTH_SYMMETRIES(symm)

@@ -95,6 +95,15 @@ void multiplyInHalves(Number alpha, const Matrix& a, const Matrix& b, Number bet
 
 }  // namespace
 
+abi::Work workOf(double products, cudaDataType type) {
+  using enum abi::Work::Precision;
+  const size_t bytes = bytesOf(realTypeOf(type));
+  return {(isComplex(type) ? 8 : 2) * products, bytes == 8   ? Double
+                                                : bytes == 4 ? Single
+                                                : bytes == 2 ? Half
+                                                             : Byte};
+}
+
 abi::Stage planProduct(const Reach& reach, const Product& product, Number alpha, Number beta,
                        Epilogue epilogue) {
   const Int count = product.count;
@@ -116,6 +125,8 @@ abi::Stage planProduct(const Reach& reach, const Product& product, Number alpha,
   const Int longest =
       product.a.at.type == type && product.d.at.type == type && !isTf32 ? 1 << 30 : kLongestCopy;
   const Tiling tiling = tilingFor(d[0], depth, count, reach.threads, longest);
+  abi::Work work = workOf(1.0 * count * d[0].rows * d[0].columns * depth, product.a.at.type);
+  if (isTf32) work.precision = abi::Work::Precision::Tf32;
   return {static_cast<uint64_t>(count * tiling.count()),
           [=, a = std::move(a), b = std::move(b), c = std::move(c), d = std::move(d),
            epilogue = std::move(epilogue)](Int piece) {
@@ -139,7 +150,8 @@ abi::Stage planProduct(const Reach& reach, const Product& product, Number alpha,
             }
             if (epilogue) epilogue(tile, item, row, column);
             tile.writeBack();
-          }};
+          },
+          work};
 }
 
 cudaDataType scalarTypeOf(cublasComputeType_t compute, cudaDataType a, cudaDataType b,

@@ -1,6 +1,7 @@
 #include "libs/cufft/transform.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace lockstep::libs::fft {
@@ -94,6 +95,17 @@ struct Pass {
   int64_t lines() const { return volumeOf(to.extents) / to.extents[axis]; }
   int64_t linesPerPiece() const { return piecesOf(kPointsPerPiece, length()); }
 
+  /// A GPU goes through memory once for a line that fits its shared memory, and else several times.
+  abi::Work work(bool isFirst) const {
+    constexpr double kBitsOfOneSweep = 13, kBitsOfFurtherSweep = 8;
+    const double points = volumeOf(to.extents), bits = std::log2(length());
+    const double sweeps = bits <= kBitsOfOneSweep ? 1 : std::ceil(bits / kBitsOfFurtherSweep);
+    const bool isDouble = realTypeOf(to.type) == CUDA_R_64F;
+    return {5 * points * bits,
+            isDouble ? abi::Work::Precision::Double : abi::Work::Precision::Single,
+            2 * points * bytesOf(to.type) * (sweeps - isFirst)};
+  }
+
   void operator()(int64_t piece) const {
     std::vector<Number> line(transform ? transform->room() : length()), scratch(line.size());
     const int64_t first = piece * linesPerPiece(), given = from.extents[axis];
@@ -152,7 +164,8 @@ Stages Transform::plan(const Reach& reach, const void* in, const void* out, bool
                        i + 1 == steps.size() ? target : between,
                        isInverse,
                        spare};
-    stages.push_back({static_cast<uint64_t>(piecesOf(pass.lines(), pass.linesPerPiece())), pass});
+    stages.push_back({static_cast<uint64_t>(piecesOf(pass.lines(), pass.linesPerPiece())), pass,
+                      pass.work(i == 0)});
   }
   return stages;
 }

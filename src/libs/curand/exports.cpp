@@ -115,7 +115,10 @@ void generate(Name name, Handle handle, void* out, const Request& request) {
   }
   const Array array = vectorAt("outputPtr", {out, request.type}, request.count);
   const auto planInStream = [=](const abi::Locate& locate, uint32_t threads) {
-    return plan(Reach(locate, threads).find(array, Use::Write));
+    Stages stages = plan(Reach(locate, threads).find(array, Use::Write));
+    // A GPU's generator keeps so few threads that a number takes as long as these operations.
+    if (!stages.empty()) stages.back().onGpu = {(request.isNormal() ? 780.0 : 190) * request.count};
+    return stages;
   };
   require(issue(generator.stream, {name, planInStream}) == CUDA_SUCCESS,
           CURAND_STATUS_LAUNCH_FAILURE);

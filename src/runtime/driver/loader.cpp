@@ -58,6 +58,12 @@ void* openCpu() {
 void* openChosenLibrary() {
   const char* choice = environmentValue("LOCKSTEP_DEVICE");
   const bool gpuOnly = choice != nullptr && std::strcmp(choice, "gpu") == 0;
+  if (environmentValue("LOCKSTEP_SIMULATE") != nullptr) {
+    if (!gpuOnly) return openCpu();
+    reportFormatted(N_("LOCKSTEP_DEVICE is 'gpu', but only the CPU device can simulate a GPU"));
+    theDriver.status = CUDA_ERROR_NO_DEVICE;
+    return nullptr;
+  }
   if (choice == nullptr || gpuOnly) {
     void* library = openGpu(gpuOnly);
     if (library != nullptr || gpuOnly) return library;

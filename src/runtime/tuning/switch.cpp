@@ -21,7 +21,8 @@ bool isSwitchedOn() {
 }  // namespace
 
 bool tunesCode() {
-  static const bool answer = isSwitchedOn() && !environmentValue("LOCKSTEP_OBSERVER");
+  static const bool answer = isSwitchedOn() && !environmentValue("LOCKSTEP_OBSERVER") &&
+                             !environmentValue("LOCKSTEP_SIMULATE");
   return answer;
 }
 

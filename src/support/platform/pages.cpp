@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <sys/resource.h>
+#include <fstream>
 #include <new>
 
 #include "support/error.h"
@@ -59,6 +61,24 @@ void discardPages(Range range) {
   void* start = pointer(range.begin);
   if (mmap(start, range.bytes, PROT_NONE, kAnonymous | MAP_FIXED, -1, 0) != MAP_FAILED) return;
   madvise(start, range.bytes, MADV_DONTNEED);  // The process has too many mappings.
+}
+
+std::vector<bool> usedPages(Range range) {
+  constexpr uint64_t kPresent = uint64_t{1} << 63;
+  std::vector<uint64_t> entries(range.bytes / pageBytes());
+  std::ifstream("/proc/self/pagemap")
+      .seekg(range.begin / pageBytes() * sizeof(uint64_t))
+      .read(reinterpret_cast<char*>(entries.data()), entries.size() * sizeof(uint64_t));
+  std::vector<bool> used;
+  used.reserve(entries.size());
+  for (const uint64_t entry : entries) used.push_back((entry & kPresent) != 0);
+  return used;
+}
+
+uint64_t pageFaultCount() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_minflt;
 }
 
 bool mapTwice(Range first, Range second) try {

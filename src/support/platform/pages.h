@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "support/bits.h"
 
@@ -62,6 +63,15 @@ inline void preferHugePages(Range range, bool prefers = true) {
           prefers ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 inline void avoidHugePages(Range range) { preferHugePages(range, false); }
+/// Of pages that are mapped twice. This view forgets that it has used them, but not their contents.
+inline void forgetUse(Range range) {
+  madvise(reinterpret_cast<void*>(range.begin), range.bytes, MADV_DONTNEED);
+}
+/// For each page, whether this view has used it since.
+std::vector<bool> usedPages(Range range);
+/// Grows when the program first uses a page.
+uint64_t pageFaultCount();
+
 /// Puts the same new, closed pages at two ranges of one size.
 bool mapTwice(Range first, Range second);
 

@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <sys/resource.h>
 #include <filesystem>
 
 namespace lockstep {
@@ -15,6 +16,12 @@ bool isMainThread() { return syscall(SYS_gettid) == getpid(); }
 size_t threadsOfProcess() {
   std::error_code error;
   return std::distance(std::filesystem::directory_iterator("/proc/self/task", error), {});
+}
+
+uint64_t sleepsOfThisThread() {
+  rusage usage{};
+  getrusage(RUSAGE_THREAD, &usage);
+  return usage.ru_nvcsw;
 }
 
 void nameThisThread(const char* name) { pthread_setname_np(pthread_self(), name); }

@@ -10,6 +10,8 @@ namespace lockstep {
 
 bool isMainThread();
 size_t threadsOfProcess();
+/// How often this thread has waited for something, as against being put aside.
+uint64_t sleepsOfThisThread();
 /// For debuggers and `top`.
 void nameThisThread(const char* name);
 /// Slow on the main thread. 0 if it is unknown.

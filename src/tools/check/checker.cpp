@@ -39,6 +39,7 @@ class Checker final : public device::Observer {
   /// really wait for each other, wherever they are in the code.
   explicit Checker(device::Hardware& hardware)
       : Observer({.usesOneSeat = true,
+                  .ownsTerminal = true,
                   .forcesGeneralSchedule = true,
                   .explainsRefusals = true,
                   .isolatesAllocations = true,

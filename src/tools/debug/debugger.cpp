@@ -22,7 +22,9 @@ constexpr uint64_t kPausesInStep = 1 << 20;
 
 class Debugger final : public device::Debugger {
  public:
-  Debugger() : device::Debugger({.usesOneSeat = true, .viewDeviceMemory = addToDeviceView}) {}
+  Debugger()
+      : device::Debugger(
+            {.usesOneSeat = true, .ownsTerminal = true, .viewDeviceMemory = addToDeviceView}) {}
 
  private:
   std::shared_ptr<const jit::LinkedKernel> load(const device::Function& function,

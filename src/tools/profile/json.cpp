@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -47,11 +48,39 @@ void fields(Access& access, auto field) {
   field("example_cost", access.exampleCost);
 }
 
+void fields(Limits& limits, auto field) {
+  for (size_t i = 0; i < std::size(kLimitKeys); ++i) field(kLimitKeys[i], limits.microseconds[i]);
+}
+
+void fields(Limits& limits, double& microseconds, auto field) {
+  field(kTimeKey, microseconds);
+  std::string binding = kLimitKeys[static_cast<size_t>(limits.binding())];
+  field("bound_by", binding);
+  field("limits", limits);
+}
+
 void fields(Shape& shape, auto field) {
   field("threads_per_block", shape.threads);
   field("dynamic_shared_bytes", shape.dynamicSharedBytes);
   field("launches", shape.launches);
   field("blocks", shape.blocks);
+  field("instructions", shape.instructions);
+  fields(shape.limits, shape.microseconds, field);
+}
+
+void fields(Launch& launch, auto field) {
+  field("number", launch.number);
+  field("grid", launch.grid);
+  field("block", launch.block);
+  field("dynamic_shared_bytes", launch.dynamicSharedBytes);
+  double microseconds = launch.limits.total();
+  fields(launch.limits, microseconds, field);
+  field("l2_read_sectors", launch.estimates.l2ReadSectors);
+  field("l2_hit_percent", launch.estimates.l2HitPercent);
+  field("distinct_bytes_read", launch.estimates.readBytes);
+  field("distinct_bytes_written", launch.estimates.writtenBytes);
+  field("occupancy_percent", launch.estimates.occupancyPercent);
+  field("counts", launch.counts);
 }
 
 void fields(Reuse& reuse, auto field) {
@@ -67,6 +96,8 @@ void fields(Kernel& kernel, auto field) {
   fields(kernel.place, field);
   uint64_t launches = kernel.launches();
   field("launches", launches);
+  double microseconds = kernel.microseconds();
+  field(kTimeKey, microseconds);
   fields(kernel.counts, field);
   field("theoretical_occupancy_percent", kernel.occupancy.percent);
   field("blocks_per_multiprocessor", kernel.occupancy.blocksPerProcessor);
@@ -76,6 +107,7 @@ void fields(Kernel& kernel, auto field) {
   field("static_shared_bytes", kernel.staticSharedBytes);
   field("local_bytes", kernel.localBytes);
   field("shapes", kernel.shapes);
+  field("first_launches", kernel.firstLaunches);
   field("sampled_block", kernel.reuse);
   field("lines", kernel.lines);
   field("accesses", kernel.accesses);
@@ -86,6 +118,7 @@ void fields(Call& call, auto field) {
   field("name", call.name);
   field("stream", call.stream);
   field("blocking", call.blocking);
+  field("pageable", call.pageable);
   field("callers", call.callers);
   field("count", call.count);
   field("bytes", call.bytes);
@@ -93,6 +126,7 @@ void fields(Call& call, auto field) {
   field("unchanged_count", call.unchangedCount);
   field("unchanged_bytes", call.unchangedBytes);
   field("measured_microseconds", call.microseconds);
+  field(kTimeKey, call.predictedMicroseconds);
 }
 
 void fields(Timeline& timeline, auto field) {
@@ -107,6 +141,7 @@ void fields(Advice& advice, auto field) {
   fields(advice.place, field);
   field("evidence", advice.evidence);
   field("change", advice.change);
+  field("saved_microseconds", advice.savedMicroseconds);
   field("gain", advice.gain);
 }
 
@@ -138,8 +173,10 @@ Json write(const T& value) {
   } else if constexpr (std::is_enum_v<T>) {
     return namesOf(value)[static_cast<size_t>(value)];
   } else if constexpr (std::is_same_v<T, Event>) {
-    if (value.start == 0 && value.duration == 0) return {value.call, value.bytes};
-    return {value.call, value.bytes, value.start, value.duration};
+    const auto inNanoseconds = [](double microseconds) {
+      return std::round(microseconds * 1e3) / 1e3;
+    };
+    return {value.call, value.bytes, inNanoseconds(value.start), inNanoseconds(value.duration)};
   } else if constexpr (List<T>) {
     Json list = Json::array();
     for (const auto& element : value) list.push_back(write(element));
@@ -203,6 +240,10 @@ Report parseReport(const std::string& text) {
       report.missingKeys.emplace_back(key);
     }
   }
+  // An earlier release predicted no times.
+  const auto isTimed = [](const Call& call) { return call.predictedMicroseconds > 0; };
+  if (std::ranges::none_of(report.timeline.calls, isTimed))
+    report.missingKeys.emplace_back(kTimeKey);
   return report;
 }
 
@@ -229,7 +270,7 @@ void submit(const Report& part, std::string_view recorder) {
 }
 
 std::string toPageJson(const Report& report, const Texts& sources, const Texts& messages) {
-  const Gpu gpu = gpuNamed(report.gpu);
+  const Gpu gpu = {gpus::named(report.gpu)};
   Json json = withHeader(report);
   json["sources"] = sources;
   json["messages"] = messages;
@@ -238,9 +279,13 @@ std::string toPageJson(const Report& report, const Texts& sources, const Texts& 
 #include "tools/profile/counters.def"
 #undef COUNTER
   json["peak"] = {{"name", gpu.title},
-                  {"operations", gpu.operationsPerSecond},
-                  {"bytes", gpu.memoryBytesPerSecond}};
+                  {"operations", gpu.operationsPerSecond()},
+                  {"bytes", gpu.memoryBytesPerSecond()}};
+#define LIMIT(name, key, title) json["limits"][key] = translated(title);
+#include "tools/profile/limits.def"
+#undef LIMIT
   for (size_t i = 0; i < report.kernels.size(); ++i) {
+    json["kernels"][i].erase("first_launches");
     const std::vector<Line>& lines = report.kernels[i].lines;
     for (size_t j = 0; j < lines.size(); ++j) {
       json["kernels"][i]["lines"][j]["heat"] = gpu.costOf(lines[j].counts);
@@ -257,11 +302,12 @@ std::string toChromeTrace(const Report& report) {
     return toText(
         {{"ph", "M"}, {"name", what}, {"pid", 1}, {"tid", track}, {"args", {{"name", title}}}});
   };
-  text += name("process_name", 0, measured ? timeline.measuredOn : tr("order of calls, not time"));
+  text +=
+      name("process_name", 0,
+           measured ? timeline.measuredOn : tr("{0}, predicted", gpus::named(report.gpu).title));
 
   std::set<uint32_t> tracks;
-  for (size_t step = 0; step < timeline.events.size(); ++step) {
-    const Event& event = timeline.events[step];
+  for (const Event& event : timeline.events) {
     const Call& call = timeline.calls.at(event.call);
     const bool onHost = call.action == Action::Wait && call.blocking;
     const uint32_t track = onHost ? 1 : call.stream + 2;
@@ -275,8 +321,8 @@ std::string toChromeTrace(const Report& report) {
                           {"cat", write(call.action)},
                           {"pid", 1},
                           {"tid", track},
-                          {"ts", measured ? event.start : static_cast<double>(step)},
-                          {"dur", measured ? event.duration : 1.0},
+                          {"ts", event.start},
+                          {"dur", event.duration},
                           {"args", details}});
   }
   return text + "]}\n";

@@ -14,6 +14,8 @@ using Texts = std::map<std::string, std::string>;
 /// Raise this when a key changes its meaning or goes. A new key needs no new version.
 constexpr int kFormatVersion = 1;
 
+constexpr const char* kTimeKey = "predicted_microseconds";
+
 std::string toJson(const Report& report);
 
 /// Throws UserError for a file that is no report, or one of a later format.
@@ -21,6 +23,9 @@ Report readReport(const std::filesystem::path& file);
 
 /// Names the folder in which each profiled process leaves its part of the report.
 constexpr const char* kFolderVariable = "LOCKSTEP_PROFILE";
+
+/// Names the GPU for which they predict times.
+constexpr const char* kGpuVariable = "LOCKSTEP_PROFILE_GPU";
 
 /// Leaves `part` where `lockstep profile` collects it. A failure is reported, not thrown.
 void submit(const Report& part, std::string_view recorder);

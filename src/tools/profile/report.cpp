@@ -52,6 +52,21 @@ uint64_t Counts::operations() const {
          (*this)[Counter::DoubleOperations];
 }
 
+Shape& Shape::operator+=(const Shape& more) {
+  launches += more.launches;
+  blocks += more.blocks;
+  instructions += more.instructions;
+  microseconds += more.microseconds;
+  limits += more.limits;
+  return *this;
+}
+
+double Kernel::microseconds() const {
+  double total = 0;
+  for (const Shape& shape : shapes) total += shape.microseconds;
+  return total;
+}
+
 uint64_t Kernel::launches() const {
   uint64_t total = 0;
   for (const Shape& shape : shapes) total += shape.launches;
@@ -71,11 +86,9 @@ Shape Kernel::mainShape() const {
 
 void consolidate(Kernel& kernel) {
   combine(
-      kernel.shapes, [](const Shape& s) { return std::pair(s.threads, s.dynamicSharedBytes); },
-      [](Shape& sum, const Shape& more) {
-        sum.launches += more.launches;
-        sum.blocks += more.blocks;
-      });
+      kernel.shapes,
+      [](const Shape& s) { return std::tuple(s.threads, s.dynamicSharedBytes, s.gridSize()); },
+      [](Shape& sum, const Shape& more) { sum += more; });
   combine(
       kernel.lines, [](const Line& line) { return line.place; },
       [](Line& sum, const Line& more) { sum.counts += more.counts; });
@@ -104,6 +117,7 @@ void merge(Report& whole, const Report& part) {
       continue;
     }
     extend(same->shapes, kernel.shapes);
+    extend(same->firstLaunches, kernel.firstLaunches);
     extend(same->lines, kernel.lines);
     extend(same->accesses, kernel.accesses);
     if (kernel.reuse.reads > same->reuse.reads) same->reuse = kernel.reuse;

@@ -7,6 +7,7 @@
 #include <map>
 #include <string>
 #include <vector>
+#include "tools/profile/limits.h"
 
 namespace lockstep::profile {
 
@@ -70,14 +71,38 @@ struct Access {
   uint32_t exampleCost = 0;
 };
 
-/// The launches of a kernel that have one block size and one amount of dynamic shared memory.
+/// The launches of a kernel that have one size of grid and of block, and one amount of dynamic
+/// shared memory.
 struct Shape {
   uint32_t threads = 0;
   uint32_t dynamicSharedBytes = 0;
   uint64_t launches = 0;
-  uint64_t blocks = 0;  ///< In all.
+  // The rest are sums.
+  uint64_t blocks = 0;
+  uint64_t instructions = 0;
+  double microseconds = 0;
+  Limits limits;
 
   uint32_t warpsPerBlock() const { return (threads + 31) / 32; }
+  uint64_t gridSize() const { return launches != 0 ? blocks / launches : 0; }
+  Shape& operator+=(const Shape& more);
+};
+
+/// What the model of time makes of a launch, beside its time.
+struct Estimates {
+  double l2ReadSectors = 0;
+  double l2HitPercent = 0;
+  double readBytes = 0, writtenBytes = 0;  ///< Of global memory, each counted once.
+  double occupancyPercent = 0;             ///< Of the multiprocessors that have a block.
+};
+
+struct Launch {
+  uint64_t number = 0;  ///< Among all of its process, from 0.
+  std::vector<uint32_t> grid, block;
+  uint32_t dynamicSharedBytes = 0;
+  Counts counts;
+  Limits limits;
+  Estimates estimates;
 };
 
 /// The global loads of one sampled block.
@@ -95,6 +120,9 @@ struct Occupancy {
 };
 
 struct Kernel {
+  /// Later launches are left out, but still add to the totals.
+  static constexpr size_t kMaxLaunches = 1000;
+
   std::string name;  ///< As written, without its parameters unless it is overloaded.
   std::string symbol;
   Place place;
@@ -103,6 +131,7 @@ struct Kernel {
   uint64_t staticSharedBytes = 0;
   uint64_t localBytes = 0;
   std::vector<Shape> shapes;
+  std::vector<Launch> firstLaunches;
   Counts counts;
   std::vector<Line> lines;
   std::vector<Access> accesses;
@@ -111,6 +140,7 @@ struct Kernel {
 
   uint64_t launches() const;
   uint64_t warps() const;
+  double microseconds() const;
   /// The shape that ran the most threads.
   Shape mainShape() const;
 };
@@ -127,21 +157,24 @@ struct Call {
   std::string name;
   uint32_t stream = 0;  ///< 0 is the default stream; the others count up in order of first use.
   bool blocking = false;
+  bool pageable = false;       ///< A copy's side on the host is not pinned.
   std::vector<Place> callers;  ///< The innermost first.
   uint64_t count = 0;
   uint64_t bytes = 0;
   uint64_t writtenBytes = 0;    ///< The part of `bytes` that a library's calls wrote.
   uint64_t unchangedCount = 0;  ///< Copies whose target held the same bytes already.
   uint64_t unchangedBytes = 0;
-  double microseconds = 0;
+  double microseconds = 0;  ///< Measured.
+  double predictedMicroseconds = 0;
 
+  double time() const { return microseconds + predictedMicroseconds; }
   Place place() const { return callers.empty() ? Place{} : callers.front(); }
 };
 
 struct Event {
   uint32_t call = 0;  ///< Into Timeline::calls.
   uint64_t bytes = 0;
-  double start = 0;  ///< Microseconds, like the duration. Both are 0 unless measured.
+  double start = 0;  ///< Microseconds, like the duration. Both are 0 in an earlier release's.
   double duration = 0;
 };
 
@@ -149,7 +182,7 @@ struct Timeline {
   /// Later events are left out, but still add to their call's totals.
   static constexpr size_t kMaxEvents = 1'000'000;
 
-  std::string measuredOn;  ///< The real GPU. Without one, events have only an order.
+  std::string measuredOn;  ///< The real GPU. Without one, times are predicted.
   std::vector<Call> calls;
   std::vector<Event> events;
 };
@@ -160,7 +193,8 @@ struct Advice {
   Place place;
   std::string evidence;
   std::string change;
-  double gain = 0;  ///< A share of the program's modelled cost, which serves only to rank.
+  double savedMicroseconds = 0;  ///< Predicted.
+  double gain = 0;               ///< The same, as a share of the time of all kernels and copies.
 };
 
 struct Report {

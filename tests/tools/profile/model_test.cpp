@@ -81,7 +81,7 @@ TEST(DistinctLanes, AreThoseThatASetTakes) {
 TEST(Occupancy, NamesItsLimit) {
   const auto expect = [](const char* gpu, Shape shape, uint32_t registers, double percent,
                          const char* limit) {
-    const Occupancy occupancy = gpuNamed(gpu).occupancy(shape, registers, 0);
+    const Occupancy occupancy = Gpu{gpus::named(gpu)}.occupancy(shape, registers, 0);
     EXPECT_NEAR(occupancy.percent, percent, 0.01) << gpu << ' ' << limit;
     EXPECT_EQ(occupancy.limit, limit);
   };

@@ -24,14 +24,15 @@ LaneLayout tile(abi::Dim3 block, unsigned lanes, bool transposed = false) {
 
 }  // namespace
 
-bool needsWholeWarps(Function& region) {
-  return any_of(instructions(region), [](Instruction& instruction) {
-    const auto marker = markerOf(&instruction);
-    // Code that relies on a warp's lanes advancing together says so with `volatile`.
-    return meetsWarp(instruction) || lower::isWarpService(&instruction) ||
-           marker == Marker::ActiveLanes || marker == Marker::Peek || marker == Marker::Routine ||
-           (isa<LoadInst, StoreInst>(instruction) && instruction.isVolatile());
-  });
+bool needsWholeWarps(Function& region, const Settings& settings) {
+  return settings.runsWholeWarps || any_of(instructions(region), [](Instruction& instruction) {
+           const auto marker = markerOf(&instruction);
+           // Code that relies on a warp's lanes advancing together says so with `volatile`.
+           return meetsWarp(instruction) || lower::isWarpService(&instruction) ||
+                  marker == Marker::ActiveLanes || marker == Marker::Peek ||
+                  marker == Marker::Routine ||
+                  (isa<LoadInst, StoreInst>(instruction) && instruction.isVolatile());
+         });
 }
 
 LaneLayout chooseLayout(Function& region, Compilation& compilation) {
@@ -78,7 +79,7 @@ LaneLayout chooseLayout(Function& region, Compilation& compilation) {
 
 LaneLayout chooseLayoutWithinWarp(Function& region, const Compilation& compilation) {
   const LaneLayout warp = LaneLayout::warps(alignTo(compilation.threads(), abi::kWarpSize));
-  if (needsWholeWarps(region)) return warp;
+  if (needsWholeWarps(region, compilation.settings)) return warp;
   const auto part = [&](unsigned lanes) { return LaneLayout{warp.block, lanes, lanes}; };
   if (compilation.settings.lanes != 0)
     return part(std::min(compilation.settings.lanes, warp.lanes));

@@ -8,7 +8,7 @@
 namespace lockstep::simd {
 
 /// Whether the region's lanes work together, so that a chunk must be exactly a warp.
-bool needsWholeWarps(Function& region);
+bool needsWholeWarps(Function& region, const Settings& settings);
 
 /// `region` must be in canonical form, with its threads numbered in tiles.
 LaneLayout chooseLayout(Function& region, Compilation& compilation);

@@ -116,7 +116,7 @@ class VectorSchedule {
             builder.CreateLoad(builder.getInt32Ty(), threadElement(builder, *regions_.aliveFlags)));
       });
     }
-    const bool inWarps = needsWholeWarps(region);
+    const bool inWarps = needsWholeWarps(region, compilation_.settings);
     inWarps ? numberThreadsInOneDimension(region, block) : numberThreadsInTiles(region, block);
     canonicalise(region);
     const LaneLayout layout =

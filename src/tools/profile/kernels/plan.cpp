@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ptx/matrix_shape.h"
+#include "ptx/special_registers.h"
 #include "support/library_files.h"
 #include "tools/profile/model/merging.h"
 #include "tools/profile/model/operands.h"
@@ -135,6 +136,10 @@ void addInstruction(Counts& counts, const Instruction& instruction) {
   ++counts[Counter::ThreadInstructions];
   ++counts[classOf(mnemonic)];
   counts[Counter::Branches] += isConditionalBranch(instruction);
+  counts[Counter::Barriers] += mnemonic.form->kind == Kind::Barrier;
+  counts[Counter::Narrowings] += mnemonic.opcode == Opcode::Cvt &&
+                                 mnemonic.types[0] == ptx::Type::F32 &&
+                                 mnemonic.types[1] == ptx::Type::F64;
   addOperations(counts, mnemonic);
   addFixedRequests(counts, instruction);
 }
@@ -188,14 +193,6 @@ uint32_t splitWords(const Instruction& instruction, const std::vector<bool>& isR
   return std::popcount(words) == 2 && words != 0b0011 && words != 0b1100 ? words : 0;
 }
 
-/// Whether each warp that comes to this access makes exactly one request, with all its lanes.
-bool makesOneRequest(const Instruction& instruction) {
-  const ptx::Mnemonic& mnemonic = *instruction.mnemonic;
-  const bool isPlain = mnemonic.opcode == Opcode::St || mnemonic.form->kind == Kind::Atomic ||
-                       (mnemonic.opcode == Opcode::Ld && mnemonic.vectorLength < 4);
-  return isPlain && !instruction.guard && mnemonic.space != ptx::Space::Generic;
-}
-
 void addFunction(Plan& plan, const ptx::Function& function, const ptx::KernelLayout& layout,
                  const Locator& locator) {
   const MergedAccesses merged = findMergedAccesses(function, layout);
@@ -205,8 +202,8 @@ void addFunction(Plan& plan, const ptx::Function& function, const ptx::KernelLay
   const Instruction* last = nullptr;
   const auto endRun = [&] {
     if (last == nullptr) return;
-    if (isConditionalBranch(*last)) run.countedBy.reset();
-    if (!run.countedBy) plan.runEndingAt[last] = plan.runs.size();
+    plan.runEndingAt[last] = plan.runs.size();
+    run.function = &function;
     last = nullptr;
     plan.runs.push_back(std::exchange(run, {}));
   };
@@ -215,6 +212,7 @@ void addFunction(Plan& plan, const ptx::Function& function, const ptx::KernelLay
     if (targets.contains(statement)) endRun();
     const auto* instruction = std::get_if<Instruction>(&statement);
     if (instruction == nullptr || instruction->mnemonic->form == nullptr) continue;
+    run.instructions.push_back(instruction);
     const auto merge = merged.find(instruction);
     if (merge != merged.end() && merge->second.bytes == 0) continue;
 
@@ -224,17 +222,26 @@ void addFunction(Plan& plan, const ptx::Function& function, const ptx::KernelLay
     run.end = place;
     last = instruction;
     if (const auto operation = operationOf(*instruction, isRead)) {
-      if (makesOneRequest(*instruction)) run.countedBy = plan.accesses.size();
       plan.accessAt[instruction] = plan.accesses.size();
       plan.accesses.push_back({place, column, merge != merged.end() ? merge->second.bytes : 0,
                                splitWords(*instruction, isRead), *operation});
     }
-    if (mnemonic.form->kind == Kind::Control) endRun();
+    // A warp's clock must be up to date when it is compared or read.
+    const Kind kind = mnemonic.form->kind;
+    if (kind == Kind::Control || kind == Kind::Barrier || readsClock(*instruction)) endRun();
   }
   endRun();
 }
 
 }  // namespace
+
+bool readsClock(const Instruction& instruction) {
+  return std::ranges::any_of(instruction.operands, [](const ptx::Operand& operand) {
+    if (operand.kind != ptx::Operand::Kind::Special) return false;
+    const ptx::Special meaning = ptx::kSpecialRegisters[operand.index].meaning;
+    return meaning == ptx::Special::Clock || meaning == ptx::Special::Timer;
+  });
+}
 
 Plan::Plan(const ptx::Module& module, const ptx::KernelLayout& layout) {
   Locator locator(module);

@@ -17,8 +17,8 @@ struct Plan {
     /// For a warp with one lane.
     std::map<Place, Counts> counts;
     Place end;
-    /// An access that all its lanes make, if it therefore needs no hook of its own.
-    std::optional<uint32_t> countedBy;
+    const ptx::Function* function = nullptr;
+    std::vector<const ptx::Instruction*> instructions;
   };
 
   struct AccessSite {
@@ -36,6 +36,9 @@ struct Plan {
   std::vector<AccessSite> accesses;
   std::unordered_map<const ptx::Instruction*, uint32_t> runEndingAt, accessAt;
 };
+
+/// Whether it reads the cycles or the nanoseconds.
+bool readsClock(const ptx::Instruction& instruction);
 
 /// The counters that grow with a warp's active lanes. The others grow by one for the warp.
 constexpr Counter kCountersOfLanes[] = {Counter::ThreadInstructions, Counter::HalfOperations,

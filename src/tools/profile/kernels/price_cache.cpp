@@ -18,8 +18,14 @@ Request ShapedRequest::expanded() const {
   return request;
 }
 
-const Price& PriceCache::of(const ShapedRequest& request, uint64_t key) {
-  Entry& entry = entries_[key >> (64 - kIndexBits)];
+const Price& cachedPriceOf(const ShapedRequest& request, uint64_t key) {
+  constexpr uint32_t kIndexBits = 10;
+  struct Entry {
+    uint64_t key = 0;
+    Price price;
+  };
+  thread_local std::array<Entry, 1 << kIndexBits> entries;
+  Entry& entry = entries[key >> (64 - kIndexBits)];
   if (entry.key != key) entry = {key, priceOf(request.expanded())};
   return entry.price;
 }

@@ -45,19 +45,7 @@ struct ShapedRequest {
   }
 };
 
-class PriceCache {
- public:
-  const Price& of(const ShapedRequest& request, uint64_t key);
-
- private:
-  static constexpr uint32_t kIndexBits = 10;
-
-  struct Entry {
-    uint64_t key = 0;
-    Price price;
-  };
-
-  std::array<Entry, 1 << kIndexBits> entries_;
-};
+/// It lasts until the thread's next call.
+const Price& cachedPriceOf(const ShapedRequest& request, uint64_t key);
 
 }  // namespace lockstep::profile

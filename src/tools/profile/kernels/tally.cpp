@@ -17,7 +17,7 @@ void Tally::countAccess(uint32_t site, const ShapedRequest& request, uint64_t ke
                         const Price& price) {
   Repeats& repeats = repeatsLike(site, request);
   settle(site, repeats);
-  repeats = {key, 1, price, request.kind.memory, request.lanes};
+  repeats = {key, 1, price, request.kind.memory};
   AccessTally& tally = accesses_[site][static_cast<size_t>(repeats.memory)];
   if (price.cost > tally.exampleCost) keepExample(tally, request, price);
 }
@@ -26,7 +26,6 @@ void Tally::settle(uint32_t site, Repeats& repeats) {
   AccessTally& tally = accesses_[site][static_cast<size_t>(repeats.memory)];
   const uint64_t count = std::exchange(repeats.count, 0);
   tally.requests += count;
-  tally.lanes += count * std::popcount(repeats.lanes);
   tally.cost += count * repeats.price.cost;
   tally.leastCost += count * repeats.price.leastCost;
   tally.addresses += count * repeats.price.addresses;
@@ -35,7 +34,6 @@ void Tally::settle(uint32_t site, Repeats& repeats) {
 }
 
 void Tally::keepExample(AccessTally& tally, const ShapedRequest& shaped, const Price& price) {
-  constexpr uint64_t kLineBytes = 128;
   const Request request = shaped.expanded();
   uint64_t lowest = UINT64_MAX;
   for (const uint32_t lane : SetBits(request.lanes))
@@ -89,25 +87,47 @@ Counts Tally::countsOf(const AccessTally& tally) {
   return counts;
 }
 
-Tally::RunTally Tally::tallyOf(size_t run) const {
-  const std::optional<uint32_t> site = plan_.runs[run].countedBy;
-  if (!site) return runs_[run];
-  const AccessTally tally = std::ranges::max(accesses_[*site], {}, &AccessTally::requests);
-  return {tally.requests, tally.lanes};
+Counts Tally::countsOf(const Counts& once, const RunTally& tally) {
+  Counts counts = once;
+  for (uint64_t& value : counts.values) value *= tally.warps;
+  for (const Counter counter : kCountersOfLanes) counts[counter] = once[counter] * tally.lanes;
+  return counts;
 }
 
-void Tally::addTo(Kernel& kernel) {
-  for (size_t site = 0; site < repeats_.size(); ++site) {
-    for (Repeats& repeats : repeats_[site]) settle(site, repeats);
+Counts Tally::moveTo(Tally& whole) {
+  Counts total;
+  for (size_t run = 0; run < runs_.size(); ++run) {
+    const RunTally& part = runs_[run];
+    if (part.warps == 0) continue;
+    RunTally& sum = whole.runs_[run];
+    sum = {sum.warps + part.warps, sum.lanes + part.lanes, sum.divergent + part.divergent};
+    for (const auto& [place, once] : plan_.runs[run].counts) total += countsOf(once, part);
+    total[Counter::DivergentBranches] += part.divergent;
   }
+  for (size_t site = 0; site < accesses_.size(); ++site) {
+    for (Repeats& repeats : repeats_[site]) settle(site, repeats);
+    for (size_t memory = 0; memory < accesses_[site].size(); ++memory) {
+      AccessTally &part = accesses_[site][memory], &sum = whole.accesses_[site][memory];
+      if (part.requests == 0) continue;
+      total += countsOf(part);
+      if (part.exampleCost > sum.exampleCost) std::swap(part, sum);
+      for (const auto member :
+           {&AccessTally::requests, &AccessTally::cost, &AccessTally::leastCost,
+            &AccessTally::addresses, &AccessTally::collisions, &AccessTally::loadCost}) {
+        sum.*member += part.*member;
+      }
+    }
+  }
+  return total;
+}
+
+void Tally::addTo(Kernel& kernel) const {
   for (size_t index = 0; index < runs_.size(); ++index) {
-    const RunTally tally = tallyOf(index);
+    const RunTally& tally = runs_[index];
     if (tally.warps == 0) continue;
     const Plan::Run& run = plan_.runs[index];
     for (const auto& [place, once] : run.counts) {
-      Counts counts = once;
-      for (uint64_t& value : counts.values) value *= tally.warps;
-      for (const Counter counter : kCountersOfLanes) counts[counter] = once[counter] * tally.lanes;
+      Counts counts = countsOf(once, tally);
       if (place == run.end) counts[Counter::DivergentBranches] = tally.divergent;
       kernel.lines.push_back({place, counts});
     }

@@ -1,4 +1,5 @@
-// What one worker has counted for one kernel. Its size depends on the kernel's code alone.
+// What one worker has counted for one launch, or the sum for a kernel. Its size depends on the
+// kernel's code alone.
 #pragma once
 
 #include <bit>
@@ -29,8 +30,10 @@ class Tally {
 
   void countAccess(uint32_t site, const ShapedRequest& request, uint64_t key, const Price& price);
 
-  /// Appends its lines and accesses, which then need consolidating.
-  void addTo(Kernel& kernel);
+  /// Moves its counts to the other, and returns their sum.
+  Counts moveTo(Tally& whole);
+  /// Appends the lines and accesses that were moved here. They then need consolidating.
+  void addTo(Kernel& kernel) const;
 
  private:
   struct RunTally {
@@ -45,11 +48,10 @@ class Tally {
     uint64_t count = 0;
     Price price;
     Memory memory = Memory::Global;
-    uint32_t lanes = 0;
   };
 
   struct AccessTally {
-    uint64_t requests = 0, lanes = 0;
+    uint64_t requests = 0;
     uint64_t cost = 0, leastCost = 0, addresses = 0, collisions = 0, loadCost = 0;  ///< See Price.
     uint32_t exampleCost = 0;
     RequestKind kind;
@@ -62,9 +64,9 @@ class Tally {
   }
 
   void settle(uint32_t site, Repeats& repeats);
-  RunTally tallyOf(size_t run) const;
   static void keepExample(AccessTally& tally, const ShapedRequest& request, const Price& price);
   static Counts countsOf(const AccessTally& tally);
+  static Counts countsOf(const Counts& once, const RunTally& tally);
 
   const Plan& plan_;
   std::vector<RunTally> runs_;

@@ -5,15 +5,12 @@
 #include "gpus/model.h"
 #include "ptx/analysis/register_estimate.h"
 #include "support/bits.h"
-#include "support/error.h"
 #include "support/language.h"
-#include "support/text.h"
 
 namespace lockstep::profile {
 namespace {
 
 constexpr uint32_t kTexelsPerStep = 4;
-constexpr double kSecondsToStartCopy = 5e-6;
 
 }  // namespace
 
@@ -32,10 +29,6 @@ Occupancy Gpu::occupancy(const Shape& shape, uint32_t registers, uint64_t static
   return {100.0 * blocks * warps / maxWarps, static_cast<uint32_t>(blocks), limit};
 }
 
-double Gpu::costOfCopies(double count, double bytes) const {
-  return count * kSecondsToStartCopy + bytes / busBytesPerSecond;
-}
-
 double Gpu::costOf(const Counts& counts) const {
   using enum Counter;
   // A constant at one address is an operand, and costs nothing beyond its instruction.
@@ -43,15 +36,6 @@ double Gpu::costOf(const Counts& counts) const {
                          counts[Texels] / kTexelsPerStep + counts.sharedWavefronts();
   return costOfInstructions(counts[Instructions]) + costOfWavefronts(steps) +
          costOfSectors(counts.globalSectors() + counts.localSectors() + counts[AtomicSectors]);
-}
-
-Gpu gpuNamed(std::string_view name) {
-  Strings names;
-  for (const gpus::Model& gpu : gpus::kModels) {
-    if (name == gpu.name) return {gpu};
-    names.emplace_back(gpu.name);
-  }
-  throw UserError(tr("unknown GPU '{0}'; choose from {1}", name, join(names, ", ")));
 }
 
 }  // namespace lockstep::profile

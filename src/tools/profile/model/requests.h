@@ -9,7 +9,7 @@
 
 namespace lockstep::profile {
 
-constexpr uint32_t kSectorBytes = 32;
+constexpr uint32_t kSectorBytes = 32, kLineBytes = 128;
 constexpr uint32_t kAllLanes = UINT32_MAX;
 
 enum class Operation : uint8_t {

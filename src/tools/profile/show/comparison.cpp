@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "support/language.h"
+#include "tools/profile/json.h"
 #include "tools/profile/show/views.h"
 #include "tools/profile/show/words.h"
 
@@ -21,6 +22,9 @@ Figures figuresOf(const Kernel& kernel, const Strings& leftOut) {
       {tr("launches"), kernel.launches()},
       {labelOf("theoretical_occupancy_percent", N_("occupancy")), kernel.occupancy.percent},
       {labelOf("estimated_registers", N_("registers (estimated)")), kernel.estimatedRegisters}};
+  if (std::ranges::count(leftOut, kTimeKey) == 0)
+    figures.insert(figures.begin(),
+                   {labelOf(kTimeKey, N_("predicted microseconds")), kernel.microseconds()});
   const auto add = [&](Counter counter, const char* key, const char* title) {
     if (std::ranges::count(leftOut, key) == 0)
       figures.emplace_back(labelOf(key, title), kernel.counts[counter]);
@@ -31,7 +35,7 @@ Figures figuresOf(const Kernel& kernel, const Strings& leftOut) {
   return figures;
 }
 
-Figures figuresOf(const Timeline& timeline) {
+Figures figuresOf(const Timeline& timeline, const Strings& leftOut) {
   const auto total = [&](Action action, auto member) {
     double sum = 0;
     for (const Call& call : timeline.calls) sum += call.action == action ? call.*member : 0;
@@ -43,14 +47,19 @@ Figures figuresOf(const Timeline& timeline) {
           {tr("bytes to the host"), total(Action::ToHost, &Call::bytes)},
           {tr("launches"), total(Action::Launch, &Call::count)},
           {tr("waits"), total(Action::Wait, &Call::count)},
-          {tr("measured microseconds in kernels"), total(Action::Launch, &Call::microseconds)}};
+          {tr("measured microseconds in kernels"), total(Action::Launch, &Call::microseconds)},
+          {tr("predicted microseconds in copies"),
+           std::ranges::count(leftOut, kTimeKey) != 0
+               ? 0
+               : total(Action::ToDevice, &Call::predictedMicroseconds) +
+                     total(Action::ToHost, &Call::predictedMicroseconds)}};
 }
 
 std::string section(const std::string& title, const Figures& before, const Figures& after) {
   std::vector<Strings> rows;
   for (size_t i = 0; i < before.size(); ++i) {
     const double was = before[i].second, is = after[i].second;
-    if (was == is) continue;
+    if (decimal(was) == decimal(is)) continue;
     const std::string change =
         was == 0 ? "" : (is > was ? "+" : "-") + decimal(std::abs(is - was) / was * 100) + "%";
     rows.push_back({before[i].first, decimal(was), "->", decimal(is), change});
@@ -68,9 +77,7 @@ std::vector<const Kernel*> kernelsOnlyIn(const Report& report, const Report& oth
 
 std::string titleOf(const Kernel& kernel) { return printable(kernel.name, kLabelWidth); }
 
-std::string compareKernels(const Report& before, const Report& after) {
-  Strings unknown = before.missingKeys;
-  append(unknown, after.missingKeys);
+std::string compareKernels(const Report& before, const Report& after, const Strings& unknown) {
   std::string text;
   for (const Kernel& kernel : before.kernels) {
     const auto twin = std::ranges::find(after.kernels, kernel.name, &Kernel::name);
@@ -102,11 +109,13 @@ std::string adviceOnlyIn(const Report& report, const Report& other, const char* 
 }  // namespace
 
 std::string comparison(const Report& before, const Report& after) {
-  const std::string text =
-      compareKernels(before, after) +
-      section(tr("timeline"), figuresOf(before.timeline), figuresOf(after.timeline)) +
-      adviceOnlyIn(before, after, N_("advice gone: {0} at {1}")) +
-      adviceOnlyIn(after, before, N_("new advice: {0} at {1}"));
+  Strings unknown = before.missingKeys;
+  append(unknown, after.missingKeys);
+  const std::string text = compareKernels(before, after, unknown) +
+                           section(tr("timeline"), figuresOf(before.timeline, unknown),
+                                   figuresOf(after.timeline, unknown)) +
+                           adviceOnlyIn(before, after, N_("advice gone: {0} at {1}")) +
+                           adviceOnlyIn(after, before, N_("new advice: {0} at {1}"));
   const std::string note =
       before.gpu == after.gpu ? "" : tr("These profiles are for different GPUs.") + "\n";
   return note + (text.empty() ? tr("Nothing changed.") + "\n" : text);

@@ -25,6 +25,7 @@ function choosable(node, action) {
 
 const numberFormat = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
 const number = value => (Number.isFinite(value) ? numberFormat.format(value) : "–");
+const duration = microseconds => (microseconds < 1000 ? `${number(microseconds)} µs` : `${number(microseconds / 1000)} ms`);
 const where = place => (place?.line ? `${place.file.split("/").pop()}:${place.line}` : tr("unknown line"));
 const sum = (list, of) => list.reduce((total, each) => total + of(each), 0);
 const heatOf = kernel => sum(kernel.lines, line => line.heat);
@@ -175,6 +176,13 @@ function showKernels(kernels) {
   }
   fill("#kernels", table([tr("kernel"), tr("launches"), tr("sectors"), tr("per request"), tr("bank conflicts"),
                           tr("active lanes"), tr("occupancy")], [...kernelRows.values()]));
+  const shapes = kernels.flatMap(kernel => kernel.shapes.map(shape => ({ kernel, ...shape })))
+    .sort((a, b) => b.predicted_microseconds - a.predicted_microseconds).slice(0, 100);
+  fill("#launches", table([tr("kernel"), tr("blocks x threads"), tr("launches"), tr("each"), tr("bound by")],
+    shapes.map(shape => choosable(row("td", [
+      shape.kernel.name, `${number(shape.blocks / shape.launches)} × ${shape.threads_per_block}`, number(shape.launches),
+      duration(shape.predicted_microseconds / shape.launches), report.limits[shape.bound_by]]),
+    () => showSource(shape.kernel)))));
 }
 
 const followAdvice = advice =>
@@ -184,12 +192,13 @@ function showAdvice() {
   build($("#advice"), {}, report.advice.map(advice => choosable(
     html("li", {}, html("b", {}, advice.kind), " ",
          advice.kernel ? tr("at {0} in {1}", where(advice), advice.kernel) : tr("at {0}", where(advice)),
+         ` (${duration(advice.saved_microseconds)})`,
          html("div", {}, advice.evidence), html("div", { class: "note" }, advice.change)),
     () => followAdvice(advice))));
   if (report.advice.length === 0) $("#advice").replaceWith(html("p", { class: "note" }, tr("No advice.")));
 }
 
-/** No time is known, so each kernel sits on the roof: the most that its intensity allows. */
+/** Each kernel sits on the roof: the most that its intensity allows. */
 function showRoofline(kernels) {
   const { operations, bytes } = report.peak;
   const limit = intensity => Math.min(operations, intensity * bytes);
@@ -231,7 +240,8 @@ function showTimeline({ calls, events, measured_on: measured }) {
   const titleOf = call => (call.action === "launch" ? call.name : tr(call.name));
   const tracks = [...new Set(calls.map(trackOf))].sort().slice(0, 32);
   const rows = calls.map(call => tracks.indexOf(trackOf(call)));
-  const span = i => (measured ? [events[i][2] ?? 0, events[i][3] ?? 0] : [i, 1]);
+  const span = i => events[i].slice(2);
+  const timeOf = call => call.measured_microseconds + call.predicted_microseconds;
   let first = Infinity, last = 0;
   events.forEach((_, i) => {
     first = Math.min(first, span(i)[0]);
@@ -277,25 +287,24 @@ function showTimeline({ calls, events, measured_on: measured }) {
     if (!event) return;
     const call = calls[event[0]];
     $("#event").textContent = tr("{0} at {1}", titleOf(call), where(call.callers[0])) +
-      (event[1] ? `, ${byteSize(event[1])}` : "") + (measured ? `, ${number(event[3])} µs` : "");
+      (event[1] ? `, ${byteSize(event[1])}` : "") + `, ${duration(event[3])}`;
   };
   draw();
 
   $("#event").textContent = measured
     ? tr("{0} events, over {1} ms. Scroll to zoom.", number(events.length), number((last - first) / 1000))
-    : tr("{0} events, in order: without a GPU there are no times. Scroll to zoom.", number(events.length));
-  const heaviest = [...calls].sort((a, b) =>
-    b.measured_microseconds - a.measured_microseconds || b.bytes - a.bytes || b.count - a.count);
-  fill("#calls", table([tr("call"), tr("called from"), tr("stream"), tr("count"), tr("bytes"), ...(measured ? ["µs"] : [])],
+    : tr("{0} events, over a predicted {1} ms. Scroll to zoom.", number(events.length), number((last - first) / 1000));
+  const heaviest = [...calls].sort((a, b) => timeOf(b) - timeOf(a));
+  fill("#calls", table([tr("call"), tr("called from"), tr("stream"), tr("count"), tr("bytes"), "µs"],
     heaviest.slice(0, 200).map(call => row("td", [
       titleOf(call), where(call.callers[0]), `${call.stream}`, number(call.count), call.bytes ? byteSize(call.bytes) : "",
-      ...(measured ? [number(call.measured_microseconds)] : [])]))));
+      number(timeOf(call))]))));
 }
 
-const kernels = [...report.kernels].sort((a, b) => heatOf(b) - heatOf(a));
+const kernels = [...report.kernels].sort((a, b) => b.predicted_microseconds - a.predicted_microseconds);
 document.title = $("h1").textContent = tr("Profile of {0}", report.program);
 document.documentElement.lang = report.language;
-const kHeadings = [tr("Advice, by likely gain"), tr("Kernels"), tr("Roofline"), tr("Timeline"), tr("Source"), tr("Line")];
+const kHeadings = [tr("Advice, by the time that it would save"), tr("Kernels"), tr("Predicted times"), tr("Roofline"), tr("Timeline"), tr("Source"), tr("Line")];
 document.querySelectorAll("h2").forEach((heading, i) => heading.append(kHeadings[i]));
 $("#subtitle").textContent = report.timeline.measured_on
   ? tr("timed on the {0}; counts need the CPU device", report.timeline.measured_on)
@@ -304,7 +313,7 @@ showAdvice();
 showKernels(kernels);
 showRoofline(kernels);
 showTimeline(report.timeline);
-for (const part of kernels.length ? [] : ["#kernels", "#roofline"]) $(part).parentNode.hidden = true;
+for (const part of kernels.length ? [] : ["#kernels", "#launches", "#roofline"]) $(part).parentNode.hidden = true;
 const opening = report.advice.find(advice => advice.kernel) ?? report.advice[0];
 if (opening?.kernel || (opening && kernels.length === 0)) followAdvice(opening);
 else if (kernels.length > 0) showSource(kernels[0]);

@@ -27,6 +27,21 @@ std::string byteSize(uint64_t bytes) {
   return decimal(size) + " GiB";
 }
 
+std::string duration(double microseconds) {
+  if (microseconds < 1e3) return decimal(microseconds) + " us";
+  return microseconds < 1e6 ? decimal(microseconds / 1e3) + " ms"
+                            : decimal(microseconds / 1e6) + " s";
+}
+
+std::string titleOf(Limit limit) {
+  constexpr const char* kTitles[] = {
+#define LIMIT(name, key, title) title,
+#include "tools/profile/limits.def"
+#undef LIMIT
+  };
+  return translated(kTitles[static_cast<size_t>(limit)]);
+}
+
 std::string toText(const Place& place) {
   if (place.line == 0) return tr("unknown line");
   return printable(place.file.substr(place.file.rfind('/') + 1), 32) + ":" +

@@ -1,5 +1,6 @@
 #include "tools/profile/timeline/timeline_recorder.h"
 
+#include <dlfcn.h>
 #include <cstring>
 
 #include "support/demangle.h"
@@ -7,7 +8,7 @@
 namespace lockstep::profile {
 namespace {
 
-constexpr int kMaxFrames = 24;
+constexpr int kMaxFrames = 32;
 constexpr size_t kMaxOutstanding = 4096;
 constexpr size_t kMaxRememberedCopies = 65536;
 /// Smaller copies are mostly flags and results, which a program must fetch to learn them.
@@ -18,7 +19,12 @@ constexpr uint64_t kComparedPiece = 256 * 1024;
 
 TimelineRecorder::TimelineRecorder(const driver::Driver& real) : real(real) {
   char name[256] = "a GPU";
-  if (real.kind != driver::Kind::Gpu) return;
+  if (real.kind != driver::Kind::Gpu) {
+    void* profiler = dlopen("liblockstep-profile.so", RTLD_LAZY | RTLD_NOLOAD);
+    if (void* find = profiler != nullptr ? dlsym(profiler, "lockstepPredictor") : nullptr)
+      predictor_ = reinterpret_cast<decltype(&lockstepPredictor)>(find)();
+    return;
+  }
   real.cuDeviceGetName(name, sizeof name, 0);
   timeline_.measuredOn = name;
 }
@@ -72,11 +78,11 @@ uint32_t TimelineRecorder::callFor(const Operation& operation, lines::CallStack 
     real.cuStreamGetId(operation.stream, &id);
     stream = streams_.try_emplace(id, streams_.size() + 1).first->second;
   }
-  const auto [found, isNew] =
-      calls_.try_emplace({stack, operation.action, operation.name, stream}, calls_.size());
+  const auto [found, isNew] = calls_.try_emplace(
+      {stack, operation.action, operation.name, stream, operation.pageable}, calls_.size());
   if (isNew) {
-    timeline_.calls.push_back(
-        {operation.action, kernelName(operation.name), stream, operation.blocking});
+    timeline_.calls.push_back({operation.action, kernelName(operation.name), stream,
+                               operation.blocking, operation.pageable});
     stacks_.push_back(std::move(stack));
   }
   return found->second;
@@ -84,6 +90,14 @@ uint32_t TimelineRecorder::callFor(const Operation& operation, lines::CallStack 
 
 CUresult TimelineRecorder::record(const Operation& operation,
                                   const std::function<CUresult()>& call) {
+  if (predictor_ == nullptr) return makeAndNote(operation, call);
+  CUresult result = CUDA_SUCCESS;
+  predictor_->aside([&] { result = makeAndNote(operation, call); });
+  return result;
+}
+
+CUresult TimelineRecorder::makeAndNote(const Operation& operation,
+                                       const std::function<CUresult()>& call) {
   CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
   if (real.cuStreamIsCapturing(operation.stream, &capture) != CUDA_SUCCESS ||
       capture != CU_STREAM_CAPTURE_STATUS_NONE) {
@@ -100,7 +114,9 @@ CUresult TimelineRecorder::record(const Operation& operation,
     measurement.begin = mark(operation.stream);
   }
   const double start = now();
-  const CUresult result = call();
+  CUresult result = CUDA_SUCCESS;
+  const auto make = [&] { result = call(); };
+  auto outcome = predictor_ != nullptr ? predictor_->follow(make) : (make(), nullptr);
   const double end = now();
   if (result != CUDA_SUCCESS) {
     if (measurement.begin != nullptr) real.cuEventDestroy(measurement.begin);
@@ -124,18 +140,21 @@ CUresult TimelineRecorder::record(const Operation& operation,
   }
   if (measures && onHost) note(measurement.call, measurement.event, start, end - start);
   if (measurement.end != nullptr) outstanding_.push_back(measurement);
-  if (operation.traffic)
-    uncounted_.push_back({operation.traffic, measurement.call, measurement.event});
+  if (outcome)
+    pending_.push_back(
+        {std::move(outcome), operation.traffic, measurement.call, measurement.event});
   collect(kMaxOutstanding);
-  countTraffic(false);
+  takePending(false);
   return result;
 }
 
-/// The device lets go of a call's traffic when it has planned the call.
-void TimelineRecorder::countTraffic(bool isAll) {
-  for (; !uncounted_.empty(); uncounted_.pop_front()) {
-    const auto& [traffic, call, event] = uncounted_.front();
-    if (!isAll && traffic.use_count() > 1) return;
+void TimelineRecorder::takePending(bool isAll) {
+  for (; !pending_.empty(); pending_.pop_front()) {
+    const auto& [outcome, traffic, call, event] = pending_.front();
+    if (!isAll && outcome.use_count() > 1) return;
+    std::atomic_thread_fence(std::memory_order_acquire);
+    note(call, event, outcome->start, std::max(outcome->end - outcome->start, 0.0));
+    if (!traffic) continue;
     const uint64_t bytes = traffic->read + traffic->written;
     timeline_.calls[call].bytes += bytes;
     timeline_.calls[call].writtenBytes += traffic->written;
@@ -144,7 +163,8 @@ void TimelineRecorder::countTraffic(bool isAll) {
 }
 
 void TimelineRecorder::note(uint32_t call, size_t event, double start, double duration) {
-  timeline_.calls[call].microseconds += duration;
+  Call& totals = timeline_.calls[call];
+  (predictor_ != nullptr ? totals.predictedMicroseconds : totals.microseconds) += duration;
   if (event >= timeline_.events.size()) return;
   timeline_.events[event].start = start;
   timeline_.events[event].duration = duration;
@@ -174,7 +194,7 @@ void TimelineRecorder::settle() {
 Timeline TimelineRecorder::finish() {
   settle();
   const std::lock_guard lock(mutex_);
-  countTraffic(true);
+  takePending(true);
   Timeline timeline = timeline_;
   std::map<const void*, std::vector<lines::Frame>> located;  // Most stacks share their outer calls.
   for (size_t i = 0; i < stacks_.size(); ++i) {

@@ -13,6 +13,7 @@
 #include "runtime/driver/driver.h"
 #include "tools/lines/call_stack.h"
 #include "tools/profile/report.h"
+#include "tools/profile/timeline/predictor.h"
 
 namespace lockstep::profile {
 
@@ -27,6 +28,7 @@ struct Operation {
   CUstream stream = nullptr;
   bool blocking = false;
   uint64_t bytes = 0;
+  bool pageable = false;
   /// Of a blocking copy between host and device that may turn out to change nothing.
   const void* host = nullptr;
   CUdeviceptr device = 0;
@@ -62,12 +64,15 @@ class TimelineRecorder {
     size_t event = 0;
   };
 
-  struct LibraryCall {
+  /// What the CPU device tells of a call only when it has done its work.
+  struct Pending {
+    std::shared_ptr<const Predictor::Outcome> outcome;
     std::shared_ptr<const Traffic> traffic;
     uint32_t call = 0;
     size_t event = 0;
   };
 
+  CUresult makeAndNote(const Operation& operation, const std::function<CUresult()>& call);
   double now() const;
   CUevent mark(CUstream stream) const;
   Origin originOfContext(CUstream stream);
@@ -75,18 +80,19 @@ class TimelineRecorder {
   uint32_t callFor(const Operation& operation, lines::CallStack stack);
   void note(uint32_t call, size_t event, double start, double duration);
   void collect(size_t keep);
-  void countTraffic(bool isAll);
+  void takePending(bool isAll);
 
+  Predictor* predictor_ = nullptr;  ///< On the CPU device.
   std::mutex mutex_;
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   Timeline timeline_;
   std::vector<lines::CallStack> stacks_;  ///< Beside timeline_.calls.
-  std::map<std::tuple<lines::CallStack, Action, std::string, uint32_t>, uint32_t> calls_;
+  std::map<std::tuple<lines::CallStack, Action, std::string, uint32_t, bool>, uint32_t> calls_;
   std::map<unsigned long long, uint32_t> streams_;
   std::set<std::tuple<const void*, CUdeviceptr, uint64_t>> copied_;
   std::map<CUcontext, Origin> origins_;
   std::deque<Measurement> outstanding_;
-  std::deque<LibraryCall> uncounted_;
+  std::deque<Pending> pending_;
 };
 
 }  // namespace lockstep::profile

@@ -63,6 +63,13 @@ bool isOnHost(CUmemorytype type, CUdeviceptr address) {
   return type == CU_MEMORYTYPE_UNIFIED ? isOnHost(address) : type == CU_MEMORYTYPE_HOST;
 }
 
+bool isPageable(const void* address) {
+  unsigned type = 0;
+  return recorder->real.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                                              reinterpret_cast<CUdeviceptr>(address)) !=
+         CUDA_SUCCESS;
+}
+
 Operation copy(bool toHost, bool fromHost, uint64_t bytes) {
   Operation operation = toHost && fromHost ? Operation{Action::OnHost, N_("copy on the host")}
                         : toHost           ? Operation{Action::ToHost, N_("copy to the host")}
@@ -74,6 +81,7 @@ Operation copy(bool toHost, bool fromHost, uint64_t bytes) {
 
 Operation between(Operation copy, const void* host, CUdeviceptr device) {
   if (crossesBus(copy.action)) {
+    copy.pageable = isPageable(host);
     copy.host = host;
     copy.device = device;
   }
@@ -85,8 +93,13 @@ Operation copyOfBox(const Box* box) {
   if (box == nullptr) return copy(false, false, 0);
   uint64_t bytes = box->WidthInBytes * box->Height;
   if constexpr (requires { box->Depth; }) bytes *= box->Depth;
-  return copy(isOnHost(box->dstMemoryType, box->dstDevice),
-              isOnHost(box->srcMemoryType, box->srcDevice), bytes);
+  const bool toHost = isOnHost(box->dstMemoryType, box->dstDevice);
+  Operation operation = copy(toHost, isOnHost(box->srcMemoryType, box->srcDevice), bytes);
+  const void* host = toHost ? box->dstHost : box->srcHost;
+  if ((toHost ? box->dstMemoryType : box->srcMemoryType) != CU_MEMORYTYPE_HOST)
+    host = reinterpret_cast<const void*>(toHost ? box->dstDevice : box->srcDevice);
+  operation.pageable = crossesBus(operation.action) && isPageable(host);
+  return operation;
 }
 
 Operation fill(uint64_t bytes) {

@@ -1,0 +1,1 @@
+lockstep_component(gpus standard lockstep_support)

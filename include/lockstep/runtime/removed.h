@@ -43,11 +43,14 @@ inline cudaMemLocation __lockstep_location(int device) {
     return ::name(__VA_ARGS__);                                                          \
   }
 // clang-format off
+/* As templates, these two do not take {cudaMemLocationTypeDevice} for the number 1. */
+template <class _Number>
 LOCKSTEP_OLD_FORM(cudaMemPrefetchAsync,
-    (const void* pointer, size_t bytes, int device, cudaStream_t stream = 0),
+    (const void* pointer, size_t bytes, _Number device, cudaStream_t stream = 0),
     "a cudaMemLocation", pointer, bytes, __lockstep_location(device), 0, stream)
+template <class _Number>
 LOCKSTEP_OLD_FORM(cudaMemAdvise,
-    (const void* pointer, size_t bytes, cudaMemoryAdvise advice, int device),
+    (const void* pointer, size_t bytes, cudaMemoryAdvise advice, _Number device),
     "a cudaMemLocation", pointer, bytes, advice, __lockstep_location(device))
 LOCKSTEP_OLD_FORM(cudaGraphGetEdges,
     (cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to, size_t* count),

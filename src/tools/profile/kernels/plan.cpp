@@ -209,7 +209,10 @@ void addFunction(Plan& plan, const ptx::Function& function, const ptx::KernelLay
   };
 
   for (const ptx::Statement& statement : function.body) {
-    if (targets.contains(statement)) endRun();
+    if (targets.contains(statement)) {
+      endRun();
+      run.label = std::get<ptx::LabelDefinition>(statement).index;
+    }
     const auto* instruction = std::get_if<Instruction>(&statement);
     if (instruction == nullptr || instruction->mnemonic->form == nullptr) continue;
     run.instructions.push_back(instruction);

@@ -19,6 +19,7 @@ struct Plan {
     Place end;
     const ptx::Function* function = nullptr;
     std::vector<const ptx::Instruction*> instructions;
+    std::optional<uint32_t> label;  ///< If branches lead to it.
   };
 
   struct AccessSite {

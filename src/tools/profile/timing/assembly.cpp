@@ -5,6 +5,7 @@
 #include <span>
 
 #include "tools/profile/model/operands.h"
+#include "tools/profile/timing/unrolling.h"
 
 namespace lockstep::profile {
 namespace {
@@ -70,6 +71,21 @@ std::vector<Register> survey(const ptx::Function& function) {
   return registers;
 }
 
+/// Whether the branch at the end of the first run stays one.
+bool keepsBranch(std::span<const Plan::Run> runs) {
+  if (!isConditionalBranch(*runs[0].instructions.back())) return false;
+  const auto isGuarded = [](const Plan::Run& run) {
+    return run.instructions.size() <= kLongestGuarded &&
+           run.instructions.back()->mnemonic->form->kind != Kind::Control;
+  };
+  return runs.size() == 1 || !isGuarded(runs[1]);
+}
+
+bool decides(const Instruction& instruction, const Instruction& branch) {
+  return instruction.mnemonic->opcode == Opcode::Setp &&
+         instruction.operands[0].index == branch.guard->index;
+}
+
 /// When a value is there: after so many cycles, and the misses of so many levels of loads.
 struct Ready {
   double cycles = 0;
@@ -86,40 +102,25 @@ class RunScheduler {
                Assembly& assembly)
       : plan_(plan), gpu_(gpu), registers_(registers), assembly_(assembly) {}
 
-  void add(const Instruction& instruction) {
-    Ready start = sourcesOf(instruction);
-    const auto found = plan_.accessAt.find(&instruction);
-    const bool isAccess = found != plan_.accessAt.end();
-    Value result;
-    if (isAccess) {
-      result.site = found->second;
-      order(instruction, found->second, start);
-    } else if (isMergedAway(instruction)) {
-      forEachResult(instruction, [&](uint32_t index) { values_[index] = {lastSharedLoad_}; });
-      return;
+  Assembly::Run schedule(std::span<const Plan::Run> runs) {
+    const auto& instructions = runs[0].instructions;
+    const Instruction& last = *instructions.back();
+    const uint32_t turns = turnsAtOnce(runs);
+    run_.overlappingTurns = turns;
+    for (turn_ = 0; turn_ < turns; ++turn_) {
+      for (const Instruction* instruction : instructions) {
+        // Only the last turn compares and branches.
+        const bool isDropped =
+            turn_ + 1 < turns && (instruction == &last || decides(*instruction, last));
+        if (!isDropped) add(*instruction);
+      }
     }
-    const InstructionCost cost = joinedCostOf(instruction);
-    run_.busy.add(cost.on(gpu_));
-    result.ready = {start.cycles + cost.latency, start.levels};
-    result.hasJoined = hasJoined_;
-    if (isAccess && ptx::hasResult(instruction)) noteLoad(instruction, result.ready);
-    // Nothing waits for a store, and a later run for a load that this one does not use.
-    end_ = std::max(end_, isAccess ? start.cycles : result.ready.cycles);
-    if (isConditionalBranch(instruction)) end_ = std::max(end_, start.cycles + kCyclesToGuard);
-    forEachResult(instruction, [&](uint32_t index) { values_[index] = result; });
-    const ptx::Mnemonic& mnemonic = *instruction.mnemonic;
-    run_.awaitsEarlierLoads |=
-        mnemonic.has(Modifier::WaitAll) ||
-        (mnemonic.has(Modifier::WaitGroup) && instruction.operands[0].value == 0);
-  }
-
-  Assembly::Run finish(const Instruction& last, bool branches) {
     for (const auto& [index, value] : values_)
       registers_[index].isLoadedLate |= value.site && !assembly_.sites[*value.site].isAwaited;
-    const double issuing =
-        4 * *std::max_element(&run_.busy[Unit::Issue], &run_.busy[Unit::Texture]);
-    run_.cycles =
-        std::max(end_, issuing) + 0.25 * std::min(end_, issuing) + branches * kBranchCycles;
+    const double issuing = 4 * *std::max_element(&busy_[Unit::Issue], &busy_[Unit::Texture]);
+    const double cycles = std::max(end_, issuing) + 0.25 * std::min(end_, issuing);
+    run_.cycles = (cycles + keepsBranch(runs) * kBranchCycles) / turns;
+    run_.busy.add(busy_, 1.0 / turns);
     run_.endsAtBarrier =
         last.mnemonic->form->kind == Kind::Barrier && !last.mnemonic->has(Modifier::Arrive);
     run_.endsAtClock = readsClock(last);
@@ -137,8 +138,35 @@ class RunScheduler {
 
   struct Stores {
     Ready issued;
-    std::set<uint32_t> bases;
+    std::set<std::pair<uint32_t, uint32_t>> bases;
   };
+
+  void add(const Instruction& instruction) {
+    Ready start = sourcesOf(instruction);
+    const auto found = plan_.accessAt.find(&instruction);
+    const bool isAccess = found != plan_.accessAt.end();
+    Value result;
+    if (isAccess) {
+      result.site = found->second;
+      order(instruction, found->second, start);
+    } else if (isMergedAway(instruction)) {
+      forEachResult(instruction, [&](uint32_t index) { values_[index] = {lastSharedLoad_}; });
+      return;
+    }
+    const InstructionCost cost = joinedCostOf(instruction);
+    busy_.add(cost.on(gpu_));
+    result.ready = {start.cycles + cost.latency, start.levels};
+    result.hasJoined = hasJoined_;
+    if (isAccess && ptx::hasResult(instruction)) noteLoad(instruction, result.ready);
+    // Nothing waits for a store, and a later run for a load that this one does not use.
+    end_ = std::max(end_, isAccess ? start.cycles : result.ready.cycles);
+    if (isConditionalBranch(instruction)) end_ = std::max(end_, start.cycles + kCyclesToGuard);
+    forEachResult(instruction, [&](uint32_t index) { values_[index] = result; });
+    const ptx::Mnemonic& mnemonic = *instruction.mnemonic;
+    run_.awaitsEarlierLoads |=
+        mnemonic.has(Modifier::WaitAll) ||
+        (mnemonic.has(Modifier::WaitGroup) && instruction.operands[0].value == 0);
+  }
 
   bool isMergedAway(const Instruction& instruction) const {
     return instruction.mnemonic->space == Space::Shared &&
@@ -163,7 +191,8 @@ class RunScheduler {
     const ptx::Mnemonic& mnemonic = *instruction.mnemonic;
     const auto address =
         std::ranges::find(instruction.operands, Operand::Kind::Address, &Operand::kind);
-    const uint32_t base = address->elements[0].index;
+    // A loop's pointers move from turn to turn.
+    const std::pair base(address->elements[0].index, turn_);
     Stores& stores = stores_[mnemonic.space == Space::Generic ? Space::Global : mnemonic.space];
     const bool passes =
         mnemonic.has(Modifier::Nc) ||
@@ -176,8 +205,12 @@ class RunScheduler {
       start.follow(loads_.front());
       loads_.pop_front();
     }
-    assembly_.sites[site].level = start.levels;
-    assembly_.sites[site].bypassesL1 = mnemonic.isVolatile() || mnemonic.has(Modifier::Cg);
+    Assembly::Site& noted = assembly_.sites[site];
+    if (turn_ == 0) noted.level = start.levels;
+    if (start.levels > noted.level) run_.overlappingTurns = std::min(run_.overlappingTurns, turn_);
+    noted.bypassesL1 = mnemonic.isVolatile() || mnemonic.has(Modifier::Cg);
+    noted.isCombined =
+        mnemonic.has(Modifier::Min, Modifier::Max, Modifier::And, Modifier::Or, Modifier::Xor);
     bool isRead = false;
     forEachResult(instruction, [&](uint32_t index) { isRead |= registers_[index].readers != 0; });
     assembly_.seesOtherBlocks |= isRead && mnemonic.space != Space::Shared &&
@@ -198,6 +231,7 @@ class RunScheduler {
       return cost;
     const Register& result = registers_[instruction.operands[0].index];
     const Opcode opcode = instruction.mnemonic->opcode;
+    if (hidesDivision(instruction)) return kDivision;
     if (scalesIndex(instruction) && result.adders == result.readers) return {};
     if (isIntegerSum(instruction) && hasConstant(instruction) &&
         result.readersOfAddress == result.readers) {
@@ -224,6 +258,24 @@ class RunScheduler {
     return cost;
   }
 
+  /// Clang, unlike nvcc, sees that a step which doubles stays a power of two. It then turns one
+  /// operator into several instructions: x & (step - 1) for %, and x >> popc(...) for /.
+  bool hidesDivision(const Instruction& instruction) const {
+    const Opcode opcode = instruction.mnemonic->opcode;
+    if ((opcode != Opcode::And && opcode != Opcode::Shr) || instruction.sourceLine < 0)
+      return false;
+    bool hides = false, inverts = false;
+    forEachSource(instruction, [&](uint32_t index) {
+      const Instruction* writer = registers_[index].writer;
+      if (writer == nullptr || writer->sourceLine != instruction.sourceLine) return;
+      inverts |= writer->mnemonic->opcode == Opcode::Not;
+      hides |= opcode == Opcode::Shr ? writer->mnemonic->opcode == Opcode::Popc
+                                     : isIntegerSum(*writer) && hasConstant(*writer) &&
+                                           writer->operands.back().value == -1;
+    });
+    return hides && !inverts;
+  }
+
   /// Machine code has sums of three, a shift with a sum, and any logic of three.
   bool canJoin(const Instruction& instruction, const Register& source, uint32_t index) const {
     const auto value = values_.find(index);
@@ -240,6 +292,8 @@ class RunScheduler {
   Assembly& assembly_;
 
   Assembly::Run run_;
+  uint32_t turn_ = 0;
+  Busy busy_;
   double end_ = 0;
   bool hasJoined_ = false;
   std::map<uint32_t, Value> values_;
@@ -248,16 +302,6 @@ class RunScheduler {
   Ready lastSharedLoad_;
   std::set<uint32_t> divisors_;
 };
-
-/// Whether the branch at the end of the first run stays one.
-bool keepsBranch(std::span<const Plan::Run> runs) {
-  if (!isConditionalBranch(*runs[0].instructions.back())) return false;
-  const auto isGuarded = [](const Plan::Run& run) {
-    return run.instructions.size() <= kLongestGuarded &&
-           run.instructions.back()->mnemonic->form->kind != Kind::Control;
-  };
-  return runs.size() == 1 || !isGuarded(runs[1]);
-}
 
 }  // namespace
 
@@ -268,9 +312,7 @@ Assembly::Assembly(const Plan& plan, const gpus::Model& gpu) : sites(plan.access
     const auto [registers, isNew] = functions.try_emplace(run.function);
     if (isNew) registers->second = survey(*run.function);
     RunScheduler scheduler(plan, gpu, registers->second, *this);
-    for (const Instruction* instruction : run.instructions) scheduler.add(*instruction);
-    const bool branches = keepsBranch(std::span(plan.runs).subspan(runs.size()));
-    runs.push_back(scheduler.finish(*run.instructions.back(), branches));
+    runs.push_back(scheduler.schedule(std::span(plan.runs).subspan(runs.size())));
     earlierValues.push_back(std::move(scheduler.earlierValues));
     readsClock |= runs.back().endsAtClock;
   }

@@ -16,6 +16,7 @@ struct Assembly {
   struct Run {
     Busy busy;
     double cycles = 0;
+    uint32_t overlappingTurns = 1;  ///< Of a loop, whose misses are under way together.
     bool awaitsEarlierLoads = false;
     bool endsAtBarrier = false, endsAtClock = false;
   };
@@ -24,6 +25,7 @@ struct Assembly {
     uint32_t level = 0;
     bool isAwaited = false;  ///< Within its run.
     bool bypassesL1 = false;
+    bool isCombined = false;  ///< An atomic: the lanes that have one address take one turn.
   };
 
   Assembly(const Plan& plan, const gpus::Model& gpu);

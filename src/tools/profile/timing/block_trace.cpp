@@ -14,6 +14,7 @@ constexpr size_t kMostLines = 1 << 18, kMostHotSpots = 32;
 constexpr uint64_t kLocalLines = uint64_t{1} << 60;
 /// A part of the L2 cache with this many lines serves one atomic at a time.
 constexpr uint64_t kLinesOfSlice = 4;
+constexpr double kTurnsOfLoneStore = 3;
 
 constexpr double kBarrierCycles = 13, kBarrierCyclesOfWarp = 1.5;
 /// The last of many misses comes later than the mean one, by this share for each doubling.
@@ -88,11 +89,14 @@ void BlockTrace::endRun(uint32_t thread, uint32_t index) {
   Warp& warp = enter(thread);
   const Assembly::Run& run = surroundings_.assembly.runs[index];
   double overlap = 0;
-  for (const Miss miss : levels_) overlap += miss.cycles;
+  for (const Miss miss : warp.levels) overlap += miss.cycles;
   if (run.awaitsEarlierLoads)
     wait(warp, warp.late, std::exchange(warp.lateUntil, 0) - warp.path.cycles - overlap);
-  for (const Miss miss : levels_) wait(warp, miss, miss.cycles);
-  levels_.clear();
+  if (++warp.turns >= run.overlappingTurns) {
+    for (const Miss miss : warp.levels) wait(warp, miss, miss.cycles);
+    warp.levels.clear();
+    warp.turns = 0;
+  }
   if (warp.next.cycles != 0) {
     warp.late = std::exchange(warp.next, {});
     warp.lateUntil = std::max(warp.lateUntil, warp.path.cycles + warp.late.cycles);
@@ -117,7 +121,9 @@ void BlockTrace::access(uint32_t thread, uint32_t site, const ShapedRequest& req
   if (kind.memory == Memory::Shared || kind.memory == Memory::Constant)
     return accessOnChip(warp, request);
 
-  const Footprint& footprint = footprintOf(request);
+  ShapedRequest combined = request;
+  if (surroundings_.assembly.sites[site].isCombined) combined.kind.operation = Operation::Add;
+  const Footprint& footprint = footprintOf(combined);
   uint64_t origin = Footprint::origin(request);
   const bool isLocal = kind.memory == Memory::Local;
   Surroundings::Home& home = homes_[site];
@@ -129,14 +135,18 @@ void BlockTrace::access(uint32_t thread, uint32_t site, const ShapedRequest& req
   bool misses = false;
   for (uint32_t word = 0; word < (isLocal ? kind.words() : 1); ++word)
     misses |= accessLines(warp, site, kind, origin + word, footprint);
-  if (kind.use() == Use::Atomic) countAtomic(kind, origin, footprint);
-  if (kind.use() == Use::Store) return;
+  if (kind.use() == Use::Atomic)
+    countTurns(kind, origin, footprint, 1.0 * footprint.turns / footprint.sectorCount);
+  if (kind.use() == Use::Store) {
+    if (footprint.isScattered && !isLocal) countTurns(kind, origin, footprint, kTurnsOfLoneStore);
+    return;
+  }
 
   warp.path.cycles += footprint.steps - 1;
   if (!misses) return;
   const Assembly::Site& load = surroundings_.assembly.sites[site];
-  if (load.isAwaited && levels_.size() <= load.level) levels_.resize(load.level + 1);
-  Miss& slowest = load.isAwaited ? levels_[load.level] : warp.next;
+  if (load.isAwaited && warp.levels.size() <= load.level) warp.levels.resize(load.level + 1);
+  Miss& slowest = load.isAwaited ? warp.levels[load.level] : warp.next;
   const double cycles = home.missCycles - surroundings_.timing.l1Cycles;
   if (cycles > slowest.cycles) slowest = {cycles, site};
 }
@@ -177,8 +187,10 @@ bool BlockTrace::accessLines(Warp& warp, uint32_t site, RequestKind kind, uint64
         std::abs(1.0 * request - std::exchange(line.request, request)) * fillsOfRequest, oldest);
     if (age > surroundings_.l1Lines) line.cached = 0;
     fills_ += line.cached == 0;
-    traffic.lostLines += age > surroundings_.l2Lines;
-    if (kind.memory == Memory::Global) {
+    if (kind.memory == Memory::Local) {
+      traffic.newLines += isNew;
+    } else {
+      traffic.lostLines += age > surroundings_.l2Lines;
       traffic.lowestLine = std::min(traffic.lowestLine, number);
       traffic.highestLine = std::max(traffic.highestLine, number);
       uint8_t& seen = isLoad ? line.fetched : line.written;
@@ -198,7 +210,8 @@ bool BlockTrace::accessLines(Warp& warp, uint32_t site, RequestKind kind, uint64
   traffic.isAtomic |= kind.use() == Use::Atomic;
   traffic.lines += lines;
   traffic.sectors += sectors;
-  traffic.scatteredLines += footprint.isScattered * lines;
+  traffic.scatteredLines +=
+      (footprint.isScattered || (kind.memory == Memory::Local && footprint.lineCount > 1)) * lines;
   traffic.storedBytes += isLoad ? 0 : footprint.bytes;
   sinceBarrier_[Unit::L1] += footprint.steps;
   sinceBarrier_[Unit::Port] += isLoad ? std::max<double>(lines, kCyclesOfReadSector * sectors)
@@ -206,24 +219,24 @@ bool BlockTrace::accessLines(Warp& warp, uint32_t site, RequestKind kind, uint64
   return lines != 0;
 }
 
-void BlockTrace::countAtomic(RequestKind kind, uint64_t origin, const Footprint& footprint) {
-  if (atomics_.size() > kMostLines) return;
-  const double turns = 1.0 * footprint.turns / footprint.sectorCount;
+void BlockTrace::countTurns(RequestKind kind, uint64_t origin, const Footprint& footprint,
+                            double turns) {
+  if (places_.size() > kMostLines) return;
   // A slice has an even key, and a sector an odd one.
   for (const auto& [distance, sectors] : std::span(footprint.lines).first(footprint.lineCount)) {
     const uint64_t line = origin + distance;
-    atomics_[line / kLinesOfSlice * 2] +=
+    places_[line / kLinesOfSlice * 2] +=
         turns * std::popcount(sectors) / surroundings_.timing.integerAtomics;
     if (kind.operation != Operation::FloatAtomic && kind.operation != Operation::Swap) continue;
     for (const uint32_t sector : SetBits(sectors))
-      atomics_[(line * 4 + sector) * 2 + 1] += turns / surroundings_.timing.floatAtomics;
+      places_[(line * 4 + sector) * 2 + 1] += turns / surroundings_.timing.floatAtomics;
   }
 }
 
 BlockCost BlockTrace::finish() {
   for (Warp& warp : warps_) warp.isAtBarrier = false;
   meet();
-  auto& spots = cost_.hotSpots = {atomics_.begin(), atomics_.end()};
+  auto& spots = cost_.hotSpots = {places_.begin(), places_.end()};
   std::ranges::sort(spots, {}, [](auto spot) { return std::pair(-spot.second, spot.first); });
   spots.resize(std::min(spots.size(), kMostHotSpots));
   spots.shrink_to_fit();

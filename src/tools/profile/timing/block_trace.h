@@ -10,6 +10,7 @@
 
 #include <functional>
 
+#include <llvm/ADT/SmallVector.h>
 #include "tools/profile/timing/assembly.h"
 #include "tools/profile/timing/footprint.h"
 
@@ -39,7 +40,7 @@ struct BlockCost {
   Path slowest;
   Busy busy;
   std::vector<Traffic> traffic;  ///< By site.
-  /// The seconds that atomics keep the busiest places of the L2 cache.
+  /// The seconds that atomics and stores keep the busiest places of the L2 cache.
   std::vector<std::pair<uint64_t, double>> hotSpots;
 };
 
@@ -78,6 +79,8 @@ class BlockTrace {
     Path path;
     Miss late, next;  ///< Of loads that their runs have not waited for: earlier ones, and this one.
     double lateUntil = 0;
+    llvm::SmallVector<Miss, 2> levels;  ///< The slowest of each, since it last waited.
+    uint32_t turns = 0;                 ///< Of a loop, since then.
     uint32_t requests = 0;
     bool isAtBarrier = false;
     const Assembly::Run* lastClock = nullptr;  ///< Unless it has used memory since.
@@ -97,7 +100,7 @@ class BlockTrace {
   /// Returns whether the warp must wait for the L2 cache.
   bool accessLines(Warp& warp, uint32_t site, RequestKind kind, uint64_t origin,
                    const Footprint& footprint);
-  void countAtomic(RequestKind kind, uint64_t origin, const Footprint& footprint);
+  void countTurns(RequestKind kind, uint64_t origin, const Footprint& footprint, double turns);
 
   const Surroundings& surroundings_;
   const bool isFirstOnProcessor_;
@@ -106,11 +109,10 @@ class BlockTrace {
   BlockCost cost_;
   Busy sinceBarrier_;
   double barrierCycles_ = 0;
-  std::vector<Miss> levels_;  ///< The slowest of each, in the run under way.
   std::vector<Surroundings::Home> homes_;
   llvm::DenseMap<uint64_t, Line> lines_;
   double requests_ = 1, fills_ = 0;
-  llvm::DenseMap<uint64_t, double> atomics_;
+  llvm::DenseMap<uint64_t, double> places_;
 };
 
 }  // namespace lockstep::profile

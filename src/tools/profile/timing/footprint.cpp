@@ -17,8 +17,6 @@ void measure(const ShapedRequest& shaped, Footprint& footprint) {
     for (uint32_t lane = 0; lane < abi::kWarpSize; ++lane)
       request.addresses[lane] = request.addresses[lane] / 4 * kLineBytes + 4 * lane;
   }
-  // nvcc combines a warp's minima and bits, like its sums.
-  if (request.kind.operation == Operation::Atomic) request.kind.operation = Operation::Add;
   request.kind.memory = Memory::Global;
   const Price price = priceOf(request);
   footprint = {.bytes = uint32_t{price.addresses} * request.kind.bytes, .turns = price.cost};

@@ -29,9 +29,7 @@ InstructionCost ofInteger(const Mnemonic& mnemonic) {
   const bool isWide = wordsOf(mnemonic) == 2;
   switch (mnemonic.opcode) {
     case Opcode::Div:
-    case Opcode::Rem:
-      return isWide ? InstructionCost{90, Unit::Integer, 60, 360}
-                    : InstructionCost{19, Unit::Special, 3, 126};
+    case Opcode::Rem: return isWide ? InstructionCost{90, Unit::Integer, 60, 360} : kDivision;
     case Opcode::Mul:
     case Opcode::Mad: {
       // Half of the float lanes multiply integers too.

@@ -44,7 +44,8 @@ struct InstructionCost {
 /// The figures are Hopper's, from chains of dependent instructions in one warp and in many.
 InstructionCost costOf(const ptx::Instruction& instruction, const gpus::Model& gpu);
 
-/// An integer division is half done once the divisor's reciprocal is known.
+/// Of integers. It is half done once the divisor's reciprocal is known.
+constexpr InstructionCost kDivision = {19, Unit::Special, 3, 126};
 constexpr InstructionCost kFurtherDivision = {9, Unit::Integer, 6, 58};
 
 }  // namespace lockstep::profile

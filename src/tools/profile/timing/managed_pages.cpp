@@ -10,6 +10,8 @@ namespace {
 constexpr double kBytesOfFirstBatch = 16 * kKiB, kBytesAroundFault = 2 * kMiB;
 /// A page that nobody has used yet has only to be mapped.
 constexpr double kShareOfMapping = 0.6;
+/// Then the driver leaves the page with the host, and kernels reach it over the bus.
+constexpr uint32_t kMostBounces = 10;
 
 }  // namespace
 
@@ -47,6 +49,8 @@ std::pair<double, double> ManagedPages::move(Range range, Place to) {
   auto found = allocations_.upper_bound(range.end() - 1);
   if (found == allocations_.begin()) return {};
   Pieces& pieces = (--found)->second;
+  const bool isSmall = range.bytes <= kPieceBytes;
+  if (isSmall && pieces.bounces == kMostBounces) return {};
   double moved = 0, mapped = 0;
   const size_t last = (range.end() - 1 - pieces.range.begin) / kPieceBytes;
   for (size_t i = (range.begin - pieces.range.begin) / kPieceBytes; i <= last; ++i) {
@@ -54,6 +58,7 @@ std::pair<double, double> ManagedPages::move(Range range, Place to) {
     if (from == Place::Nowhere) mapped += pieces.at(i).bytes;
     if (from == (to == Place::Host ? Place::Device : Place::Host)) moved += pieces.at(i).bytes;
   }
+  pieces.bounces = isSmall && moved > 0 ? pieces.bounces + 1 : 0;
   if (moved + mapped > 0) forgetUse(pieces);
   return {moved, mapped};
 }

@@ -37,6 +37,7 @@ class ManagedPages {
   struct Pieces {
     Range range;
     std::vector<Place> places;
+    uint32_t bounces = 0;  ///< The kernels in a row that have fetched only one piece back.
 
     Range at(size_t index) const;
   };

@@ -53,6 +53,10 @@ L2Cache& Memories::cacheOf(int device) {
   return caches_.try_emplace(device, timing_).first->second;
 }
 
+double Memories::shareBeyondCache(double bytes) const {
+  return 1 - timing_.keptBytes / std::max(bytes, timing_.keptBytes);
+}
+
 bool Memories::isOnHost(uint64_t address) {
   device::Allocation* allocation = memory_.find(address);
   if (allocation == nullptr || allocation->isOnHost()) return true;
@@ -110,10 +114,10 @@ Service Memories::serveLaunch(int device, std::vector<Traffic> traffic, double w
   Service service;
   Limits& limits = service.limits;
   Traffic loads, stores;
-  double lostOfLocal = 0;
+  Traffic local;
   for (const Traffic& site : traffic) {
     (site.isWritten ? stores : loads).add(site, 1);
-    if (site.lowestLine > site.highestLine) lostOfLocal += site.lostLines;
+    if (site.lowestLine > site.highestLine) local.add(site, 1);
   }
   limits[Limit::L2] =
       kMicro * overlapped(std::max(loads.sectors * kSectorBytes / timing_.l2ReadBytes,
@@ -149,13 +153,16 @@ Service Memories::serveLaunch(int device, std::vector<Traffic> traffic, double w
 
   double seconds = cacheOf(device).serve(touches);
   // What all blocks share is not lost, however long ago one of them used it.
-  const double lostLines = lostOfLocal + (usedBytes > timing_.keptBytes) *
-                                             (loads.lostLines + stores.lostLines - lostOfLocal);
+  double lostLines = (usedBytes > timing_.keptBytes) * (loads.lostLines + stores.lostLines);
+  // Each wave's threads use the local memory of the wave before.
+  const double lostOfLocal = shareBeyondCache(local.newLines * kLineBytes / waves);
+  lostLines += lostOfLocal * local.lines;
+  seconds += lostOfLocal * local.scatteredLines / timing_.memoryLines / 2;
   seconds += lostLines * kLineBytes / timing_.memoryBytes;
   double missedLines = lostLines;
   double waitsOnMemory =
       loads.lines == 0 ? 0 : loads.waits * std::min(lostLines / loads.lines, 1.0);
-  const double lostShare = usedBytes == 0 ? 0 : std::max(1 - timing_.keptBytes / usedBytes, 0.0);
+  const double lostShare = shareBeyondCache(usedBytes);
   for (size_t i = 0; i < touches.size(); ++i) {
     const Touch& touch = touches[i];
     const Array& array = *owners[i];

@@ -41,6 +41,7 @@ class Memories {
   struct Array;
 
   L2Cache& cacheOf(int device);
+  double shareBeyondCache(double bytes) const;
   std::vector<Array> arraysOf(std::vector<Traffic> traffic) const;
   /// Serves the part that is not in the device's memory, and returns whether it is.
   bool bringToDevice(const Touch& touch, Limits& limits);

@@ -17,7 +17,9 @@ using ptx::Opcode;
 using ptx::Operand;
 using ptx::Space;
 
-constexpr double kBranchCycles = 12, kCyclesToGuard = 9;
+constexpr double kBranchCycles = 15, kCyclesToGuard = 9;
+/// Machine code also moves values and joins lanes, and its schedulers miss some cycles.
+constexpr double kUnseenShare = 0.25;
 /// A branch over so few instructions becomes a guard on each.
 constexpr size_t kLongestGuarded = 8;
 /// Each load under way takes a register.
@@ -153,7 +155,10 @@ class RunScheduler {
       forEachResult(instruction, [&](uint32_t index) { values_[index] = {lastSharedLoad_}; });
       return;
     }
-    const InstructionCost cost = joinedCostOf(instruction);
+    InstructionCost cost = joinedCostOf(instruction);
+    const bool isPlainFloat =
+        instruction.mnemonic->form->kind == Kind::Float && cost.instructions == 1;
+    if (!isPlainFloat) cost.instructions *= 1 + kUnseenShare;
     busy_.add(cost.on(gpu_));
     result.ready = {start.cycles + cost.latency, start.levels};
     result.hasJoined = hasJoined_;

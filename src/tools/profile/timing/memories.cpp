@@ -152,8 +152,9 @@ Service Memories::serveLaunch(int device, std::vector<Traffic> traffic, double w
   limits[Limit::Bus] = kMicro * overlapped(busReads, busWrites) / timing_.pinnedBytes;
 
   double seconds = cacheOf(device).serve(touches);
+  const double lostShare = shareBeyondCache(usedBytes);
   // What all blocks share is not lost, however long ago one of them used it.
-  double lostLines = (usedBytes > timing_.keptBytes) * (loads.lostLines + stores.lostLines);
+  double lostLines = lostShare * (loads.lostLines + stores.lostLines);
   // Each wave's threads use the local memory of the wave before.
   const double lostOfLocal = shareBeyondCache(local.newLines * kLineBytes / waves);
   lostLines += lostOfLocal * local.lines;
@@ -162,7 +163,6 @@ Service Memories::serveLaunch(int device, std::vector<Traffic> traffic, double w
   double missedLines = lostLines;
   double waitsOnMemory =
       loads.lines == 0 ? 0 : loads.waits * std::min(lostLines / loads.lines, 1.0);
-  const double lostShare = shareBeyondCache(usedBytes);
   for (size_t i = 0; i < touches.size(); ++i) {
     const Touch& touch = touches[i];
     const Array& array = *owners[i];

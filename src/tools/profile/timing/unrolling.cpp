@@ -10,7 +10,7 @@ namespace {
 using ptx::Instruction;
 using ptx::Opcode;
 
-constexpr size_t kMostTurns = 8, kMostInstructions = 128;
+constexpr size_t kMostTurns = 16, kMostInstructions = 128;
 
 bool leadsTo(const Instruction& instruction, std::optional<uint32_t> label) {
   return instruction.mnemonic->opcode == Opcode::Bra && instruction.operands[0].index == label;

@@ -44,6 +44,16 @@ def replace_folder_links(toolkit: Path) -> None:
         forwarder.write_text(f'#include "{os.path.relpath(header, forwarder.parent)}"\n')
 
 
+def replace_command_links(toolkit: Path) -> None:
+    """Each copy of the program would add a megabyte."""
+    for link in toolkit.glob("bin/*"):
+        if link.is_symlink() and link.name != "nvcc":
+            link.unlink()
+            program = '"$(dirname "$(readlink -f "$0")")/lockstep"'
+            link.write_text(f'#!/bin/sh\nexec {program} as {link.name} "$@"\n')
+            link.chmod(0o755)
+
+
 class Toolkit(BuildHookInterface[Any]):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         arch = os.environ.get("LOCKSTEP_ARCH", platform.machine())
@@ -58,6 +68,7 @@ class Toolkit(BuildHookInterface[Any]):
         shutil.rmtree(toolkit, ignore_errors=True)
         cmake("--install", folder, "--prefix", toolkit, "--component", "toolkit")
         replace_folder_links(toolkit)
+        replace_command_links(toolkit)
         shared = {str(toolkit): "lib/lockstep"}
         shared.update({str(toolkit / "share" / n): f"share/{n}" for n in SHARED_WITH_PREFIX})
         tag = f"py3-none-manylinux_2_28_{arch}"

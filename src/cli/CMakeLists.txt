@@ -6,7 +6,7 @@ lockstep_precompile(standard lockstep)
 target_compile_definitions(lockstep PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
 set_target_properties(lockstep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${LOCKSTEP_BIN_DIR})
 add_dependencies(lockstep lockstep-clang linker sysroot headers lockstep-mark)
-foreach(name nvcc compute-sanitizer cuda-memcheck cuda-gdb)
+foreach(name nvcc compute-sanitizer cuda-memcheck cuda-gdb nvprof nsys ncu nvidia-smi cuobjdump)
   file(CREATE_LINK lockstep ${LOCKSTEP_BIN_DIR}/${name} SYMBOLIC)
 endforeach()
 

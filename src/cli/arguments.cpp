@@ -15,18 +15,19 @@ Arguments::Arguments(const Strings& words, const std::vector<Option>& options, E
     if (option == options.end() || (option->value.empty() && name != *word)) {
       flags.push_back(*word);
     } else if (option->value.empty() || name != *word) {
-      values[name] = word->substr(std::min(name.size() + 1, word->size()));
+      values.emplace(name, word->substr(std::min(name.size() + 1, word->size())));
     } else if (word + 1 == words.end() || word[1] == "--") {
       throw UserError(tr("{0} needs a value", name));
     } else {
-      values[name] = *++word;
+      values.emplace(name, *++word);
     }
   }
   tail.assign(word, words.end());
 }
 
 std::optional<std::string> Arguments::operator[](const std::string& flag) const {
-  return values.contains(flag) ? std::optional(values.at(flag)) : std::nullopt;
+  return values.contains(flag) ? std::optional(std::prev(values.upper_bound(flag))->second)
+                               : std::nullopt;
 }
 
 Strings Arguments::remaining() const {

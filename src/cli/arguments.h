@@ -32,7 +32,7 @@ struct Arguments {
   std::optional<std::string> operator[](const std::string& flag) const;
   Strings remaining() const;
 
-  std::map<std::string, std::string> values;
+  std::multimap<std::string, std::string> values;
   Strings flags;  ///< The other words before the end.
   Strings tail;   ///< From the end on.
 };

@@ -22,13 +22,6 @@ void prepend(const char* variable, const std::string& folder) {
   setenv(variable, (rest ? folder + ":" + *rest : folder).c_str(), true);
 }
 
-bool usesGpu() {
-  if (environmentText("LOCKSTEP_DEVICE") == "cpu") return false;
-  const driver::Kind kind = driver::load().kind;
-  if (kind == driver::Kind::None) std::exit(EXIT_FAILURE);  // The loader has said why.
-  return kind == driver::Kind::Gpu;
-}
-
 bool namesToolkit(const char* variable) {
   const auto folder = environmentText(variable);
   return folder && access((*folder + "/include/cuda_runtime.h").c_str(), F_OK) == 0;
@@ -47,6 +40,13 @@ void offerOurLibraries(const compiler::Toolkit& toolkit) {
 }
 
 }  // namespace
+
+bool usesGpu() {
+  if (environmentText("LOCKSTEP_DEVICE") == "cpu") return false;
+  const driver::Kind kind = driver::load().kind;
+  if (kind == driver::Kind::None) std::exit(EXIT_FAILURE);  // The loader has said why.
+  return kind == driver::Kind::Gpu;
+}
 
 void becomeClient(const Strings& command, const compiler::Toolkit& toolkit) {
   const std::string& name = command.front();

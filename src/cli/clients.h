@@ -5,6 +5,9 @@
 
 namespace lockstep::cli {
 
+/// Whether a program that starts now would run on a real GPU.
+bool usesGpu();
+
 /// Becomes a command, such as Python, that opens CUDA's libraries by itself. Unless the device is a
 /// GPU, it and its children find ours.
 [[noreturn]] void becomeClient(const Strings& command, const compiler::Toolkit& toolkit);

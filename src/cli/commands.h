@@ -12,9 +12,6 @@ int run(const Strings& arguments);
 
 int check(const Strings& arguments);
 
-/// What runs under the names `compute-sanitizer` and `cuda-memcheck`.
-int sanitize(const Strings& arguments);
-
 int profile(const Strings& arguments);
 
 int debug(const Strings& arguments);

@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/manual/views.h"
+#include "cli/stand_ins/stand_ins.h"
 #include "cli/terminal_text.h"
 #include "compiler/build/session.h"
 #include "compiler/flags/words.h"
@@ -44,7 +45,17 @@ int perform(const std::string& verb, const Strings& arguments) {
 }
 
 int dispatch(const std::string& name, const Strings& allWords) {
-  if (isOneOf(name, {"compute-sanitizer", "cuda-memcheck"})) return sanitize(allWords);
+  // A wheel holds no links, so its launchers say which name they have.
+  if (name == "lockstep" && allWords.size() > 1 && allWords[0] == "as")
+    return dispatch(allWords[1], {allWords.begin() + 2, allWords.end()});
+  const std::map<std::string, int (*)(const Strings&)> standIns = {{"compute-sanitizer", sanitize},
+                                                                   {"cuda-memcheck", sanitize},
+                                                                   {"nvprof", nvprof},
+                                                                   {"nsys", nsys},
+                                                                   {"ncu", ncu},
+                                                                   {"nvidia-smi", nvidiaSmi},
+                                                                   {"cuobjdump", cuobjdump}};
+  if (standIns.contains(name)) return standIns.at(name)(allWords);
   const Arguments given(allWords, {{"--lang", "LANGUAGE"}});
   chooseLanguage(given);
   const Strings words = given.remaining();

@@ -80,7 +80,8 @@ int run(const Strings& arguments) {
   } else {
     Options options = programOptions(flags);
     options.tunesForGpu = !options.output.empty() || mayRunTunedCode();
-    const auto cache = options.output.empty() ? BuildCache::open() : std::nullopt;
+    const auto cache =
+        options.output.empty() && !options.showsResources ? BuildCache::open() : std::nullopt;
     executable = cache ? cachedExecutable(*cache, flags, options, toolkit).string()
                        : uncachedExecutable(options, toolkit);
     name = programName(options);

@@ -1,6 +1,5 @@
 #include "compiler/build/clang_flags.h"
 
-#include "abi/debug_build.h"
 #include "compiler/build/host_tools.h"
 #include "compiler/flags/sdk.h"
 
@@ -16,11 +15,6 @@ bool namesToolkitHeaders(const std::string& flag, const Toolkit& toolkit) {
     return isSdkFolder(folder) || equivalent(folder, toolkit.headers(), absent);
   }
   return false;
-}
-
-bool isDebuggable(const Options& options) {
-  return std::ranges::count(options.preprocessorFlags, "-D" + std::string(abi::kDebugBuildMacro)) !=
-         0;
 }
 
 Strings preprocessorFlags(const Session& session) {
@@ -134,7 +128,7 @@ Strings deviceFlags(const Session& session) {
     append(flags, {"-Xclang", "-mlink-builtin-bitcode", "-Xclang", library});
   }
   // Unoptimised code fuses a multiply and an add only if the front end does.
-  if (isDebuggable(options)) flags.emplace_back("-ffp-contract=on");
+  if (options.isDebuggable) flags.emplace_back("-ffp-contract=on");
   append(flags, options.deviceFlags);
   append(flags, languageFlagsOfHost(options.hostFlags));
   return flags;
@@ -166,7 +160,7 @@ Strings clangFlags(const Session& session, Pass pass, size_t architecture) {
   }
   if (pass == Pass::Host) flags.emplace_back("--cuda-host-only");
   append(flags, pass == Pass::Device ? deviceFlags(session) : hostFlags(options));
-  if (isDebuggable(options)) {
+  if (options.isDebuggable) {
     append(flags, {"-O0", "-g", "-fstandalone-debug", "-Xclang", "-debug-info-macro"});
     append(flags,
            pass == Pass::Device ? Strings{"-Xclang", "-disable-O0-optnone"} : Strings{"-gdwarf-4"});
@@ -180,7 +174,7 @@ Strings foreignCompilerFlags(const Session& session, Pass pass) {
   Strings flags = preprocessorFlags(session);
   if (pass != Pass::C) flags.push_back(standardFlag(session.options));
   append(flags, session.options.hostFlags);
-  if (isDebuggable(session.options)) append(flags, {"-O0", "-g"});
+  if (session.options.isDebuggable) append(flags, {"-O0", "-g"});
   if (session.options.quiet) flags.emplace_back("-w");
   return flags;
 }

@@ -1,5 +1,6 @@
 #include "compiler/build/device_code.h"
 
+#include "compiler/build/resources.h"
 #include "gpus/model.h"
 #include "ptx/analysis/layout.h"
 #include "ptx/analysis/memory_limits.h"
@@ -84,6 +85,8 @@ void checkDeviceCode(const Session& session, const std::string& text,
                              name, source));
   }
   checkMemoryLimits(module);
+  if (session.options.showsResources)
+    std::fputs(forTerminal(resourceUsage(module)).c_str(), stderr);
   const auto placeOf = [](const ptx::Unsupported& use) {
     return use.file.empty() ? "" : use.file + ":" + std::to_string(use.line) + ": ";
   };

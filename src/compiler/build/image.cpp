@@ -72,6 +72,32 @@ std::vector<Unit> unitsIn(std::string_view bytes, const std::string& fileName) {
   return units;
 }
 
+Image deviceCodeIn(std::string_view bytes, const std::string& fileName) {
+  Image found;
+  for (size_t at = 0; (at = bytes.find(abi::kImageMark, at)) != std::string_view::npos;) {
+    std::string_view rest = bytes.substr(at += abi::kImageMark.size());
+    // The runtime has the mark among its own strings.
+    if (rest.empty() || std::isdigit(static_cast<unsigned char>(rest[0])) == 0) continue;
+    const bool isList = rest.starts_with(abi::kListFormat);
+    if (!isList && !rest.starts_with(abi::kPortableFormat) && !rest.starts_with(abi::kTunedFormat))
+      throw UserError(tr("'{0}' holds device code from a later release of Lockstep", fileName));
+    rest.remove_prefix(abi::kListFormat.size());
+    const auto next = [&] {
+      const std::string_view text = rest.substr(0, rest.find('\0'));
+      rest.remove_prefix(std::min(text.size() + 1, rest.size()));
+      return std::string(text);
+    };
+    for (std::string ptx; !(ptx = next()).empty(); next()) {
+      found.push_back({std::move(ptx)});
+      if (!isList) break;
+    }
+  }
+  if (!found.empty()) return found;
+  for (const Unit& unit : unitsIn(bytes, fileName))
+    found.insert(found.end(), unit.image.begin(), unit.image.end());
+  return found;
+}
+
 Strings linkedUnitsIn(std::string_view bytes, const std::string& fileName) {
   return split(join(bodiesIn(bytes, kLinkedUnitsMark, fileName), " "), ' ');
 }

@@ -36,6 +36,8 @@ std::string linkedUnitsNote(const Strings& ids);
 
 /// These search an object or a static library. They throw UserError if a later release made it.
 std::vector<Unit> unitsIn(std::string_view bytes, const std::string& fileName);
+/// The portable code of all its images, or else of its units.
+Image deviceCodeIn(std::string_view bytes, const std::string& fileName);
 Strings linkedUnitsIn(std::string_view bytes, const std::string& fileName);
 
 }  // namespace lockstep::compiler

@@ -2,7 +2,6 @@
 
 #include <regex>
 #include "abi/checked_build.h"
-#include "abi/debug_build.h"
 #include "compiler/flags/words.h"
 #include "compiler/protocol.h"
 #include "support/error.h"
@@ -92,6 +91,8 @@ void limitRegisters(CommandLine& line, Text count) {
 /// Only the limit on registers can reach the driver's assembler.
 void addAssemblerFlags(CommandLine& line, Text words) {
   addsWords (&CommandLine::assemblerFlags)(line, words);
+  for (const std::string& flag : line.assemblerFlags)
+    line.showsResources |= isOneOf(flag, {"-v", "--verbose"});
   const std::string all = join(line.assemblerFlags, " ");
   if (std::smatch limit; std::regex_search(all, limit, std::regex("-maxrregcount[= ]([0-9]+)"))) {
     limitRegisters(line, limit.str(1));
@@ -102,11 +103,6 @@ void addAssemblerFlags(CommandLine& line, Text words) {
 void buildForChecking(CommandLine& line, Text) {
   line.preprocessorFlags.push_back("-D" + std::string(abi::kCheckedBuildMacro));
   append(line.deviceFlags, {"-O0", "-Xclang", "-disable-O0-optnone", "-fno-discard-value-names"});
-}
-
-void buildForDebugging(CommandLine& line, Text) {
-  line.tunesForGpu = false;
-  line.preprocessorFlags.push_back("-D" + std::string(abi::kDebugBuildMacro));
 }
 
 void makeErrors(CommandLine& line, Text kind) {
@@ -128,7 +124,7 @@ void addIdleFlags(std::vector<Flag>& flags) {
   // clang-format off
   add(Takes::Nothing, {
       "generate-line-info lineinfo", "dlink-time-opt dlto", "lto", "gen-opt-lto",
-      "source-in-ptx src-in-ptx", "resource-usage res-usage", "restrict", "no-compress",
+      "source-in-ptx src-in-ptx", "restrict", "no-compress",
       "allow-unsupported-compiler", "objdir-as-tempdir objtemp", "dont-use-profile noprof",
       "no-host-device-initializer-list nohdinitlist", "no-host-device-move-forward nohdmoveforward",
       "extra-device-vectorization", "keep-device-functions", "extensible-whole-program ewp",
@@ -176,7 +172,7 @@ std::vector<Flag> makeFlags() {
     {"check", "check", Nothing, N_("make a program that checks itself, as `lockstep check` does"),
      buildForChecking},
     {"debuggable", "debuggable", Nothing, N_("make a program for `lockstep debug` and cuda-gdb"),
-     buildForDebugging},
+     sets(&O::isDebuggable)},
     {"options-file", "optf", List, N_("read more flags from a file"), adds(&O::optionFiles)},
 
     {"generate-dependencies", "M", Nothing, N_("only list headers, for make"),
@@ -220,7 +216,8 @@ std::vector<Flag> makeFlags() {
      switches(&Options::relocatable), truth},
     {"no-device-link", "nodlink", Nothing, N_("skip the device link"),
      sets(&O::linksDeviceCode, false)},
-    {"device-debug", "G", Nothing, N_("optimise device code only lightly"), sets(&O::deviceDebug)},
+    {"device-debug", "G", Nothing, N_("optimise device code lightly; with -g, not at all"),
+     sets(&O::deviceDebug)},
     {"use_fast_math", "use_fast_math", Nothing, N_("approximate float math"), sets(&O::fastMath)},
     {"ftz", "ftz", Value, N_("flush denormal floats"), switches(&Options::flushDenormals), truth},
     {"prec-div", "prec-div", Value, N_("divide floats exactly"),
@@ -231,8 +228,10 @@ std::vector<Flag> makeFlags() {
     {"fmad", "fmad", Value, N_("fuse multiplies and adds"), chooseContraction, truth},
     {"default-stream", "default-stream", Value, N_("what stream 0 is"), chooseDefaultStream,
      {"legacy", "null", "per-thread"}},
-    {"ptxas-options", "Xptxas", List, N_("flags for ptxas, with -cubin"),
+    {"ptxas-options", "Xptxas", List, N_("-v, or with -cubin any flags for ptxas"),
      addAssemblerFlags},
+    {"resource-usage", "res-usage", Nothing, N_("show each kernel's registers and memory"),
+     [](O& line, Text) { addAssemblerFlags(line, "-v"); }},
     {"maxrregcount", "maxrregcount", Value, N_("the most registers for a thread"), limitRegisters},
 
     {"optimize", "O", Value, N_("optimise host code"), adds(&O::hostFlags, "-O"),

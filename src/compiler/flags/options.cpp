@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "abi/checked_build.h"
+#include "abi/debug_build.h"
 #include "compiler/flags/flags.h"
 #include "compiler/flags/mpi.h"
 #include "compiler/flags/words.h"
@@ -108,6 +110,17 @@ void adoptInputCharset(CommandLine& line) {
   }
 }
 
+/// Courses build with -g -G for cuda-gdb.
+void prepareForDebugging(CommandLine& line) {
+  const bool isChecked =
+      std::ranges::count(line.preprocessorFlags, "-D" + std::string(abi::kCheckedBuildMacro)) != 0;
+  line.isDebuggable |=
+      line.deviceDebug && std::ranges::count(line.hostFlags, "-g") != 0 && !isChecked;
+  if (!line.isDebuggable) return;
+  line.tunesForGpu = false;
+  line.preprocessorFlags.push_back("-D" + std::string(abi::kDebugBuildMacro));
+}
+
 }  // namespace
 
 Options parseOptions(const Strings& arguments) {
@@ -116,6 +129,7 @@ Options parseOptions(const Strings& arguments) {
   if (!line.unknown.empty() && !line.forwardsUnknown) rejectUnknown(line.unknown.front());
   if (!line.architecture.empty()) line.architectures.push_back(line.architecture);
   adoptInputCharset(line);
+  prepareForDebugging(line);
   for (Input& input : line.inputs) input.language = languageOf(input.path, line.language);
   addMpi(line);
   return static_cast<Options&&>(line);

@@ -61,6 +61,7 @@ struct Options {
 
   bool relocatable = false;
   bool deviceDebug = false;
+  bool isDebuggable = false;
   bool tunesForGpu = true;
   bool fastMath = false;
   std::optional<bool> flushDenormals;
@@ -74,6 +75,7 @@ struct Options {
   std::string archiver;
   Strings archiverFlags;
   Strings assemblerFlags;
+  bool showsResources = false;
   Strings linkerFlags;
   Strings libraryFolders;
   Strings libraries;

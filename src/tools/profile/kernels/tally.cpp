@@ -74,6 +74,7 @@ Counts Tally::countsOf(const AccessTally& tally) {
       }
       counts[isStore ? SharedStoreRequests : SharedLoadRequests] = tally.requests;
       counts[isStore ? SharedStoreWavefronts : SharedLoadWavefronts] = tally.cost;
+      counts[isStore ? StoreConflicts : LoadConflicts] = counts[BankConflicts];
       break;
     case Memory::Local:
       counts[isStore ? LocalStoreRequests : LocalLoadRequests] = tally.requests * kind.words();

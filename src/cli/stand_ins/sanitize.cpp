@@ -2,10 +2,9 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "cli/arguments.h"
 #include "cli/commands.h"
-#include "cli/manual.h"
 #include "cli/program.h"
+#include "cli/stand_ins/stand_ins.h"
 #include "support/error.h"
 #include "support/language.h"
 #include "support/process.h"
@@ -29,7 +28,7 @@ std::string kindsOfTool(const std::string& tool) {
 
 int sanitize(const Strings& arguments) {
   std::vector<Option> options = {{"--quiet"}, {"-q"}};
-  for (const char* name : {"--lang", "--tool", "--leak-check", "--error-exitcode", "--log-file",
+  for (const char* name : {"--tool", "--leak-check", "--error-exitcode", "--log-file",
                            // The rest have no effect.
                            "--racecheck-report", "--report-api-errors", "--show-backtrace",
                            "--print-limit", "--print-level", "--target-processes", "--demangle",
@@ -37,13 +36,7 @@ int sanitize(const Strings& arguments) {
                            "--launch-timeout", "--destroy-on-device-error"}) {
     options.push_back({name, "X"});
   }
-  const Arguments given(arguments, options, Arguments::End::AtProgram);
-  chooseLanguage(given);
-  if (!given.flags.empty()) {
-    const std::string& flag = given.flags[0];
-    throw UserError(tr("the flag {0} is not supported; see `lockstep check --help`",
-                       flag.substr(0, flag.find('='))));
-  }
+  const Arguments given = parseAs("compute-sanitizer", arguments, options);
   Strings ours = {"--only", kindsOfTool(given["--tool"].value_or("memcheck")), "--ignore",
                   given["--leak-check"] == "full" ? "" : "leak"};
   if (const auto log = given["--log-file"]) {

@@ -64,10 +64,13 @@ int cc(const Strings& arguments) {
     if (isExecutable(program)) becomeProcess(absolute(program), {program});
   }
   // CMake asks with a file name that nvcc rejects, so this cannot wait for the parser.
-  if (std::ranges::any_of(arguments, [](const std::string& word) {
-        return isOneOf(word, {"-v", "--verbose", "-dryrun", "--dryrun"});
-      })) {
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const bool isForAnother =
+        i > 0 && (arguments[i - 1].starts_with("-X") || arguments[i - 1].ends_with("-options"));
+    if (isForAnother || !isOneOf(arguments[i], {"-v", "--verbose", "-dryrun", "--dryrun"}))
+      continue;
     showLayout(toolkit);
+    break;
   }
   const compiler::Options options = compiler::parseOptions(withEnvironmentFlags(arguments));
   switch (options.goal) {

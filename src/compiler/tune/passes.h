@@ -18,9 +18,10 @@ void shareAddresses(llvm::Function& function);
 /// Makes one block of a short loop that tests two conditions.
 void joinExits(llvm::Function& function);
 
-/// Marks for unrolling the innermost loops that keep an array out of registers. False if there are
-/// none.
-bool unrollOverSmallArrays(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
+/// Unrolls the loops that keep an array out of registers.
+void unrollOverSmallArrays(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
+/// Unrolls the loops whose count is small, or that are marked for it.
+void unrollWhole(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
 
 /// Gives loops such as `c[i] += a[k]` a version for where `c` and `a` are apart. LICM must follow.
 void keepSumsInRegisters(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);

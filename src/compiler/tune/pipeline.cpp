@@ -21,9 +21,6 @@ namespace {
 /// Merged forms lengthen the driver's compilation of their file, so a file has only so many.
 constexpr size_t kMostMergedInstructions = 8000;
 
-constexpr int kDeepestUnrolledNest = 5;
-constexpr size_t kLongestUnrolledFunction = 20000;
-
 /// For measuring each pass alone.
 Strings passesLeftOut() {
   const Strings all = {"join-exits",      "math",         "merge-blocks", "roots",
@@ -72,6 +69,13 @@ struct Step : PassInfoMixin<Step> {
   }
 };
 
+struct ArraysInRegisters : PassInfoMixin<ArraysInRegisters> {
+  static PreservedAnalyses run(Function& function, FunctionAnalysisManager& analyses) {
+    unrollOverSmallArrays(function, analyses);
+    return PreservedAnalyses::none();
+  }
+};
+
 class Pipeline {
  public:
   Pipeline(Module& module, TargetMachine& machine, const Settings& settings)
@@ -85,6 +89,7 @@ class Pipeline {
   }
 
   std::string runPlain() {
+    keepArraysInRegisters(builder_);
     builder_.buildPerModuleDefaultPipeline(OptimizationLevel::O3).run(module_, modules_);
     return assemble();
   }
@@ -107,7 +112,10 @@ class Pipeline {
  private:
   /// Within LLVM's pipeline: after inlining, and before loops of unknown count are unrolled.
   void restructure() {
-    onEachFunction([&](Function& function) { unrollWhole(function); });
+    onEachFunction([&](Function& function) {
+      unrollWhole(function, functions_);
+      if (allows("small-arrays")) unrollOverSmallArrays(function, functions_);
+    });
     // The ways that pow() has for constant arguments would count towards a loop's size.
     runLlvm("lower-constant-intrinsics,simplifycfg,instcombine<no-verify-fixpoint>,loop-simplify");
     if (allows("join-exits")) onEachFunction(joinExits);
@@ -121,18 +129,6 @@ class Pipeline {
     }
     if (allows("unroll"))
       onEachFunction([&](Function& function) { planLoops(function, functions_); });
-  }
-
-  void unrollWhole(Function& function) {
-    for (int depth = 0; depth < kDeepestUnrolledNest; ++depth) {
-      runLlvm(
-          "loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa<preserve-cfg>,"
-          "instcombine<no-verify-fixpoint>,simplifycfg,loop-simplify",
-          function);
-      if (!allows("small-arrays") || function.getInstructionCount() > kLongestUnrolledFunction ||
-          !unrollOverSmallArrays(function, functions_))
-        return;
-    }
   }
 
   bool allows(StringRef pass) const { return !is_contained(leftOut_, pass); }
@@ -210,6 +206,14 @@ std::string compile(Module& module, const Settings& settings, std::string (Pipel
 }
 
 }  // namespace
+
+void keepArraysInRegisters(PassBuilder& builder) {
+  builder.registerOptimizerEarlyEPCallback(
+      [](ModulePassManager& passes, OptimizationLevel level, auto...) {
+        if (level == OptimizationLevel::O3)
+          passes.addPass(createModuleToFunctionPassAdaptor(ArraysInRegisters()));
+      });
+}
 
 std::string tunedPtx(Module& module, const Settings& settings) {
   return compile(module, settings, &Pipeline::runTuned);

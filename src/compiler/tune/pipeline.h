@@ -25,7 +25,10 @@ struct Settings {
 /// one of LLVM's global options.
 std::string tunedPtx(llvm::Module& module, const Settings& settings);
 
-/// From LLVM's own passes alone, as the portable code is. Empty if the module has no kernel.
+/// The portable code gets this one pass too, or it would use local memory where nvcc's does not.
+void keepArraysInRegisters(llvm::PassBuilder& builder);
+
+/// Optimised as the portable code is. Empty if the module has no kernel.
 std::string plainPtx(llvm::Module& module);
 
 }  // namespace lockstep::tune

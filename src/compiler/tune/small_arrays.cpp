@@ -6,6 +6,7 @@
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
+#include <llvm/Passes/PassBuilder.h>
 #include "compiler/tune/ir.h"
 #include "compiler/tune/passes.h"
 
@@ -14,7 +15,8 @@ namespace {
 
 /// A thread has at most 255 registers of 4 bytes, and needs some for its other work.
 constexpr uint64_t kLargestArrayBytes = 512;
-constexpr size_t kLongestUnrolledLoop = 4000;
+constexpr size_t kLongestUnrolledLoop = 4000, kLongestUnrolledFunction = 20000;
+constexpr int kDeepestNest = 5;
 constexpr StringRef kWhole = "llvm.loop.unroll.full";
 
 bool isSmallArray(const Value* pointer) {
@@ -45,9 +47,8 @@ bool followsFromCounters(const Value* value, ScalarEvolution& evolution, unsigne
          });
 }
 
-}  // namespace
-
-bool unrollOverSmallArrays(Function& function, FunctionAnalysisManager& analyses) {
+/// Marks the innermost such loops for unrolling. False if there are none.
+bool markLoops(Function& function, FunctionAnalysisManager& analyses) {
   auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
   const auto loops = analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder();
   const auto isMarked = [](const Loop* loop) { return getBooleanLoopAttribute(loop, kWhole); };
@@ -70,6 +71,29 @@ bool unrollOverSmallArrays(Function& function, FunctionAnalysisManager& analyses
     hasMarked = true;
   }
   return hasMarked;
+}
+
+void runPasses(StringRef pipeline, Function& function, FunctionAnalysisManager& analyses) {
+  FunctionPassManager passes;
+  cantFail(PassBuilder().parsePassPipeline(passes, pipeline));
+  passes.run(function, analyses);
+}
+
+}  // namespace
+
+void unrollWhole(Function& function, FunctionAnalysisManager& analyses) {
+  runPasses(
+      "loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa<preserve-cfg>,"
+      "instcombine<no-verify-fixpoint>,simplifycfg,loop-simplify",
+      function, analyses);
+}
+
+void unrollOverSmallArrays(Function& function, FunctionAnalysisManager& analyses) {
+  for (int depth = 0; depth < kDeepestNest; ++depth) {
+    if (function.getInstructionCount() > kLongestUnrolledFunction || !markLoops(function, analyses))
+      return;
+    unrollWhole(function, analyses);
+  }
 }
 
 }  // namespace lockstep::tune

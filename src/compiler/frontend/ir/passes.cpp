@@ -18,6 +18,7 @@
 #include "compiler/protocol.h"
 #include "compiler/toolkit.h"
 #include "compiler/tune/passes.h"
+#include "compiler/tune/pipeline.h"
 
 namespace lockstep::compiler {
 namespace {
@@ -83,6 +84,7 @@ void addOptimisingPasses(PassBuilder& builder, const clang::LangOptions& languag
   const bool fusesFreely = language.getDefaultFPContractMode() == clang::LangOptions::FPM_Fast;
   if (!tunedFile.empty()) addTuning(builder, tunedFile, fusesFreely);
   keepCopiesWide(builder);
+  tune::keepArraysInRegisters(builder);
   builder.registerOptimizerLastEPCallback([](ModulePassManager& passes, auto...) {
     passes.addPass(PlainPass{{}, tune::spareLongFunctions});
   });

@@ -1,5 +1,6 @@
 // Kernels whose variants differ in speed for one reason each. It prints "subject/variant
 // microseconds", to compare --simulate with a GPU. An argument gives the number of timed runs.
+// nvcc needs --extended-lambda.
 #include <mma.h>
 
 #include <string>
@@ -272,7 +273,7 @@ __global__ void scanByTree(const float* in, float* out) {
   out[thread()] = part[t];
 }
 
-/// A row has 32 entries, and gets this many lanes.
+/// Each row gets this many lanes.
 template <int kLanes>
 __global__ void sparseProduct(const float* values, const int* columns, const float* x, float* y,
                               int length, int mask) {

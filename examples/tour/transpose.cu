@@ -17,16 +17,18 @@ __global__ void transpose(const float* in, float* out) {
 }
 
 int main() {
+  static float matrix[kSize * kSize];
+  for (int i = 0; i < kSize * kSize; ++i) matrix[i] = i;
   float *in, *out;
-  cudaMallocManaged(&in, kSize * kSize * sizeof(float));
-  cudaMallocManaged(&out, kSize * kSize * sizeof(float));
-  for (int i = 0; i < kSize * kSize; ++i) in[i] = i;
+  cudaMalloc(&in, sizeof matrix);
+  cudaMalloc(&out, sizeof matrix);
+  cudaMemcpy(in, matrix, sizeof matrix, cudaMemcpyHostToDevice);
 
   transpose<<<dim3(kSize / kTile, kSize / kTile), dim3(kTile, kTile)>>>(in, out);
-  cudaDeviceSynchronize();
+  cudaMemcpy(matrix, out, sizeof matrix, cudaMemcpyDeviceToHost);
 
   int wrong = 0;
-  for (int i = 0; i < kSize * kSize; ++i) wrong += out[i] != in[i % kSize * kSize + i / kSize];
+  for (int i = 0; i < kSize * kSize; ++i) wrong += matrix[i] != i % kSize * kSize + i / kSize;
   printf("%d elements are wrong\n", wrong);
   cudaFree(in);
   cudaFree(out);

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "gpus/model.h"
 #include "runtime/driver/driver.h"
 #include "support/environment.h"
 #include "support/error.h"
@@ -42,7 +43,8 @@ void offerOurLibraries(const compiler::Toolkit& toolkit) {
 }  // namespace
 
 bool usesGpu() {
-  if (environmentText("LOCKSTEP_DEVICE") == "cpu") return false;
+  setenv("LOCKSTEP_HOME", compiler::Toolkit::ours().root.c_str(), true);
+  if (environmentText("LOCKSTEP_DEVICE") == "cpu" || gpus::simulated() != nullptr) return false;
   const driver::Kind kind = driver::load().kind;
   if (kind == driver::Kind::None) std::exit(EXIT_FAILURE);  // The loader has said why.
   return kind == driver::Kind::Gpu;
@@ -52,7 +54,6 @@ void becomeClient(const Strings& command, const compiler::Toolkit& toolkit) {
   const std::string& name = command.front();
   const auto program = contains(name, "/") ? std::filesystem::path(name) : findOnPath(name);
   if (!program) throw UserError(tr("there is no command '{0}' on the PATH", name));
-  setenv("LOCKSTEP_HOME", toolkit.root.c_str(), true);
   if (!usesGpu()) offerOurLibraries(toolkit);
   becomeProcess(*program, command);
 }

@@ -5,7 +5,7 @@
 
 namespace lockstep::cli {
 
-/// Whether a program that starts now would run on a real GPU.
+/// Whether a program that starts now would run on a real GPU. Sets LOCKSTEP_HOME for it.
 bool usesGpu();
 
 /// Becomes a command, such as Python, that opens CUDA's libraries by itself. Unless the device is a

@@ -65,16 +65,23 @@ int showProfile(const Arguments& given, std::FILE* stream,
   return recording.status;
 }
 
-void keepKernels(Report& report, const Strings& names) {
-  if (names.empty()) return;
-  const std::string name = join(names, ",");
+/// Keeps the kernels of a report that --kernel-name asks for.
+std::function<void(Report&)> kernelFilter(const Strings& names) {
   constexpr std::string_view kPattern = "regex:";
-  const auto isNamed = [&](const profile::Kernel& kernel) {
-    if (name.starts_with(kPattern))
-      return std::regex_search(kernel.name, std::regex(name.substr(kPattern.size())));
-    return kernel.name == name || kernel.name.substr(0, kernel.name.find_first_of("<(")) == name;
+  const std::string name = join(names, ",");
+  std::optional<std::regex> pattern;
+  try {
+    if (name.starts_with(kPattern)) pattern.emplace(name.substr(kPattern.size()));
+  } catch (const std::regex_error&) {
+    throw UserError(tr("'{0}' is no regular expression", name.substr(kPattern.size())));
+  }
+  return [=](Report& report) {
+    std::erase_if(report.kernels, [&](const profile::Kernel& kernel) {
+      if (pattern) return !std::regex_search(kernel.name, *pattern);
+      return !isOneOf(name,
+                      {"", kernel.name, kernel.name.substr(0, kernel.name.find_first_of("<("))});
+    });
   };
-  std::erase_if(report.kernels, std::not_fn(isNamed));
 }
 
 int listMetrics(profile::Naming naming) {
@@ -98,8 +105,9 @@ int nvprof(const Strings& arguments) {
   if (given["--query-metrics"]) return listMetrics(profile::Naming::Nvprof);
   const auto metrics =
       profile::findMetrics(listOf(given, {"--metrics", "-m"}), profile::Naming::Nvprof);
+  const auto filter = kernelFilter(listOf(given, {"--kernels"}));
   return showProfile(given, stderr, [&](Report& report) {
-    keepKernels(report, listOf(given, {"--kernels"}));
+    filter(report);
     return !metrics.empty()             ? metricsByKernel(report, metrics)
            : given["--print-gpu-trace"] ? nvprofTrace(report)
                                         : nvprofSummary(report);
@@ -147,8 +155,9 @@ int ncu(const Strings& arguments) {
                                               listOf(given, {"--metrics"}));
   const uint64_t skip = numberOf(given, {"--launch-skip", "-s"}, 0),
                  count = numberOf(given, {"--launch-count", "-c"}, UINT64_MAX);
+  const auto filter = kernelFilter(listOf(given, {"--kernel-name", "-k"}));
   return showProfile(given, stdout, [&](Report& report) {
-    keepKernels(report, listOf(given, {"--kernel-name", "-k"}));
+    filter(report);
     return metricsByLaunch(report, sections, {skip, count, given["--csv"].has_value()});
   });
 }

@@ -3,6 +3,7 @@
 
 #include "cli/stand_ins/stand_ins.h"
 #include "cli/terminal_text.h"
+#include "compiler/toolkit.h"
 #include "gpus/model.h"
 #include "runtime/driver/driver.h"
 #include "support/error.h"
@@ -81,6 +82,7 @@ int nvidiaSmi(const Strings& arguments) {
   const Arguments given = parseAs(
       "nvidia-smi", arguments, {{"-L"}, {"--list-gpus"}, {"--query-gpu", "X"}, {"--format", "X"}});
   if (!given.tail.empty()) throw UserError(tr("`nvidia-smi {0}` is not supported", given.tail[0]));
+  setenv("LOCKSTEP_HOME", compiler::Toolkit::ours().root.c_str(), true);
   const driver::Driver& calls = driver::load();
   int count = 0;
   if (calls.cuDeviceGetCount(&count) != CUDA_SUCCESS) throw UserError(tr("there is no device"));

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "cli/manual.h"
-#include "cli/program.h"
 #include "cli/terminal_text.h"
 #include "support/environment.h"
 #include "support/error.h"
@@ -16,7 +15,7 @@ void deferToNvidia(const std::string& name, const Strings& arguments) {
   Strings command = {name};
   append(command, arguments);
   for (const std::filesystem::path folder : split(environmentText("PATH").value_or(""), ':')) {
-    if (!isExecutable(folder / name)) continue;
+    if (access((folder / name).c_str(), X_OK) != 0) continue;
     const bool isOurs =
         exists(canonical(folder / name).parent_path() / "../libexec/lockstep-clang");
     if (!isOurs) becomeProcess(folder / name, command);

@@ -272,6 +272,10 @@ void submit(const Report& part, std::string_view recorder) {
 std::string toPageJson(const Report& report, const Texts& sources, const Texts& messages) {
   const Gpu gpu = {gpus::named(report.gpu)};
   Json json = withHeader(report);
+  constexpr size_t kMostEventsOfPage = 20'000;
+  Json& events = json["timeline"]["events"];
+  if (events.size() > kMostEventsOfPage)
+    events.erase(events.begin() + kMostEventsOfPage, events.end());
   json["sources"] = sources;
   json["messages"] = messages;
   json["language"] = messageLanguage();

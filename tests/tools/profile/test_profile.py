@@ -3,11 +3,12 @@
 import csv
 import functools
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
-from harness import IS_CI, execute, lockstep, output_of, write
+from harness import IS_CI, ROOT, execute, lockstep, output_of, write
 
 HERE = Path(__file__).parent
 TWINS = HERE / "twins.cu"
@@ -130,6 +131,47 @@ def test_advice_is_ranked_and_has_evidence(twins):
     assert "runs 10 times and moves 40 KiB" in evidence["copy-in-loop"]
 
 
+SLOW = HERE / "slow.cu"
+
+
+def test_advice_on_time_is_ranked_by_what_it_saves_and_spares_the_fixed_twins(tmp_path):
+    advice = Profile(tmp_path, SLOW).report["advice"]
+    marks = re.findall(r"// ([a-z]+-[a-z]+)$", SLOW.read_text(), re.MULTILINE)
+    assert sorted((each["kind"], each["line"]) for each in advice) == sorted(
+        (kind, line_of(SLOW, f"// {kind}")) for kind in marks
+    )
+    saved = [each["saved_microseconds"] for each in advice]
+    assert saved == sorted(saved, reverse=True) and saved[-1] > 0
+
+
+def test_each_shape_of_launch_has_its_time_and_its_limit(tmp_path):
+    source = """__global__ void clear(float* a, int n) {
+          for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
+            a[i] += 1;
+        }
+        int main() {
+          float* a;
+          cudaMalloc(&a, 64 << 20);
+          clear<<<1, 32>>>(a, 1 << 16);
+          clear<<<8192, 256>>>(a, 16 << 20);
+        }"""
+    profile = Profile(tmp_path, write(tmp_path, source))
+    assert re.search(r"clear +latency +1 x 32 +1 +\d{3}\.?\d? us", profile.summary)
+    assert re.search(r"clear +memory +8,192 x 256 +1 +\d{2}\.?\d? us", profile.summary)
+
+
+def test_the_trace_shows_a_copy_beside_a_kernel(tmp_path):
+    trace = Profile(tmp_path, ROOT / "examples/tour/timed_copies.cu").trace
+    events = [each for each in json.loads(trace.read_text())["traceEvents"] if each["ph"] == "X"]
+    kernels = [each for each in events if each["name"] == "work"]
+    copies = [each for each in events if each["name"].startswith("copy")]
+    overlapped = [
+        any(max(a["ts"], b["ts"]) + 1 < min(a["ts"] + a["dur"], b["ts"] + b["dur"]) for b in copies)
+        for a in kernels
+    ]
+    assert overlapped[8:] == [False] * 8 + [True] * 7 + [False]
+
+
 def test_the_summary_fits_one_screen(twins):
     lines = twins.summary.splitlines()
     assert len(lines) <= 40 and max(map(len, lines)) <= 100, twins.summary
@@ -152,7 +194,7 @@ def test_a_generic_address_counts_for_the_memory_that_it_reaches(counted):
     assert (kernel["global_load_sectors"], kernel["shared_load_wavefronts"]) == (4, 2)
 
 
-def test_the_timeline_has_streams_bytes_and_lines_but_no_cpu_times(counted):
+def test_the_timeline_has_streams_bytes_and_lines_and_predicted_times(counted):
     timeline = counted.report["timeline"]
     calls = [timeline["calls"][event[0]] for event in timeline["events"][:4]]
     assert [(call["action"], call["stream"], call["bytes"]) for call in calls] == [
@@ -162,12 +204,14 @@ def test_the_timeline_has_streams_bytes_and_lines_but_no_cpu_times(counted):
         ("wait", 1, 0),
     ]
     assert calls[1]["callers"][0]["line"] == line_of(COUNTED, "collide<<<")
-    assert timeline["measured_on"] == "" and all(len(event) == 2 for event in timeline["events"])
+    assert timeline["measured_on"] == "" and all(
+        1 < event[3] < 20 for event in timeline["events"][:3]
+    )
     assert counted.kernels["idle"]["launches"] == 100000
 
     trace = json.loads(counted.trace.read_text())["traceEvents"]
     assert sum(event["ph"] == "X" for event in trace) == len(timeline["events"]) == 100006
-    assert trace[0]["args"]["name"] == "order of calls, not time"
+    assert "predicted" in trace[0]["args"]["name"]
 
 
 def rendered(page):
@@ -186,7 +230,7 @@ def test_the_page_keeps_source_as_text_and_stays_small(counted):
     text = rendered(counted.html)
     assert "<title>Profile of counted.cu</title>" in text
     assert "// &lt;/script&gt;&lt;script&gt;" in text
-    assert "100,006 events" in text and 'class="roof"' in text
+    assert "the first of 100,006" in text and 'class="roof"' in text
 
 
 def test_compare_shows_what_an_edit_changed(tmp_path):
@@ -197,6 +241,7 @@ def test_compare_shows_what_an_edit_changed(tmp_path):
     after = Profile(tmp_path, "-DSTEP=1", program).json
     text = " ".join(output_of(lockstep("profile", "--compare", before, after)).split())
     assert "global_load_sectors 64 -> 8 -87.5%" in text
+    assert re.search(r"predicted_microseconds [\d.]+ -> [\d.]+ -", text)
     settings = {"LOCKSTEP_LANG": "zh", "LC_ALL": "C.UTF-8"}
     assert (
         "全局内存读取扇区数" in lockstep("profile", "--compare", before, after, env=settings).stdout
@@ -234,7 +279,7 @@ def test_compare_refuses_what_is_no_report(tmp_path, text, complaint):
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [
-        (["--gpu", "v100", "program.cu"], "choose from h100, a100, t4, rtx4090"),
+        (["--gpu", "v100", "program.cu"], "choose from h100, h200, a100, t4, rtx4090"),
         (["--json", "program.cu"], "'program.cu' is a source file"),
         (["--html", "absent/page.html", "program.cu"], "not a file in an existing folder"),
         (["program.cu", "--json"], "--json needs a value"),

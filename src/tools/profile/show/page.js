@@ -234,7 +234,7 @@ function showRoofline(kernels) {
 
 const kColours = { copy_to_device: "#d9480f", copy_to_host: "#f0a020", launch: "#2563c9", graph: "#2563c9", wait: "#98a2b3" };
 
-/** A canvas, since there may be a million events. The wheel zooms. */
+/** A canvas, since there may be thousands of events. The wheel zooms. */
 function showTimeline({ calls, events, measured_on: measured }) {
   const trackOf = call => (call.action === "wait" && call.blocking ? tr("host") : tr("stream {0}", call.stream));
   const titleOf = call => (call.action === "launch" ? call.name : tr(call.name));
@@ -294,6 +294,8 @@ function showTimeline({ calls, events, measured_on: measured }) {
   $("#event").textContent = measured
     ? tr("{0} events, over {1} ms. Scroll to zoom.", number(events.length), number((last - first) / 1000))
     : tr("{0} events, over a predicted {1} ms. Scroll to zoom.", number(events.length), number((last - first) / 1000));
+  const all = calls.reduce((sum, call) => sum + call.count, 0);
+  if (all > events.length) $("#event").append(" ", tr("They are the first of {0}.", number(all)));
   const heaviest = [...calls].sort((a, b) => timeOf(b) - timeOf(a));
   fill("#calls", table([tr("call"), tr("called from"), tr("stream"), tr("count"), tr("bytes"), "µs"],
     heaviest.slice(0, 200).map(call => row("td", [

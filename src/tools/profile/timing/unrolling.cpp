@@ -16,7 +16,7 @@ bool leadsTo(const Instruction& instruction, std::optional<uint32_t> label) {
   return instruction.mnemonic->opcode == Opcode::Bra && instruction.operands[0].index == label;
 }
 
-/// Whether its condition follows from sums alone.
+/// Whether its condition follows from a counter with a constant step.
 bool isCounted(const Plan::Run& loop) {
   std::set<uint32_t> unforeseen;
   // A value may come from the turn before.
@@ -24,9 +24,11 @@ bool isCounted(const Plan::Run& loop) {
     for (const Instruction* instruction : loop.instructions) {
       const ptx::Mnemonic& mnemonic = *instruction->mnemonic;
       const Opcode opcode = mnemonic.opcode;
-      bool counts = (opcode == Opcode::Add || opcode == Opcode::Sub || opcode == Opcode::Cvt ||
-                     opcode == Opcode::Mov || opcode == Opcode::Setp) &&
-                    !ptx::isFloat(mnemonic.types.back());
+      const bool steps =
+          opcode == Opcode::Add && instruction->operands.back().kind == ptx::Operand::Kind::Integer;
+      bool counts =
+          (steps || opcode == Opcode::Cvt || opcode == Opcode::Mov || opcode == Opcode::Setp) &&
+          !ptx::isFloat(mnemonic.types.back());
       forEachSource(*instruction, [&](uint32_t index) { counts &= !unforeseen.contains(index); });
       if (!counts) forEachResult(*instruction, [&](uint32_t index) { unforeseen.insert(index); });
     }
@@ -56,7 +58,10 @@ uint32_t turnsAtOnce(std::span<const Plan::Run> runs) {
   const Plan::Run& loop = runs[0];
   const bool repeats = leadsTo(*loop.instructions.back(), loop.label) ||
                        (runs.size() > 1 && leadsTo(*runs[1].instructions[0], loop.label));
-  if (!repeats || !isCounted(loop)) return 1;
+  const bool hasAtomic = std::ranges::any_of(loop.instructions, [](const Instruction* each) {
+    return each->mnemonic->form->kind == ptx::Kind::Atomic;
+  });
+  if (!repeats || hasAtomic || !isCounted(loop)) return 1;
   const size_t room =
       std::min(kMostTurns / turnsAlready(loop), kMostInstructions / loop.instructions.size());
   return std::max<size_t>(std::bit_floor(room), 1);

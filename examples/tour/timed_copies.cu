@@ -1,4 +1,4 @@
-#include <chrono>
+#include <algorithm>
 #include <cstdio>
 #include <vector>
 
@@ -13,16 +13,21 @@ __global__ void work(float* data) {
 void time(const char* name, const float* host, float* device, int streamCount) {
   std::vector<cudaStream_t> streams(streamCount);
   for (cudaStream_t& stream : streams) cudaStreamCreate(&stream);
-  auto start = std::chrono::steady_clock::now();
+  cudaEvent_t start, stop;
+  cudaEventCreate(&start);
+  cudaEventCreate(&stop);
+  cudaEventRecord(start);
   for (int part = 0; part < kParts; ++part) {
     cudaStream_t stream = streams[part % streamCount];
     int first = part * kCount;
     cudaMemcpyAsync(device + first, host + first, kBytes, cudaMemcpyHostToDevice, stream);
     work<<<kCount / 256, 256, 0, stream>>>(device + first);
   }
-  cudaDeviceSynchronize();  // Without this wait, the clock would time only the calls.
-  std::chrono::duration<double, std::milli> took = std::chrono::steady_clock::now() - start;
-  printf("%-20s %.1f ms\n", name, took.count());
+  cudaEventRecord(stop);  // In the default stream, it follows the work of the others.
+  cudaEventSynchronize(stop);
+  float milliseconds;
+  cudaEventElapsedTime(&milliseconds, start, stop);
+  printf("%-20s %.1f ms\n", name, milliseconds);
 }
 
 int main() {

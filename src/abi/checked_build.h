@@ -18,6 +18,17 @@ constexpr std::string_view kUsedMark = "__used_";               ///< A value tha
 /// An index into a row or into a struct's member. The number counts elements, and a row has no
 /// name.
 constexpr std::string_view kIndexMark = "__index_";
+constexpr std::string_view kRestrictMark = "__restrict_";  ///< A kernel's argument that is.
+constexpr std::string_view kOverflowMark =
+    "__overflow_";  ///< Not 0 if a signed result does not fit.
+constexpr std::string_view kDivisorMark = "__divisor_";
+
+/// Fills the host's memory that holds no value, so that its uses show whoever has written there
+/// since. As a float it is nearly 0. It lies at addresses that are multiples of 4.
+constexpr uint32_t kUnwrittenWord = 0xA5C396E1;
+
+/// What an allocator announces through NVTX.
+enum class PoolChange : uint32_t { AddPool, RemovePool, ClearPool, SetPart, RemovePart };
 
 enum class HostAccess : uint32_t {
   Read,
@@ -25,6 +36,7 @@ enum class HostAccess : uint32_t {
   Synchronise,  ///< Volatile or atomic.
   Pass,         ///< To a function whose code is not checked.
   Free,         ///< With free or delete.
+  Use,          ///< A read whose value is not merely copied.
 };
 
 /// How host code reaches the checker. The runtime passes its calls on. Executables hold
@@ -33,7 +45,8 @@ struct HostChecks {
   uint64_t watchedBegin, watchedBytes;  ///< Accesses elsewhere do not matter.
   /// Returns whether the address is one of CUDA's.
   bool (*accessed)(uint64_t address, uint64_t bytes, HostAccess how);
-  /// After a runtime call that has given an error. Its name is null if the program expects it.
+  /// After a call that has given an error. Its name is null if the program expects it, and empty
+  /// for a library's.
   void (*failed)(const char* call, int error, const char* errorName, bool isRead);
   /// Before a copy that needs more of a buffer in ordinary memory than that has.
   void (*overran)(uint64_t bytes, uint64_t bufferBytes, HostAccess how);
@@ -43,10 +56,19 @@ struct HostChecks {
   void (*synchronises)();
   uint32_t runningHostFunctions;
   uint32_t version;  ///< The checker's. It serves executables of this version and of earlier ones.
+
+  uint64_t unwrittenBegin, unwrittenBytes;  ///< Spans what copies have filled with kUnwrittenWord.
+  /// Before a use of such a word.
+  void (*usesUnwritten)(uint64_t address);
+  /// Before a cudaMemset whose value is no byte.
+  void (*fillsWithNoByte)(int value);
+  /// The program's function says whether the host has freed an address lately.
+  void (*offerFreedBlocks)(bool (*isFreed)(uint64_t address));
+  void (*announces)(PoolChange change, uint64_t address, uint64_t bytes);
 };
 
 /// Raise it when HostChecks grows, or when there is a new mark.
-constexpr uint32_t kHostChecksVersion = 1;
+constexpr uint32_t kHostChecksVersion = 2;
 
 /// The CPU device exports a function of this name, which returns a `const HostChecks*` or null.
 constexpr const char* kHostChecksSymbol = "lockstepHostChecks";

@@ -61,6 +61,9 @@ struct KnownArgument {
   friend auto operator<=>(const KnownArgument&, const KnownArgument&) = default;
 };
 
+/// A tool gives higher numbers their meaning.
+constexpr uint32_t kUsualHooks = 0, kNoHooks = 1;
+
 /// What a compiled kernel assumes about its launch.
 struct Variant {
   Dim3 block;
@@ -70,10 +73,10 @@ struct Variant {
   bool hasPageTable = false;       ///< See BlockContext.
   bool unalignedPointers = false;  ///< An argument breaks Kernel::alignedArguments.
 
-  uint32_t textureKinds = 0;  ///< Those worth code of their own. Any other works too.
-  uint32_t lanes = 0;         ///< For every region, if not 0.
-  bool isHot = false;         ///< Worth optimising however long that takes.
-  bool skipsHooks = false;    ///< For the blocks that a tool does not watch.
+  uint32_t textureKinds = 0;     ///< Those worth code of their own. Any other works too.
+  uint32_t lanes = 0;            ///< For every region, if not 0.
+  bool isHot = false;            ///< Worth optimising however long that takes.
+  uint32_t hooks = kUsualHooks;  ///< Which of a tool's.
   std::vector<KnownArgument> knownArguments;
 
   friend auto operator<=>(const Variant&, const Variant&) = default;

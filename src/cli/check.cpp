@@ -4,6 +4,7 @@
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
+#include "cli/grading/grader.h"
 #include "cli/manual.h"
 #include "cli/program.h"
 #include "compiler/build/session.h"
@@ -33,12 +34,13 @@ int check(const Strings& arguments) {
   using namespace lockstep::check;
   Arguments given = parseFor("check", arguments);
   Strings& flags = given.flags;
-  passReport(given, "--json", kJsonVariable, "{\"outcome\": \"not-run\", \"findings\": []}\n");
+  const Grader grader(given, true);
   passReport(given, "--sarif", kSarifVariable,
              R"({"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "Lockstep"}}, )"
              R"("invocations": [{"executionSuccessful": false}], "results": []}]})"
              "\n");
   if (given["--strict"]) setenv(kStrictVariable, "1", true);
+  if (given["--no-suppressions"]) setenv(kNoSuppressionsVariable, "1", true);
   if (const auto kinds = given["--only"]) setenv(kOnlyVariable, kinds->c_str(), true);
   if (const auto kinds = given["--ignore"]) setenv(kIgnoreVariable, kinds->c_str(), true);
   if (const auto file = given["--suppressions"]) {
@@ -52,7 +54,7 @@ int check(const Strings& arguments) {
   setenv("LOCKSTEP_DEVICE", "cpu", true);
   setenv("LOCKSTEP_OBSERVER", "check", true);
   try {
-    return run(given.remaining());
+    return runGraded(given.remaining(), grader);
   } catch (const compiler::StepFailed&) {
     report(tr("the build failed, so the run was incomplete and nothing is checked"));
     throw;

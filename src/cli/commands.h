@@ -5,10 +5,14 @@
 
 namespace lockstep::cli {
 
+class Grader;
+
 /// Also what runs under the name `nvcc`.
 int cc(const Strings& arguments);
 
 int run(const Strings& arguments);
+/// The same, for a command that has taken the grader's flags itself.
+int runGraded(const Strings& arguments, const Grader& grader);
 
 int check(const Strings& arguments);
 

@@ -27,6 +27,12 @@ std::vector<Command> makeCommands() {
   const Option simulate = {"--simulate", "GPU",
                            N_("act as this GPU, and let the program's timers show its times"),
                            namesOfGpus()};
+  const Option timeLimit = {"--time-limit", "SECONDS", N_("stop the program after this long")},
+               memoryLimit = {"--memory-limit", "SIZE",
+                              N_("stop it when it holds more memory, such as 2G")},
+               outputLimit = {"--output-limit", "SIZE",
+                              N_("stop it when it has printed more, such as 64K")},
+               junit = {"--junit", "FILE", N_("write the outcome as JUnit's XML")};
   // clang-format off
   return {
     {"run", run, N_("[options] [nvcc flags] FILE... [-- program arguments]"),
@@ -36,7 +42,10 @@ std::vector<Command> makeCommands() {
         "sandbox. Without FILE, what follows -- is a command, such as python, that gets "
         "Lockstep's libraries in place of NVIDIA's."),
      {simulate,
-      {"--explain", "", N_("tell how each kernel was compiled for the CPU")}},
+      {"--explain", "", N_("tell how each kernel was compiled for the CPU")},
+      timeLimit, memoryLimit, outputLimit,
+      {"--json", "FILE", N_("write the outcome as JSON")},
+      junit},
      true},
 
     {"check", check, N_("[options] [nvcc flags] FILE... [-- program arguments]"),
@@ -48,7 +57,9 @@ std::vector<Command> makeCommands() {
       {"--strict", "", N_("treat warnings as errors")},
       {"--only", "KINDS", N_("report only these kinds"), kindsOfFinding()},
       {"--ignore", "KINDS", N_("leave out these kinds"), kindsOfFinding()},
-      {"--suppressions", "FILE", N_("leave out the findings that this file lists")}},
+      {"--suppressions", "FILE", N_("leave out the findings that this file lists")},
+      {"--no-suppressions", "", N_("let no comment or file hide a finding")},
+      timeLimit, memoryLimit, outputLimit, junit},
      true},
 
     {"profile", profile, N_("[options] [nvcc flags] FILE... [-- program arguments]"),

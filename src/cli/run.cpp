@@ -5,6 +5,7 @@
 
 #include "cli/clients.h"
 #include "cli/commands.h"
+#include "cli/grading/grader.h"
 #include "cli/manual.h"
 #include "cli/program.h"
 #include "compiler/build/build.h"
@@ -63,14 +64,20 @@ std::string uncachedExecutable(const Options& options, const Toolkit& toolkit) {
 }  // namespace
 
 int run(const Strings& arguments) {
+  return runGraded(arguments, {parseFor("run", arguments), false});
+}
+
+int runGraded(const Strings& arguments, const Grader& grader) {
   const Arguments given = parseFor("run", arguments);
   const Strings &flags = given.flags, &tail = given.tail;
   if (given["--explain"]) setenv("LOCKSTEP_EXPLAIN", "1", true);
   chooseSimulatedGpu(given);
   const Toolkit toolkit = Toolkit::ours();
   // There is nothing to build for `lockstep check -- COMMAND` either.
-  if ((flags.empty() || flags == Strings{"--check"}) && tail.size() > 1)
+  if ((flags.empty() || flags == Strings{"--check"}) && tail.size() > 1) {
+    if (const auto status = grader.start()) return *status;
     becomeClient({tail.begin() + 1, tail.end()}, toolkit);
+  }
 
   std::string executable;
   std::string name;
@@ -90,6 +97,7 @@ int run(const Strings& arguments) {
   Strings command = {name};
   if (!tail.empty()) command.insert(command.end(), tail.begin() + 1, tail.end());
   setenv("LOCKSTEP_HOME", toolkit.root.c_str(), true);
+  if (const auto status = grader.start()) return *status;
   becomeProcess(executable, command);
 }
 

@@ -10,12 +10,16 @@
 #include <cstring>
 #include <iterator>
 
+#include <sched.h>
+#include <algorithm>
+#include <utility>
 #include "runtime/driver/driver.h"
 #include "support/language.h"
 #include "support/terminal.h"
 
 using lockstep::abi::HostAccess;
 using lockstep::abi::HostChecks;
+using lockstep::abi::kUnwrittenWord;
 
 namespace {
 
@@ -56,6 +60,52 @@ uint64_t heapBytesAt(const void* start) {
                                                                                      : UINT64_MAX;
 }
 
+/// Freed blocks wait here for a while, so that no new block hides a copy from one of them.
+struct FreedBlocks {
+  static constexpr uint64_t kLargestBytes = 16 << 20, kMostBytes = 256 << 20;
+
+  struct Entry {
+    void* start;
+    uint64_t bytes;
+  };
+
+  Entry entries[256];
+  uint64_t next, bytes;
+};
+/// For free, delete and delete[].
+FreedBlocks freedBlocks[3];
+std::atomic_flag freedBlocksAreBusy;
+
+template <class Work>
+auto withFreedBlocks(const Work& work) {
+  while (freedBlocksAreBusy.test_and_set(std::memory_order_acquire)) sched_yield();
+  const auto result = work();
+  freedBlocksAreBusy.clear(std::memory_order_release);
+  return result;
+}
+
+/// Returns a block that has waited long enough, or null.
+void* holdBack(FreedBlocks& freed, void* start, uint64_t bytes) {
+  if (bytes > FreedBlocks::kLargestBytes) return start;
+  return withFreedBlocks([&] {
+    FreedBlocks::Entry& oldest = freed.entries[freed.next++ % std::size(freed.entries)];
+    if (freed.bytes + bytes - oldest.bytes > FreedBlocks::kMostBytes) return start;
+    freed.bytes += bytes - oldest.bytes;
+    return std::exchange(oldest, {start, bytes}).start;
+  });
+}
+
+bool isFreed(uint64_t address) {
+  return withFreedBlocks([&] {
+    bool found = false;
+    for (const FreedBlocks& freed : freedBlocks) {
+      for (const auto [start, bytes] : freed.entries)
+        found |= address - reinterpret_cast<uint64_t>(start) < bytes;
+    }
+    return found;
+  });
+}
+
 }  // namespace
 
 #pragma GCC visibility push(default)
@@ -73,7 +123,8 @@ void __lockstepCheckStart() {
   if (void* find = dlsym(library, lockstep::abi::kHostChecksSymbol)) {
     checks = reinterpret_cast<const HostChecks* (*)()>(find)();
   }
-  if (checks != nullptr && checks->version >= lockstep::abi::kHostChecksVersion) return;
+  if (checks != nullptr && checks->version >= lockstep::abi::kHostChecksVersion)
+    return checks->offerFreedBlocks(isFreed);
   lockstep::reportFormatted(
       checks != nullptr ? N_("this program was built with --check, and needs a later Lockstep")
                         : N_("code that was built with --check is loaded after CUDA has started; "
@@ -82,7 +133,30 @@ void __lockstepCheckStart() {
 }
 
 void __lockstepCheckAccess(const void* pointer, uint64_t bytes, HostAccess how) {
-  tell(pointer, bytes, how);
+  if (tell(pointer, bytes, how) || how != HostAccess::Use || checks == nullptr) return;
+  const uint64_t word = reinterpret_cast<uint64_t>(pointer) & ~uint64_t{3};
+  if (word - checks->unwrittenBegin < checks->unwrittenBytes &&
+      *reinterpret_cast<const uint32_t*>(word) == kUnwrittenWord)
+    checks->usesUnwritten(word);
+}
+
+void __lockstepCheckFresh(void* pointer, uint64_t bytes) {
+  constexpr uint64_t kMostBytes = 256 << 20;  // Programs ask for more than they ever touch.
+  if (pointer == nullptr || bytes > kMostBytes ||
+      reinterpret_cast<uint64_t>(pointer) % sizeof kUnwrittenWord != 0)
+    return;
+  std::fill_n(static_cast<uint32_t*>(pointer), bytes / sizeof kUnwrittenWord, kUnwrittenWord);
+}
+
+void __lockstepCheckFill(int value) {
+  const bool repeatsByte =
+      static_cast<uint32_t>(value) == static_cast<uint8_t>(value) * 0x01010101U;
+  if (checks != nullptr && (value < INT8_MIN || value > UINT8_MAX) && !repeatsByte)
+    checks->fillsWithNoByte(value);
+}
+
+void __lockstepCheckPool(lockstep::abi::PoolChange change, const void* start, size_t bytes) {
+  if (checks != nullptr) checks->announces(change, reinterpret_cast<uint64_t>(start), bytes);
 }
 
 void __lockstepCheckSynchronise() {
@@ -115,15 +189,20 @@ void __lockstepCheckBuffer(const void* pointer, uint64_t bytes, uint64_t knownBy
 }
 
 /// Returns what the program may really free.
-void* __lockstepCheckFree(void* pointer) {
+void* __lockstepCheckFree(void* pointer, uint32_t family) {
+  const uint64_t bytes = heapBytesAt(pointer);
   if (placeOf(pointer).start == pointer)
     placeOf(pointer).start.store(nullptr, std::memory_order_relaxed);
-  return tell(pointer, 0, HostAccess::Free) ? nullptr : pointer;
+  if (tell(pointer, 0, HostAccess::Free)) return nullptr;
+  return family < std::size(freedBlocks) ? holdBack(freedBlocks[family], pointer, bytes) : pointer;
 }
 
 /// `use` is 0 for a result that is never read, and 2 if the program expects an error.
 void __lockstepCheckResult(const char* call, cudaError_t result, int use) {
   if (checks == nullptr || result == cudaSuccess) return;
+  const std::string_view name = call;
+  if (name.starts_with("cublas") || name.starts_with("cufft") || name.starts_with("curand"))
+    return checks->failed(call, result, "", use != 0);
   // A function of the program's own may have a name like the runtime's.
   if (std::strcmp(call, "cudaGetLastError") != 0 && cudaPeekAtLastError() != result) return;
   checks->failed(call, result, use == 2 ? nullptr : cudaGetErrorName(result), use != 0);

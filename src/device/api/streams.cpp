@@ -207,8 +207,10 @@ void Api::cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
   require(first.moment && second.moment && first.context == second.context &&
               ((first.flags | second.flags) & CU_EVENT_DISABLE_TIMING) == 0,
           CUDA_ERROR_INVALID_HANDLE);
-  for (const Event* event : {&first, &second})
+  for (const Event* event : {&second, &first}) {
+    observer().readsTime(*event);
     require(event->moment->isDone() && observer().hasEnded(event), CUDA_ERROR_NOT_READY);
+  }
   at(milliseconds) =
       std::chrono::duration<float, std::milli>(timeBetween(*first.moment, *second.moment)).count();
 }

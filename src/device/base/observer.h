@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include <atomic>
 #include "abi/kernel.h"
 #include "support/platform/pages.h"
 
@@ -35,10 +36,12 @@ class Task;
 /// How the device is to behave for a tool.
 struct ToolSettings {
   bool usesOneSeat = false;
+  /// One command runs at a time, and a program cannot tell how many threads work on it.
+  bool takesTurns = false;
   bool ownsTerminal = false;  ///< The device does not tell how a long kernel is getting on.
-  bool forcesGeneralSchedule = false;
-  bool runsWholeWarps = false;       ///< Also where a correct program could not tell.
-  bool explainsRefusals = false;     ///< The tool says why a copy, a fill or a free is refused.
+  bool forcesGeneralSchedule = false;  ///< With the usual hooks.
+  bool runsWholeWarps = false;         ///< Also where a correct program could not tell.
+  bool explainsRefusals = false;       ///< The tool says why a copy, a fill or a free is refused.
   bool isolatesAllocations = false;  ///< Each has a gap after it, and its addresses are not reused.
   bool retiresHandles = false;       ///< A new stream or event gets no recent one's handle.
   /// If set, device memory is mapped at its device address too, closed, and these pages come here.
@@ -49,11 +52,15 @@ struct ToolSettings {
 struct Watch {
   virtual ~Watch() = default;
   /// After the last block, and the launches that the blocks have made.
-  virtual void conclude() = 0;
+  virtual void conclude() {}
 
   /// Blocks by their numbers, rising. If there are any, the others may run without hooks.
   std::vector<uint64_t> sample;
   bool isInOrder = false;  ///< One thread runs all blocks, so that each run is like the last.
+
+  /// With other hooks the launch is a trial, in which a fault only ends the launch.
+  uint32_t hooks = abi::kUsualHooks;
+  std::atomic<bool> hasFailed = false;
 };
 
 /// Unless a comment says otherwise, the device's lock is held.
@@ -78,19 +85,22 @@ class Observer {
   virtual ~Observer() = default;
 
   // Compiling, without the lock. Code is cached, so the hooks must depend on the PTX alone.
-  virtual std::shared_ptr<lower::Hooks> hooksFor(const Function&) { return nullptr; }
+  virtual std::shared_ptr<lower::Hooks> hooksFor(const Function&, uint32_t /*which*/) {
+    return nullptr;
+  }
   /// A function that the hooks call, or one that replaces a service of the device. Else null.
   virtual void* findSymbol(std::string_view) const { return nullptr; }
 
   /// Before the command is validated, even in a capture.
   virtual void requested(const Command&) {}
   virtual void nodeAdded(const Node&) {}
-  /// Must call `step.perform` once, and may change the command first.
+  /// Must call `step.perform` once, and may change the command first; or else do its work.
   virtual void enqueue(const Step& step, Command&& command) { step.perform(std::move(command)); }
   /// The host has learnt that the work so far is done.
   virtual void waited(Work) {}
   /// The host asks about work that is done. A tool may hold the news back.
   virtual bool hasEnded(Work) { return true; }
+  virtual void readsTime(const Event&) {}
   virtual void prefetching(Stream&, Range, int /*location*/) {}
 
   /// The kernel is compiled, and has not begun. Launches from a kernel come here too.

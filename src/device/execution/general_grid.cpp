@@ -137,6 +137,7 @@ void GeneralGrid::watchForDeadlock() {
 
 void GeneralGrid::giveUp() {
   if (isCancelled()) return;
+  if (isTrial()) return watch()->hasFailed.store(true);
   // A loop that counts in memory, and keeps nothing in registers, is still getting somewhere.
   const jit::Digest now = fingerprintOf(hardware_.memory);
   if (std::exchange(memoryFingerprint_, now) != now) {

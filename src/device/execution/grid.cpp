@@ -120,7 +120,8 @@ bool breaksAlignment(const abi::Kernel& kernel, const Launch& launch) {
 
 }  // namespace
 
-std::shared_ptr<Grid> Grid::create(Hardware& hardware, Launch launch, const Grid* parent) {
+std::shared_ptr<Grid> Grid::create(Hardware& hardware, Launch launch, const Grid* parent,
+                                   std::shared_ptr<Watch> trial) {
   Function& function = *launch.function;
   Context& context = *function.module->context;
   const auto pages = PageTable::of(context, hardware.memory, hardware.devices.size() > 1);
@@ -128,7 +129,8 @@ std::shared_ptr<Grid> Grid::create(Hardware& hardware, Launch launch, const Grid
                           .stackBytes = static_cast<uint32_t>(context.limits[CU_LIMIT_STACK_SIZE]),
                           .leastSharedBytes = std::bit_floor(launch.sharedBytes),
                           .hugeAllocations = hardware.memory.hasHugeAllocations(),
-                          .hasPageTable = pages != nullptr};
+                          .hasPageTable = pages != nullptr,
+                          .hooks = trial ? trial->hooks : abi::kUsualHooks};
   // A tool must see every load and fetch as the program wrote it.
   const auto allows = [&](simd::Optimisation optimisation) {
     return toolModule() == nullptr && hardware.loader.allows(optimisation);
@@ -150,12 +152,13 @@ std::shared_ptr<Grid> Grid::create(Hardware& hardware, Launch launch, const Grid
   const bool isGeneral = contest->best().kernel->runBlock == nullptr;
   std::shared_ptr<Grid> grid;
   if (isGeneral)
-    grid = std::make_shared<GeneralGrid>(hardware, std::move(launch), contest, pages, parent);
+    grid =
+        std::make_shared<GeneralGrid>(hardware, std::move(launch), contest, pages, parent, trial);
   else
-    grid = std::make_shared<VectorGrid>(hardware, std::move(launch), contest, pages, parent);
+    grid = std::make_shared<VectorGrid>(hardware, std::move(launch), contest, pages, parent, trial);
   grid->meter_ = std::move(meter);
   if (!isGeneral && grid->watch_ && !grid->watch_->sample.empty()) {
-    variant.skipsHooks = true;
+    variant.hooks = abi::kNoHooks;
     auto unhooked = hardware.loader.codeFor(function, variant, hardware.scheduler);
     const abi::Kernel& kernel = *unhooked->best().kernel;
     if (kernel.runBlock != nullptr && !breaksAlignment(kernel, grid->launch_))
@@ -165,20 +168,24 @@ std::shared_ptr<Grid> Grid::create(Hardware& hardware, Launch launch, const Grid
 }
 
 Grid::Grid(Hardware& hardware, Launch launch, std::shared_ptr<Contest> contest,
-           std::shared_ptr<const PageTable> pages, const Grid* launcher)
+           std::shared_ptr<const PageTable> pages, const Grid* launcher,
+           std::shared_ptr<Watch> trial)
     : parent(launcher),
       hardware_(hardware),
       context_(*launch.function->module->context),
       launch_(std::move(launch)),
       contest_(std::move(contest)),
       pages_(std::move(pages)),
-      id_(++hardware.lastId) {
+      id_(++hardware.lastId),
+      watch_(std::move(trial)) {
+  if (watch_) return;
   observer().launched(*this);
   watch_ = observer().watchLaunch(*this);
 }
 
 void Grid::conclude() {
-  if (watch_) std::exchange(watch_, nullptr)->conclude();
+  if (watch_) watch_->conclude();
+  if (!isTrial()) watch_ = nullptr;
 }
 
 void Grid::addSequel(TaskPtr child, bool isTail) {
@@ -253,6 +260,7 @@ void Grid::fail(const Trap& trap, const jit::LinkedKernel& code, const abi::Bloc
                 const Workspace& workspace) {
   const std::lock_guard lock(hardware_.scheduler.mutex());
   if (isCancelled()) return;
+  if (isTrial()) return watch_->hasFailed.store(true);
   context_.fault = trap.result;
   const Evidence evidence = {trap, launch_, code, block, workspace, hardware_.memory};
   if (observer().faulted({*this, &evidence, trap.isDeadlock ? tr(kBarrierDeadlock) : ""})) return;

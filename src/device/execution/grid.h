@@ -14,11 +14,13 @@ namespace lockstep::device {
 class Grid : public Task {
  public:
   /// Compiles the kernel if need be, and lets go of the lock meanwhile. Throws Failure.
+  /// The tool hears of a `trial` only through its blocks.
   static std::shared_ptr<Grid> create(Hardware& hardware, Launch launch,
-                                      const Grid* parent = nullptr);
+                                      const Grid* parent = nullptr,
+                                      std::shared_ptr<Watch> trial = nullptr);
 
   Grid(Hardware& hardware, Launch launch, std::shared_ptr<Contest> contest,
-       std::shared_ptr<const PageTable> pages, const Grid* launcher);
+       std::shared_ptr<const PageTable> pages, const Grid* launcher, std::shared_ptr<Watch> trial);
 
   Hardware& hardware() const { return hardware_; }
   Context& context() const { return context_; }
@@ -26,6 +28,7 @@ class Grid : public Task {
   Module& module() const { return *launch_.function->module; }
 
   Watch* watch() const { return watch_.get(); }
+  bool isTrial() const { return watch_ && watch_->hooks != abi::kUsualHooks; }
 
   const Grid* const parent;  ///< The kernel that has launched it, if any.
   /// How many running kernels launched it, one within the other.
@@ -39,7 +42,8 @@ class Grid : public Task {
 
   bool isCancelled() const {
     return context_.fault.load(std::memory_order_relaxed) != CUDA_SUCCESS ||
-           hardware_.scheduler.isStopped();
+           hardware_.scheduler.isStopped() ||
+           (watch_ && watch_->hasFailed.load(std::memory_order_relaxed));
   }
 
   bool isSerial() const final { return watch_ && watch_->isInOrder; }
@@ -81,7 +85,7 @@ class Grid : public Task {
   std::shared_ptr<Nanoseconds> meter_;
   const uint64_t id_;
   std::unique_ptr<Sequels> sequels_;
-  std::unique_ptr<Watch> watch_;
+  std::shared_ptr<Watch> watch_;
 };
 
 /// What BlockContext::owner points to.

@@ -16,7 +16,7 @@ uint32_t seatsFor(Hardware& hardware) {
 
 }  // namespace
 
-Hardware::Hardware() : scheduler(seatsFor(*this)) {
+Hardware::Hardware() : scheduler{seatsFor(*this), observer().settings.takesTurns} {
   if (isatty(STDERR_FILENO) == 0 || observer().settings.ownsTerminal) return;
   const std::lock_guard lock(scheduler.mutex());
   scheduler.reportProgress();

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "device/base/gpu.h"
+#include "device/base/observer.h"
 #include "device/execution/kernel_loader.h"
 #include "device/streams/context.h"
 #include "device/units/copy_plan.h"
@@ -26,6 +27,7 @@ struct Hardware {
 
   /// The multiprocessors that a program sees.
   uint32_t processorCount() const {
+    if (observer().settings.takesTurns && simulatedGpu() == nullptr) return 1;
     return simulatedGpu() != nullptr ? gpu().processors : scheduler.seatCount();
   }
 

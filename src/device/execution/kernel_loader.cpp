@@ -173,9 +173,11 @@ std::shared_ptr<Contest> KernelLoader::load(const Function& function, const abi:
 std::shared_ptr<const jit::LinkedKernel> KernelLoader::compile(const Function& function,
                                                                const abi::Variant& variant) {
   simd::Settings settings = settings_;
-  settings.forceGeneral |= observer().settings.forcesGeneralSchedule;
+  settings.forceGeneral |=
+      observer().settings.forcesGeneralSchedule && variant.hooks == abi::kUsualHooks;
   settings.runsWholeWarps = observer().settings.runsWholeWarps;
-  const auto hooks = variant.skipsHooks ? nullptr : observer().hooksFor(function);
+  const auto hooks =
+      variant.hooks == abi::kNoHooks ? nullptr : observer().hooksFor(function, variant.hooks);
   const auto lowerKernel = [&](llvm::Module& target) {
     return lower::lowerKernel(function.module->source, function.source->name, target, variant,
                               hooks.get());
@@ -188,8 +190,8 @@ std::shared_ptr<const jit::LinkedKernel> KernelLoader::compile(const Function& f
 jit::Digest KernelLoader::keyOf(const Function& function, const ptx::KernelText& kernel,
                                 const abi::Variant& variant) const {
   // A new field breaks this binding, and so cannot be left out of the key.
-  const auto& [block, stackBytes, sharedBytes, huge, paged, unaligned, textures, lanes, hot,
-               unhooked, known] = variant;
+  const auto& [block, stackBytes, sharedBytes, huge, paged, unaligned, textures, lanes, hot, hooks,
+               known] = variant;
   std::string text = compilerKey_ + kernel.text;
   // Explanations name lines, and a tool's hooks may know anything of the module.
   if (explains_ || toolModule() != nullptr) text += jit::hexadecimal(function.module->code->digest);
@@ -198,7 +200,7 @@ jit::Digest KernelLoader::keyOf(const Function& function, const ptx::KernelText&
         " " + std::to_string(offset) + ":" + std::to_string(bytes) + "=" + std::to_string(value);
   for (const uint32_t number :
        std::initializer_list<uint32_t>{block.x, block.y, block.z, stackBytes, sharedBytes, huge,
-                                       paged, unaligned, textures, lanes, hot, unhooked}) {
+                                       paged, unaligned, textures, lanes, hot, hooks}) {
     text += " " + std::to_string(number);
   }
   return jit::digestOf(text);

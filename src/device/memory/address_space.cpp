@@ -1,7 +1,6 @@
 #include "device/memory/address_space.h"
 
 #include <algorithm>
-#include "device/base/observer.h"
 #include "support/error.h"
 #include "support/language.h"
 
@@ -59,18 +58,5 @@ std::optional<Range> AddressSpace::reserve(uint64_t bytes) {
 }
 
 void AddressSpace::release(Range range) { unused_.give({range.begin, withGuard(range.bytes)}); }
-
-bool AddressSpace::isolates() const {
-  constexpr uint64_t kMost = 8192;  // Each takes several of the process's 65,530 mappings.
-  return observer().settings.isolatesAllocations && isolatedCount_ < kMost &&
-         isolatedBytes_ < deviceRange().bytes / 2;
-}
-
-void AddressSpace::leaveGapAfter(uint64_t bytes) {
-  const uint64_t gap = std::max(bytes, 128 * kMiB);
-  reserve(gap);
-  ++isolatedCount_;
-  isolatedBytes_ += bytes + gap;
-}
 
 }  // namespace lockstep::device

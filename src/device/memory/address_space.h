@@ -30,12 +30,7 @@ class AddressSpace {
   std::optional<Range> reserve(uint64_t bytes);
   void release(Range range);
 
-  /// Whether a tool wants allocations far apart, and there is still room for that.
-  bool isolates() const;
-  void leaveGapAfter(uint64_t bytes);
-
  private:
-  uint64_t isolatedCount_ = 0, isolatedBytes_ = 0;
   bool reserveFarApart();
   bool reserveSideBySide(uint64_t bytes);
 

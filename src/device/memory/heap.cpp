@@ -26,21 +26,50 @@ constexpr uint64_t kStaggerRoom = 128 * kKiB;
 constexpr uint64_t kLeadBytes = 32 * kKiB;
 static_assert(kLeadBytes + kStaggerStep * kStaggerSteps <= kStaggerRoom);
 
+/// Each takes several of the process's 65,530 mappings. Further small blocks share pages, with
+/// smaller gaps.
+constexpr uint64_t kMostApart = 4096;
+constexpr uint64_t kLeastGapBytes = 4 * kKiB, kMostQuarantined = 1 << 16;
+
 }  // namespace
 
 Heap::Block Heap::allocate(uint64_t bytes, bool zeroed, const void* owner) {
-  if (space_.isolates()) {
-    const Range span = mapSpan(roundUp(bytes + 1, kHugePageBytes));
-    if (bytes < kLargeBytes)
-      applyToViews([](Range pages) { return avoidHugePages(pages), true; }, span);
-    space_.leaveGapAfter(bytes);
-    return {span.begin, span};
-  }
+  const bool isolates = observer().settings.isolatesAllocations;
+  if (isolates && (apartCount_ < kMostApart || bytes >= kLargeBytes / 4))
+    return allocateApart(bytes, owner);
   if (bytes >= kLargeBytes) return allocateLarge(bytes, zeroed);
-  const Block block = allocateSmall(bytes, owner);
+  const Block block = allocateSmall(isolates ? 2 * bytes + kLeastGapBytes : bytes, owner);
   if (zeroed)
     std::memset(reinterpret_cast<void*>(block.address + space_.storageOffset()), 0, bytes);
   return block;
+}
+
+Heap::Block Heap::allocateApart(uint64_t bytes, const void* owner) {
+  const uint64_t gap =
+      std::max(bytes, std::min(128 * kMiB, space_.deviceRange().bytes / kMostQuarantined));
+  const Range whole = mapSpan(roundUp(bytes + 1, kHugePageBytes), roundUp(gap, kHugePageBytes));
+  if (bytes < kLargeBytes)
+    applyToViews([](Range pages) { return avoidHugePages(pages), true; },
+                 {whole.begin, kLargeBytes});
+  ++apartCount_;
+  return {whole.begin, whole, owner};
+}
+
+void Heap::quarantine(const Block& block) {
+  const auto isApart = [](const Block& each) { return each.extent.bytes >= kHugePageBytes; };
+  if (isApart(block)) {
+    applyToViews([](Range view) { return discardPages(view), true; }, block.extent);
+    --apartCount_;
+  }
+  quarantined_.push_back(block);
+  quarantinedBytes_ += block.extent.bytes;
+  while (quarantined_.size() > kMostQuarantined ||
+         quarantinedBytes_ > space_.deviceRange().bytes / 4) {
+    const Block oldest = quarantined_.front();
+    quarantined_.pop_front();
+    quarantinedBytes_ -= oldest.extent.bytes;
+    isApart(oldest) ? space_.release(oldest.extent) : small_[oldest.owner].give(oldest.extent);
+  }
 }
 
 Heap::Block Heap::allocateSmall(uint64_t bytes, const void* owner) {
@@ -73,11 +102,8 @@ Heap::Block Heap::allocateLarge(uint64_t bytes, bool zeroed) {
 }
 
 void Heap::free(const Block& block) {
+  if (observer().settings.isolatesAllocations) return quarantine(block);
   if (block.extent.bytes < kHugePageBytes) return small_[block.owner].give(block.extent);
-  if (space_.isolates()) {
-    applyToViews([](Range view) { return discardPages(view), true; }, block.extent);
-    return;
-  }
   if (block.extent.bytes > spareLimit_) return unmapSpan(block.extent);
   applyToViews(closePages, block.extent);
   spares_.push_back(block.extent);
@@ -85,20 +111,21 @@ void Heap::free(const Block& block) {
   trimSpares(spareLimit_);
 }
 
-Range Heap::mapSpan(uint64_t bytes) {
+Range Heap::mapSpan(uint64_t bytes, uint64_t gapBytes) {
   const auto view = observer().settings.viewDeviceMemory;
   const bool isDebugged = visibility_ == Visibility::DeviceOnly && view != nullptr;
   const bool hasTwoViews = visibility_ == Visibility::HostToo || isDebugged;
-  const auto span = space_.reserve(bytes);
-  if (!span) throw std::bad_alloc();
-  const bool mapped = !hasTwoViews || mapTwice(*span, space_.storageOf(*span));
-  if (!mapped || !applyToViews(openPages, *span)) {
-    unmapSpan(*span);
+  const auto whole = space_.reserve(bytes + gapBytes);
+  if (!whole) throw std::bad_alloc();
+  const Range span = {whole->begin, bytes};
+  const bool mapped = !hasTwoViews || mapTwice(span, space_.storageOf(span));
+  if (!mapped || !applyToViews(openPages, span)) {
+    unmapSpan(*whole);
     throw std::bad_alloc();
   }
-  if (isDebugged) view(*span);
-  applyToViews([](Range pages) { return preferHugePages(pages), true; }, *span);
-  return *span;
+  if (isDebugged) view(span);
+  applyToViews([](Range pages) { return preferHugePages(pages), true; }, span);
+  return *whole;
 }
 
 void Heap::unmapSpan(Range span) {

@@ -28,9 +28,14 @@ class Heap {
   void free(const Block& block);
 
  private:
+  // For a tool that wants a gap after each block, and no address to come back soon.
+  Block allocateApart(uint64_t bytes, const void* owner);
+  void quarantine(const Block& block);
+
   Block allocateSmall(uint64_t bytes, const void* owner);
   Block allocateLarge(uint64_t bytes, bool zeroed);
-  Range mapSpan(uint64_t bytes);
+  /// The result includes the gap, which stays closed.
+  Range mapSpan(uint64_t bytes, uint64_t gapBytes = 0);
   void unmapSpan(Range span);
   bool applyToViews(bool (*change)(Range), Range span) const;
   void trimSpares(uint64_t limit);
@@ -42,6 +47,9 @@ class Heap {
   std::deque<Range> spares_;  ///< The oldest first. They fault, as freed memory does on a GPU.
   uint64_t spareBytes_ = 0;
   uint64_t largeCount_ = 0;
+  uint64_t apartCount_ = 0;        ///< Live blocks with a span of their own.
+  std::deque<Block> quarantined_;  ///< The oldest first.
+  uint64_t quarantinedBytes_ = 0;
 };
 
 }  // namespace lockstep::device

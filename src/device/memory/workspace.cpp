@@ -15,10 +15,10 @@ constexpr uint64_t kSmallGuardBytes = kMiB;
 constexpr size_t kFullyGuardedCount = 256;
 constexpr size_t kMaxIdle = 1024;
 
-constexpr uint64_t kSharedWindowBytes = 256 * kKiB;
+constexpr uint64_t kSharedWindowBytes = Workspace::kMostSharedBytes + 2 * abi::kSharedPadding;
 constexpr uint64_t kSharedAlignment = 1024;
 constexpr uint64_t kFrameAlignment = 64;
-static_assert(gpus::kH100.maxBlockSharedBytes() + 2 * abi::kSharedPadding <= kSharedWindowBytes);
+static_assert(gpus::kH100.maxBlockSharedBytes() <= Workspace::kMostSharedBytes);
 
 Reservation orThrow(std::optional<Reservation> reservation) {
   if (!reservation) throw std::bad_alloc();

@@ -13,6 +13,8 @@ namespace lockstep::device {
 
 class Workspace {
  public:
+  static constexpr uint64_t kMostSharedBytes = 256 * kKiB - 2 * abi::kSharedPadding;
+
   /// Shared memory gets up to `guardBytes` on each side that fault. Throws std::bad_alloc.
   explicit Workspace(uint64_t guardBytes);
 

@@ -31,7 +31,7 @@ bool hasStackForKernels() {
 
 }  // namespace
 
-Scheduler::Scheduler(uint32_t seats) : seats_(seats) {
+Scheduler::Scheduler(uint32_t seats, bool takeTurns) : seats_(seats), takeTurns_(takeTurns) {
   for (uint32_t i = 0; i < seats; ++i) seats_[i].index = i;
 }
 
@@ -130,7 +130,11 @@ void Scheduler::offerWork() {
 TaskPtr Scheduler::pick(const void* queue, bool onlyThatQueue) const {
   if (isStopped()) return nullptr;
   const TaskPtr* first = nullptr;
+  const bool isTaken =
+      takeTurns_ && !onlyThatQueue &&
+      std::ranges::any_of(ready_, [](const TaskPtr& task) { return task->runners_ > 0; });
   for (const TaskPtr& task : ready_) {
+    if (isTaken && task->runners_ == 0) continue;
     // One without runners or pieces has been cancelled, and needs a thread to notice.
     if (task->runners_ > 0 && (task->isSerial() || task->unclaimed() == 0)) continue;
     if (task->queue_ == queue && (onlyThatQueue || !task->hasYielded_)) return task;
@@ -186,6 +190,15 @@ void Scheduler::wait(TaskPtr task) {
   }
   willingHosts_ -= willing;
   --waitingHosts_;
+}
+
+bool Scheduler::watch(const TaskPtr& task, Clock::duration patience) {
+  if (!isPending(task)) return true;
+  task->awaited_ = true;
+  const Clock::time_point deadline = Clock::now() + patience;
+  while (!task->isDone() && Clock::now() < deadline)
+    otherHostsNeeded_.sleep(mutex_, std::chrono::milliseconds(10));
+  return task->isDone();
 }
 
 void Scheduler::helpUntilDone(const Task& goal) {

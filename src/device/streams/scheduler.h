@@ -19,7 +19,8 @@ namespace lockstep::device {
 /// It must never be destroyed: its threads last until the process ends.
 class Scheduler {
  public:
-  explicit Scheduler(uint32_t seats);
+  /// If tasks `takeTurns`, threads may only join the one that is running.
+  explicit Scheduler(uint32_t seats, bool takeTurns = false);
 
   Mutex& mutex() { return mutex_; }
   uint32_t seatCount() const { return seats_.size(); }
@@ -30,6 +31,8 @@ class Scheduler {
   void submit(TaskPtr task, const void* queue);
   /// Lets go of the mutex meanwhile.
   void wait(TaskPtr task);
+  /// The same without working, so that it can give up. Returns whether the task is done.
+  bool watch(const TaskPtr& task, Clock::duration patience);
   /// Submits and finishes a task from within a running one, whose seat it borrows.
   void runNested(const TaskPtr& task, Seat& seat);
 
@@ -80,6 +83,7 @@ class Scheduler {
 
   Mutex mutex_;
   std::vector<Seat> seats_;  ///< The last is the host's.
+  const bool takeTurns_;
   std::vector<TaskPtr> ready_, starting_;
   std::deque<TaskPtr> hostFunctions_;  ///< The first may be running.
   Signal workOffered_, seatedHostNeeded_, otherHostsNeeded_, standInNeeded_, hostFunctionReady_;

@@ -194,6 +194,10 @@ void Emitter::store(const Access& access, const std::vector<Expr>& values) {
   if (space == ptx::Space::Const || space == ptx::Space::Param)
     reject(tr("writes read-only memory"));
   observe(*this, Hooks::Direction::Store, access, values);
+  storeUnobserved(access, values);
+}
+
+void Emitter::storeUnobserved(const Access& access, const std::vector<Expr>& values) {
   for (unsigned i = 0; i < access.count; ++i) {
     const Address at = i == 0 ? access.address : access.address + i * ptx::bytesOf(access.type);
     builder_.CreateAlignedStore(values[i].value(), pointerTo(at), alignmentOf(access, i),
@@ -241,7 +245,9 @@ void Emitter::release() {
 }
 
 void Emitter::acquire() {
-  if (mnemonic().acquires()) fence(false, mnemonic().leavesBlock());
+  if (!mnemonic().acquires()) return;
+  tell(Event::Fence);
+  fence(false, mnemonic().leavesBlock());
 }
 
 /// A block runs on one worker at a time, so within it only the compiler must keep the order.

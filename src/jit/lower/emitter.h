@@ -118,6 +118,9 @@ class Emitter {
   Expr fromGeneric(ptx::Space space, const Expr& address);
   std::vector<Expr> load(const Access& access);
   void store(const Access& access, const std::vector<Expr>& values);
+  // No hook sees these two.
+  std::vector<Expr> loadUnobserved(const Access& access);
+  void storeUnobserved(const Access& access, const std::vector<Expr>& values);
   // Each of these is atomic, and returns the old value.
   Expr update(const Address& address, Update operation, const Expr& value);
   Expr update(const Address& address, Type type, const std::function<Expr(const Expr&)>& change);
@@ -170,7 +173,6 @@ class Emitter {
   void clearAtEntry(Register& target);
   llvm::AllocaInst* storageOf(uint32_t variable);
   llvm::AllocaInst* allocateLocal(uint64_t bytes, uint32_t alignment, const std::string& name);
-  std::vector<Expr> loadUnobserved(const Access& access);
   Expr swapUnobserved(const Address& address, const Expr& expected, const Expr& value);
   llvm::Value* pointerTo(const Address& address);
   llvm::BasicBlock* newBlock(const std::string& name = "");

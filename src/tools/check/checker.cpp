@@ -2,7 +2,9 @@
 // passes the device's other events on to the parts that follow them.
 #include <thread>
 
+#include <llvm/Support/SaveAndRestore.h>
 #include "device/base/observer.h"
+#include "device/execution/grid.h"
 #include "device/execution/hardware.h"
 #include "device/units/copy_plan.h"
 #include "tools/check/hooks/instrumentation.h"
@@ -14,6 +16,8 @@
 #include "tools/check/host/transfers.h"
 #include "tools/check/kernel/events.h"
 #include "tools/check/kernel/grids.h"
+#include "tools/check/screen/screen.h"
+#include "tools/check/screen/screen_code.h"
 
 namespace lockstep::check {
 namespace {
@@ -33,12 +37,17 @@ bool touchesMemory(const device::Command& command) {
       command);
 }
 
+Trial* trialOf(const abi::BlockContext& block) {
+  const device::Grid& grid = device::gridOf(block);
+  return grid.isTrial() ? static_cast<Trial*>(grid.watch()) : nullptr;
+}
+
 class Checker final : public device::Observer {
  public:
-  /// One seat makes the findings the same in every run. Only in the general schedule do lanes
-  /// really wait for each other, wherever they are in the code.
+  /// One launch at a time, on one core, gives the same findings in every run. Only in the general
+  /// schedule do lanes really wait for each other, wherever they are in the code.
   explicit Checker(device::Hardware& hardware)
-      : Observer({.usesOneSeat = true,
+      : Observer({.takesTurns = true,
                   .ownsTerminal = true,
                   .forcesGeneralSchedule = true,
                   .explainsRefusals = true,
@@ -49,7 +58,9 @@ class Checker final : public device::Observer {
     watchForCrashes();
   }
 
-  std::shared_ptr<lower::Hooks> hooksFor(const device::Function& kernel) override {
+  std::shared_ptr<lower::Hooks> hooksFor(const device::Function& kernel, uint32_t which) override {
+    if (which != abi::kUsualHooks)
+      return createScreenHooks(kernel.module->source, kernel.layout, Way{which});
     return createHooks(kernel.module->source, kernel.layout);
   }
 
@@ -73,6 +84,11 @@ class Checker final : public device::Observer {
   }
 
   void enqueue(const Step& step, device::Command&& command) override {
+    if (!isInBody(step.stream)) state_.hardware.scheduler.wait(std::exchange(slowWork_, nullptr));
+    while (isScreening_) {
+      const device::Unlocked unlocked(state_.hardware.scheduler.mutex());
+      std::this_thread::sleep_for(100us);
+    }
     device::Stream& stream = step.stream;
     std::unique_lock lock(state_.mutex);
     childIsTail.reset();
@@ -80,10 +96,15 @@ class Checker final : public device::Observer {
     const Issue issue = issueAtHand() = order_.begin(stream, command, step.node, isChecked);
     const bool runsNow = isChecked && mayRunAtOnce(stream, command);
     const auto plan = planOf(state_.hardware.copies, command);
-    const auto check = checkAtItsTurn(command, plan);
+    const auto check = checkAtItsTurn(command, plan, issue);
     watch(command, issue);
     lock.unlock();
 
+    if (const auto* launch = std::get_if<device::Launch>(&command);
+        launch != nullptr && runsNow && countQueued(0) == 0) {
+      const llvm::SaveAndRestore screening(isScreening_, true);
+      if (screen_.passes(step, *launch, issue)) return showProgress();
+    }
     if (check) step.add(locked([check, issue] { check(issue); }));
     step.perform(device::Command(command));
 
@@ -96,7 +117,7 @@ class Checker final : public device::Observer {
     if (!isChecked) return;
     countQueued(1);
     step.add(locked([this] { countQueued(-1); }));
-    if (runsNow) state_.hardware.scheduler.wait(stream.last);
+    if (runsNow) await(stream.last, command);
     // A copy to pageable memory has ended when its call returns, unless it is a node.
     if (plan && plan->toPageable && step.node == nullptr) waited(&stream);
   }
@@ -107,17 +128,30 @@ class Checker final : public device::Observer {
     progress_.erase();
   }
 
+  void readsTime(const device::Event& event) override {
+    const std::lock_guard lock(state_.mutex);
+    checkTimeOf(state_, event);
+  }
+
   void launched(const device::Grid& grid) override {
     const std::lock_guard lock(state_.mutex);
     grids_.launched(grid, issueAtHand());
   }
 
+  std::unique_ptr<device::Watch> watchLaunch(const device::Grid&) override {
+    auto watch = std::make_unique<device::Watch>();
+    watch->isInOrder = true;
+    return watch;
+  }
+
   void blockBegins(const abi::BlockContext& context, const abi::Kernel& code) override {
+    if (const Trial* trial = trialOf(context)) return trial->blockBegins(context);
     const std::lock_guard lock(state_.mutex);
     grids_.blockBegins(context, code);
   }
 
   void blockEnds(const abi::BlockContext& context) override {
+    if (Trial* trial = trialOf(context)) return trial->blockEnds(context);
     const std::lock_guard lock(state_.mutex);
     progress_.update(state_, grids_.blockEnds(context));
   }
@@ -164,6 +198,11 @@ class Checker final : public device::Observer {
   }
 
  private:
+  void showProgress() {
+    const std::lock_guard lock(state_.mutex);
+    progress_.update(state_, state_.launches.back());
+  }
+
   /// Not thread_local: destructors of static objects may still issue commands.
   Issue& issueAtHand() { return issues_[std::this_thread::get_id()]; }
 
@@ -177,11 +216,21 @@ class Checker final : public device::Observer {
   /// Work runs at once, so that a fault is found in the same place each time. But a kernel may be
   /// waiting for something that the host has yet to do.
   bool mayRunAtOnce(const device::Stream& stream, const device::Command& command) {
-    const auto* launch = std::get_if<device::Launch>(&command);
     const bool isAlone = stream.context->streams.empty() && !allocations_.hasHostVisibleMemory();
-    const bool mayWait = launch != nullptr ? grids_.kernelOf(launch->function).mayWait
-                                           : std::holds_alternative<device::Branch>(command);
-    return isIdle(stream) && (isAlone || !mayWait);
+    return isIdle(stream) && (isAlone || !mayWait(command));
+  }
+
+  bool mayWait(const device::Command& command) {
+    const auto* launch = std::get_if<device::Launch>(&command);
+    return launch != nullptr ? grids_.kernelOf(launch->function).mayWait
+                             : std::holds_alternative<device::Branch>(command);
+  }
+
+  /// `main` may be about to end, and leave a kernel running. Else the next command waits for it.
+  void await(const device::TaskPtr& task, const device::Command& command) {
+    device::Scheduler& scheduler = state_.hardware.scheduler;
+    if (!mayWait(command)) return scheduler.wait(task);
+    if (!scheduler.watch(task, kPatienceAtExit)) slowWork_ = task;
   }
 
   /// Puts the checker around the code that a command calls: a host function, or a library's plan.
@@ -208,9 +257,13 @@ class Checker final : public device::Observer {
   }
 
   std::function<void(const Issue&)> checkAtItsTurn(const device::Command& command,
-                                                   const std::optional<device::CopyPlan>& plan) {
-    if (plan)
-      return [this, plan](const Issue& issue) { checkTransfer(state_, plan->transfer, issue); };
+                                                   const std::optional<device::CopyPlan>& plan,
+                                                   const Issue& now) {
+    if (plan) {
+      return [this, plan, unwritten = checkHostMemory(state_, *plan, now)](const Issue& issue) {
+        checkTransfer(state_, plan->transfer, unwritten, issue);
+      };
+    }
     if (const auto* free = std::get_if<device::Free>(&command))
       return [this, free = *free](const Issue& issue) {
         checkQueuedFree(state_, free.address, issue);
@@ -228,9 +281,12 @@ class Checker final : public device::Observer {
   State state_;
   CommandOrder order_{state_};
   Grids grids_{state_};
+  Screen screen_{state_, grids_};
+  bool isScreening_ = false;
   Allocations allocations_{state_};
   Progress progress_{state_.findings.options()};
   std::map<std::thread::id, Issue> issues_;
+  device::TaskPtr slowWork_;
 };
 
 }  // namespace

@@ -20,6 +20,7 @@ KERNEL(volatile_flag, 2, 1) {
     *flag = 1;
   } else {
     while (*flag == 0) {}
+    __threadfence();
     data[2] = data[1];
   }
 }

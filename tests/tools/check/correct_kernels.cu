@@ -90,8 +90,8 @@ KERNEL(flags_passed_along, 4, 1) {
   if (blockIdx.x > 0) {
     while (atomicAdd(data + blockIdx.x - 1, 0) == 0) {}
   }
-  if (blockIdx.x == 3) data[9] = data[8];
   __threadfence();
+  if (blockIdx.x == 3) data[9] = data[8];
   atomicExch(data + blockIdx.x, 1);
 }
 KERNEL(last_block_clears_the_counter, 4, 64) {

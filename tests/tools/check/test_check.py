@@ -11,6 +11,7 @@ from harness import BUILD, execute, lockstep, output_of, write
 
 HERE = Path(__file__).parent
 CASE = re.compile(r"^(?:CASE|KERNEL)\((\w+)")
+WARNINGS = ("leak", "lost-result", "aliasing", "arithmetic", "fill-value")
 
 
 def faults():
@@ -59,11 +60,11 @@ def lines_of(findings, kind):
     return {place["line"] for finding in chosen for place in [finding, *finding["related"]]}
 
 
-@pytest.mark.parametrize(("program", "case", "kind", "line"), faults())
+@pytest.mark.parametrize(("program", "case", "kind", "line"), list(faults()))
 def test_a_fault_is_found_on_its_line(programs, tmp_path, program, case, kind, line):
     done, findings = check(tmp_path, programs(program), case)
     assert line in lines_of(findings, kind), done.stderr
-    assert done.returncode == (0 if kind in ("leak", "lost-result") else 1)
+    assert done.returncode == (0 if kind in WARNINGS else 1)
 
 
 @pytest.mark.parametrize("program", sorted(source.stem for source in HERE.glob("correct*.cu")))

@@ -40,7 +40,7 @@ def test_every_fault_of_a_kernel_is_a_finding(tmp_path, fault, words):
 )
 def test_the_report_says_how_the_run_ended(tmp_path, body, outcome):
     done, report = check(tmp_path, f"#include <signal.h>\nint main() {{ {body} }}")
-    assert report == {"outcome": outcome, "findings": []}
+    assert (report["outcome"], report["findings"]) == (outcome, [])
     assert ("the run was incomplete" in done.stderr) == (outcome != "complete")
 
 
@@ -101,4 +101,6 @@ def test_a_stream_that_awaits_a_word_follows_its_writer(tmp_path):
       return total - 2;
     }"""
     done = lockstep("check", write(tmp_path, source), "-lcuda")
-    assert (done.returncode, done.stderr) == (0, "lockstep check: 0 errors, 0 warnings\n")
+    assert done.returncode == 0
+    assert done.stderr.startswith("lockstep check: 0 errors, 0 warnings\n")
+    assert "a stream has waited for a word" in done.stderr

@@ -166,6 +166,49 @@ void markPrinted(StoreInst& store) {
        builder.CreateZExtOrBitCast(value, builder.getInt64Ty()));
 }
 
+/// An index that overflows is found as out of bounds.
+bool isOnlyIndex(const Value& value) {
+  return all_of(value.users(), [](const User* user) {
+    return isa<GetElementPtrInst>(user) ||
+           (isa<SExtInst, ZExtInst, OverflowingBinaryOperator>(user) && isOnlyIndex(*user));
+  });
+}
+
+void markArithmetic(BinaryOperator& operation) {
+  Type* type = operation.getType();
+  if (!type->isIntegerTy(32) && !type->isIntegerTy(64)) return;
+  IRBuilder<> builder(&operation);
+  Value *left = operation.getOperand(0), *right = operation.getOperand(1);
+  if (operation.isIntDivRem()) {
+    if (!isa<Constant>(right))
+      mark(builder, abi::kDivisorMark, 1, "", builder.CreateZExt(right, builder.getInt64Ty()));
+    return;
+  }
+  const Intrinsic::ID checked =
+      operation.getOpcode() == Instruction::Add   ? Intrinsic::sadd_with_overflow
+      : operation.getOpcode() == Instruction::Sub ? Intrinsic::ssub_with_overflow
+      : operation.getOpcode() == Instruction::Mul ? Intrinsic::smul_with_overflow
+                                                  : Intrinsic::not_intrinsic;
+  // ++ and -- are many, and take two billion steps to overflow.
+  const bool counts =
+      operation.getName().starts_with("inc") || operation.getName().starts_with("dec");
+  if (checked == Intrinsic::not_intrinsic || !operation.hasNoSignedWrap() || counts ||
+      isOnlyIndex(operation))
+    return;
+  Value* overflows =
+      builder.CreateExtractValue(builder.CreateBinaryIntrinsic(checked, left, right), 1);
+  mark(builder, abi::kOverflowMark, 1, "", builder.CreateZExt(overflows, builder.getInt64Ty()));
+}
+
+void markRestricted(Function& kernel) {
+  IRBuilder<> builder(&kernel.getEntryBlock(),
+                      kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  for (Argument& argument : kernel.args()) {
+    if (argument.hasNoAliasAttr() && !argument.hasByValAttr())
+      mark(builder, abi::kRestrictMark, 1, argument.getName(), &argument);
+  }
+}
+
 }  // namespace
 
 bool isLibraryCode(const DIScope* scope) {
@@ -188,7 +231,9 @@ void markDeviceCode(Module& module) {
       if (auto* copy = dyn_cast<MemTransferInst>(instruction)) markAlignment(*copy);
       if (auto* element = dyn_cast<GetElementPtrInst>(instruction)) markIndex(*element);
       if (auto* store = dyn_cast<StoreInst>(instruction)) markPrinted(*store);
+      if (auto* operation = dyn_cast<BinaryOperator>(instruction)) markArithmetic(*operation);
     }
+    if (function.getCallingConv() == CallingConv::PTX_Kernel) markRestricted(function);
     for (Instruction* instruction : all) {
       if (auto* variable = dyn_cast<AllocaInst>(instruction)) markVariable(*variable);
     }

@@ -50,15 +50,18 @@ struct Facts {
   SmallPtrSet<const Function*, 8> statusForwarders;
 };
 
-/// "cudaMalloc", also for the template of that name. Empty for what is no runtime call.
+/// "cudaMalloc", also for the template of that name. Empty for what is no call of the runtime
+/// or of a library.
 StringRef runtimeCallName(const Function& callee) {
   StringRef name = callee.getName();
   if (size_t length = 0; name.consume_front("_Z")) {
     name.consume_front("L");
     name = name.consumeInteger(10, length) ? "" : name.take_front(length);
   }
-  const bool fits = name.starts_with("cuda") && callee.getReturnType()->isIntegerTy(32) &&
-                    isLibraryCode(callee.getSubprogram());
+  const bool isOurs = name.starts_with("cuda") || name.starts_with("cublas") ||
+                      name.starts_with("cufft") || name.starts_with("curand");
+  const bool fits =
+      isOurs && callee.getReturnType()->isIntegerTy(32) && isLibraryCode(callee.getSubprogram());
   return fits ? name : "";
 }
 
@@ -75,10 +78,11 @@ Value* callRuntime(IRBuilder<>& builder, StringRef name, Type* result, ArrayRef<
 
 void reportAccess(Instruction& at, Value* address, Value* bytes, HostAccess how) {
   IRBuilder<> builder(&at);
+  // A variable is none of CUDA's memory, but a copy may have put unwritten data there.
+  const bool isUse = how == HostAccess::Use;
   if (address->getType() != builder.getPtrTy() ||
-      isa<AllocaInst, Constant>(getUnderlyingObject(address))) {
+      (!isUse && isa<AllocaInst, Constant>(getUnderlyingObject(address))))
     return;
-  }
   callRuntime(builder, "__lockstepCheckAccess", builder.getVoidTy(),
               {address, builder.CreateZExt(bytes, builder.getInt64Ty()),
                builder.getInt32(static_cast<uint32_t>(how))});
@@ -120,6 +124,37 @@ void reportResult(CallBase& call, StringRef name) {
               {builder.CreateGlobalString(name), &call, builder.getInt32(use)});
 }
 
+/// Once, wherever its life begins.
+void fillAsUnwritten(AllocaInst& variable) {
+  constexpr StringRef kDone = "lockstep.filled";
+  const auto bytes = variable.getAllocationSize(variable.getDataLayout());
+  if (!bytes || variable.hasMetadata(kDone)) return;
+  variable.setMetadata(kDone, MDNode::get(variable.getContext(), {}));
+  SmallVector<Instruction*> starts;
+  for (User* user : variable.users()) {
+    auto* start = dyn_cast<IntrinsicInst>(user);
+    if (start != nullptr && start->getIntrinsicID() == Intrinsic::lifetime_start)
+      starts.push_back(start);
+  }
+  if (starts.empty()) starts.push_back(&variable);
+  for (Instruction* start : starts) {
+    while (isa<AllocaInst>(start->getNextNode())) start = start->getNextNode();
+    IRBuilder<> builder(start->getNextNode());
+    callRuntime(builder, "__lockstepCheckFresh", builder.getVoidTy(),
+                {&variable, builder.getInt64(bytes->getFixedValue())});
+  }
+}
+
+void reportFill(CallBase& call, StringRef name) {
+  if (!name.starts_with("cudaMemset")) return;
+  const unsigned value = name.contains("2D") ? 2 : 1;
+  if (name.contains("3D") || call.arg_size() <= value ||
+      !call.getArgOperand(value)->getType()->isIntegerTy(32))
+    return;
+  IRBuilder<> builder(&call);
+  callRuntime(builder, "__lockstepCheckFill", builder.getVoidTy(), call.getArgOperand(value));
+}
+
 void reportBuffers(CallBase& call, StringRef name) {
   const auto* copy = std::ranges::find(kCopyCalls, name, &CopyCall::name);
   if (copy == std::end(kCopyCalls) || call.arg_size() <= copy->kind) return;
@@ -128,6 +163,9 @@ void reportBuffers(CallBase& call, StringRef name) {
        {std::pair(copy->source, HostAccess::Read), std::pair(copy->target, HostAccess::Write)}) {
     if (side < 0) continue;
     Value* buffer = call.getArgOperand(side);
+    if (auto* variable = dyn_cast<AllocaInst>(getUnderlyingObject(buffer));
+        variable != nullptr && how == HostAccess::Read)
+      fillAsUnwritten(*variable);
     uint64_t bytes = 0;
     if (!isa<AllocaInst, GlobalVariable>(getUnderlyingObject(buffer)) ||
         !getObjectSize(buffer, bytes, call.getDataLayout(), nullptr))
@@ -145,6 +183,9 @@ void reportAllocation(CallBase& call) {
   if (count) bytes = builder.CreateMul(bytes, call.getArgOperand(*count));
   moveAfter(builder, call);
   callRuntime(builder, "__lockstepCheckAllocated", builder.getVoidTy(), {&call, bytes});
+  if (!call.getCalledFunction()->getName().ends_with("alloc") ||
+      call.getCalledFunction()->getName() == "malloc")
+    callRuntime(builder, "__lockstepCheckFresh", builder.getVoidTy(), {&call, bytes});
 }
 
 void reportSynchronisation(Instruction& at) {
@@ -176,14 +217,16 @@ void instrumentCall(CallBase& call, const Facts& facts) {
   const StringRef name = callee->getName();
   if (const StringRef shown = runtimeCallName(*callee); !shown.empty()) {
     reportBuffers(call, shown);
+    reportFill(call, shown);
     reportResult(call, shown);
   } else if (facts.statusForwarders.contains(callee)) {
     if (call.use_empty()) reportResult(call, callee->getSubprogram()->getName());
   } else if ((name == "free" && call.arg_size() == 1) || name.starts_with("_ZdlPv") ||
              name.starts_with("_ZdaPv")) {
     IRBuilder<> builder(&call);
-    call.setArgOperand(
-        0, callRuntime(builder, "__lockstepCheckFree", builder.getPtrTy(), call.getArgOperand(0)));
+    const uint32_t family = name == "free" ? 0 : name.starts_with("_ZdlPv") ? 1 : 2;
+    call.setArgOperand(0, callRuntime(builder, "__lockstepCheckFree", builder.getPtrTy(),
+                                      {call.getArgOperand(0), builder.getInt32(family)}));
   } else if (is_contained({"malloc", "calloc", "realloc", "_Znwm", "_Znam"}, name)) {
     if (call.hasFnAttr(Attribute::AllocSize)) reportAllocation(call);
   } else if (callee->isDeclarationForLinker() && !name.starts_with("__cuda") &&
@@ -194,6 +237,12 @@ void instrumentCall(CallBase& call, const Facts& facts) {
   }
 }
 
+bool isOnlyCopied(const Value& value) {
+  return all_of(value.uses(), [](const Use& use) {
+    return isa<StoreInst>(use.getUser()) && use.getOperandNo() == 0;
+  });
+}
+
 void instrument(Instruction& instruction, const Facts& facts) {
   if (auto* call = dyn_cast<CallBase>(&instruction)) return instrumentCall(*call, facts);
   const bool synchronises = instruction.isVolatile() || instruction.isAtomic();
@@ -202,9 +251,12 @@ void instrument(Instruction& instruction, const Facts& facts) {
   if (address == nullptr) return;
   const HostAccess plain = isa<LoadInst>(instruction) ? HostAccess::Read : HostAccess::Write;
   reportVariable(instruction, address, plain, facts);
+  const bool isUsed = plain == HostAccess::Read && !isOnlyCopied(instruction);
   reportAccess(instruction, address,
                instruction.getDataLayout().getTypeStoreSize(getLoadStoreType(&instruction)),
-               synchronises ? HostAccess::Synchronise : plain);
+               synchronises ? HostAccess::Synchronise
+               : isUsed     ? HostAccess::Use
+                            : plain);
 }
 
 bool isOnlyReturned(const Value& status) {
@@ -242,18 +294,15 @@ Facts factsOf(Module& module) {
   return facts;
 }
 
-/// Afterwards a status that is stored but never read has no uses.
-void promoteStatuses(Function& function) {
-  SmallVector<AllocaInst*> statuses;
+/// Afterwards a value that is stored but never read has no uses.
+void promoteVariables(Function& function) {
+  SmallVector<AllocaInst*> variables;
   for (Instruction& instruction : function.getEntryBlock()) {
     auto* variable = dyn_cast<AllocaInst>(&instruction);
-    if (variable != nullptr && variable->getAllocatedType()->isIntegerTy(32) &&
-        isAllocaPromotable(variable)) {
-      statuses.push_back(variable);
-    }
+    if (variable != nullptr && isAllocaPromotable(variable)) variables.push_back(variable);
   }
   DominatorTree dominators(function);
-  PromoteMemToReg(statuses, dominators);
+  PromoteMemToReg(variables, dominators);
 }
 
 }  // namespace
@@ -264,7 +313,7 @@ void instrumentHostCode(Module& module) {
     function.addFnAttr("disable-tail-calls", "true");
     // A launch's stack must show which frame is the stub.
     if (function.getName().contains("__device_stub__")) function.addFnAttr(Attribute::NoInline);
-    promoteStatuses(function);
+    promoteVariables(function);
   }
   const Facts facts = factsOf(module);
   SmallVector<Instruction*> all;

@@ -1,6 +1,7 @@
 #include "tools/check/hooks/announcements.h"
 
 #include "abi/checked_build.h"
+#include "tools/check/analysis/roles.h"
 
 namespace lockstep::check {
 
@@ -16,8 +17,11 @@ Expr announce(Emitter& e, uint32_t site, lower::Event event, const std::vector<E
   switch (event) {
     case BarrierReached: return call("arriveAtBarrier", {site, number});
     case BarrierLeft: return call("leaveBarrier");
-    case MayWait: return call("mayWait", {site});
-    case PartialBarrierLeft: return call("leavePartialBarrier");
+    case MayWait: {
+      const bool waits = isBarrier(e.instruction()) && !e.has(ptx::Modifier::Arrive);
+      return call(waits ? "arriveAtPartialBarrier" : "mayWait", {site});
+    }
+    case PartialBarrierLeft: return call("leavePartialBarrier", {site});
     case MeetingReached:
       return e.warpService("arriveInWarp", std::nullopt, {site}, {operands[0], shuffled});
     case MeetingLeft: return e.warpService("leaveInWarp", ptx::Type::U32, {site}, operands);
@@ -42,6 +46,10 @@ void announceMark(Emitter& e, const Sites& sites) {
     const Expr index = e.source(1).asUnsigned();
     e.when(index >= bound->bytes,
            [&] { e.warpService("badIndex", std::nullopt, {site}, {index}); });
+  } else if (sites[site].mark(abi::kOverflowMark)) {
+    e.when(e.source(1) != 0, [&] { e.warpService("overflows", std::nullopt, {site}, {}); });
+  } else if (sites[site].mark(abi::kDivisorMark)) {
+    e.when(e.source(1) == 0, [&] { e.warpService("dividesByZero", std::nullopt, {site}, {}); });
   }
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "jit/lower/emitter.h"
-#include "tools/check/state/sites.h"
+#include "tools/check/analysis/sites.h"
 
 namespace lockstep::check {
 

@@ -4,6 +4,7 @@
 #include "tools/check/hooks/instrumentation.h"
 
 #include "jit/lower/hooks.h"
+#include "tools/check/analysis/roles.h"
 #include "tools/check/hooks/announcements.h"
 #include "tools/check/hooks/origins.h"
 #include "tools/check/hooks/register_shadows.h"
@@ -18,36 +19,22 @@ using ptx::Instruction;
 using ptx::Opcode;
 using ptx::Type;
 
-/// Those on their way to a comparison.
-Registers testedRegisters(const ptx::Function& function) {
-  return reachable(function, sourcesOf(function, {Opcode::Setp}), Flow::Backward,
-                   [](const Instruction& instruction) {
-                     return movesBytes(instruction) || isOneOf(instruction, {Opcode::Xor});
-                   });
-}
-
-/// What an atomicCAS expects to find.
-Registers guessRegisters(const ptx::Function& function) {
-  Registers expected(function.registers.size());
-  forEachInstruction(function, [&](const Instruction& instruction) {
-    if (instruction.mnemonic->has(ptx::Modifier::Cas))
-      forEachRegister(instruction.operands[2], [&](uint32_t index) { expected[index] = true; });
-  });
-  return reachable(
-      function, std::move(expected), Flow::Backward,
-      [](const Instruction& instruction) { return isOneOf(instruction, {Opcode::Mov}); });
-}
-
 class Instrumentation final : public lower::Hooks {
  public:
   Instrumentation(const ptx::Module& module, const ptx::KernelLayout& layout)
       : sites_(module, layout) {}
 
   void enter(Emitter& e) override {
-    shadows_ = std::make_unique<RegisterShadows>(e, sites_);
+    shadows_ = std::make_unique<RegisterShadows>(e, sites_, [this, &e](const Expr& shadow) {
+      e.when((shadow & kShadowBytes) != 0,
+             [&] { e.warpService("usedUnwritten", std::nullopt, {site_}, {shadow}); });
+    });
     origins_ = std::make_unique<Origins>(e, sites_);
-    tested_ = testedRegisters(e.function());
-    guesses_ = guessRegisters(e.function());
+  }
+
+  void reach(Emitter& e) override {
+    const uint32_t site = sites_.numberOf(e.instruction());
+    if (roles_[site].isInTail) e.warpService("branches", std::nullopt, {site}, {});
   }
 
   void execute(Emitter& e, const std::function<void()>& lower) override {
@@ -78,9 +65,12 @@ class Instrumentation final : public lower::Hooks {
       e.warpService(origin ? "storeToArray" : "store", std::nullopt, constants, operands);
       return;
     }
-    shadows_->noteLoaded(
-        e, origin ? e.warpService("loadFromArray", Type::U32, constants, {address, *origin})
-                  : e.warpService("load", Type::U32, constants, {address}));
+    std::vector<Expr> operands = {address};
+    const bool swaps = e.has(ptx::Modifier::Cas);
+    if (origin || swaps) operands.push_back(origin.value_or(e.constant(Type::U64, 0)));
+    if (swaps) operands.push_back(e.source(2).asUnsigned().to(64));
+    const char* name = swaps ? "compareAndSwap" : origin ? "loadFromArray" : "load";
+    shadows_->noteLoaded(e, e.warpService(name, Type::U32, constants, operands));
     if (direction == Direction::Update && !e.has(ptx::Modifier::Exch)) shadows_->checkLoaded(e);
   }
 
@@ -97,21 +87,22 @@ class Instrumentation final : public lower::Hooks {
     const bool isScoped = e.mnemonic().order >= ptx::Order::Relaxed;
     if (direction == Direction::Update)
       return e.mnemonic().leavesBlock() ? Touch::Atomic : Touch::BlockAtomic;
-    if (direction == Direction::Store)
-      return isScoped ? Touch::Atomic : access.isVolatile ? Touch::VolatileWrite : Touch::Write;
-    if (isScoped || hasResultIn(e.instruction(), guesses_) ||
-        (access.isVolatile && hasResultIn(e.instruction(), tested_)))
-      return Touch::StrongRead;
+    const Role& role = roles_[site_];
+    if (direction == Direction::Store) {
+      if (isScoped) return Touch::Atomic;
+      return access.isVolatile && !role.setsAfterTest ? Touch::VolatileWrite : Touch::Write;
+    }
+    if (isScoped || role.isGuess || (access.isVolatile && role.isTested)) return Touch::StrongRead;
     return access.isVolatile ? Touch::VolatileRead : Touch::Read;
   }
 
   const Sites sites_;
+  const std::vector<Role> roles_ = findRoles(sites_);
   uint32_t site_ = 0;  ///< Of the instruction at hand.
 
   // Of the function at hand.
   std::unique_ptr<RegisterShadows> shadows_;
   std::unique_ptr<Origins> origins_;
-  Registers tested_, guesses_;
 };
 
 }  // namespace

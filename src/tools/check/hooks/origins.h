@@ -6,8 +6,8 @@
 // sites.h has an origin's form.
 #pragma once
 
-#include "tools/check/hooks/register_flow.h"
-#include "tools/check/state/sites.h"
+#include "tools/check/analysis/register_flow.h"
+#include "tools/check/analysis/sites.h"
 
 namespace lockstep::check {
 

@@ -56,8 +56,10 @@ std::vector<Expr> split(const Expr& bytes, size_t count, unsigned each, const Ex
 
 }  // namespace
 
-RegisterShadows::RegisterShadows(Emitter& e, const Sites& sites)
+RegisterShadows::RegisterShadows(Emitter& e, const Sites& sites,
+                                 std::function<void(const Expr&)> reportUse)
     : sites_(sites),
+      reportUse_(std::move(reportUse)),
       shadows_(e.word(0), possiblyUnwritten(e.function())),
       merged_(sourcesOf(e.function(), {Opcode::Or, Opcode::St})),
       assembled_(resultsOf(e.function(), assembles)) {}
@@ -75,12 +77,7 @@ void RegisterShadows::noteLoaded(Emitter& e, const Expr& bytes) {
 }
 
 void RegisterShadows::checkLoaded(Emitter& e) const {
-  if (loaded_) reportUse(e, *loaded_ | siteOf(e) << kShadowBits);
-}
-
-void RegisterShadows::reportUse(Emitter& e, const Expr& shadow) const {
-  e.when((shadow & kShadowBytes) != 0,
-         [&] { e.warpService("usedUnwritten", std::nullopt, {siteOf(e)}, {shadow}); });
+  if (loaded_) reportUse_(*loaded_ | siteOf(e) << kShadowBits);
 }
 
 void RegisterShadows::checkSources(Emitter& e) {
@@ -100,7 +97,7 @@ void RegisterShadows::checkSources(Emitter& e) {
              sites_[siteOf(e)].mark(abi::kUsedMark)) {
     forEachSource(instruction, use);
   }
-  if (all) reportUse(e, *all);
+  if (all) reportUse_(*all);
 }
 
 std::vector<Expr> RegisterShadows::moved(Emitter& e) const {

@@ -7,15 +7,17 @@
 // a shadow's form.
 #pragma once
 
-#include "tools/check/hooks/register_flow.h"
-#include "tools/check/state/sites.h"
+#include "tools/check/analysis/register_flow.h"
+#include "tools/check/analysis/sites.h"
 
 namespace lockstep::check {
 
 /// Of one function. `e` is at the instruction that is meant.
 class RegisterShadows {
  public:
-  RegisterShadows(lower::Emitter& e, const Sites& sites);
+  /// `reportUse` gets the shadow of what an instruction computes with.
+  RegisterShadows(lower::Emitter& e, const Sites& sites,
+                  std::function<void(const lower::Expr&)> reportUse);
 
   lower::Expr of(const ptx::Operand& operand) const { return shadows_.of(operand); }
 
@@ -36,11 +38,11 @@ class RegisterShadows {
 
  private:
   uint32_t siteOf(lower::Emitter& e) const { return sites_.numberOf(e.instruction()); }
-  void reportUse(lower::Emitter& e, const lower::Expr& shadow) const;
   std::vector<lower::Expr> moved(lower::Emitter& e) const;
   uint32_t bytesKeptByMask(lower::Emitter& e) const;
 
   const Sites& sites_;
+  const std::function<void(const lower::Expr&)> reportUse_;
   Companions shadows_;
   Registers merged_;     ///< Sources of an `or` or a store.
   Registers assembled_;  ///< Results of masking, shifting or widening.

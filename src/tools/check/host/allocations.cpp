@@ -60,6 +60,7 @@ void Allocations::freed(const Allocation& allocation) {
   if (region == nullptr) return;
   if (region->kind == Region::Kind::Heap) state_.heapBytes -= region->range.bytes;
   if (region->freedAt == nullptr && !allocation.internal) region->freedAt = state_.stacks.here();
+  state_.pools.apply(abi::PoolChange::RemovePool, region->range);
   region->retire();
   ++state_.generation;
 }

@@ -3,12 +3,6 @@
 #include "device/commands/graph.h"
 
 namespace lockstep::check {
-namespace {
-
-/// The body of a conditional node runs in a stream that the program does not have.
-bool isInBody(const device::Stream& stream) { return stream.id == 0; }
-
-}  // namespace
 
 void CommandOrder::noteNode(const device::Node& node) {
   nodeSites_[node.id] = state_.stacks.here();

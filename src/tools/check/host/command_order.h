@@ -7,6 +7,9 @@
 
 namespace lockstep::check {
 
+/// The body of a conditional node runs in a stream that the program does not have.
+inline bool isInBody(const device::Stream& stream) { return stream.id == 0; }
+
 class CommandOrder {
  public:
   explicit CommandOrder(State& state) : state_(state) {}

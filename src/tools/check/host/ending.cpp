@@ -151,8 +151,14 @@ void conclude(State& state) {
   }
   reportLeaks(state, nullptr);
   std::fflush(nullptr);
+  if (!state.isCheckedBuild) state.findings.noteLimit(kLimitsOfPlainBuild);
+  if (state.regions.hasForgotten)
+    state.findings.noteLimit(
+        N_("the addresses of memory that was freed thousands of allocations ago are in use again, "
+           "so a pointer that old may pass"));
+  state.findings.dropConsequences();
   state.findings.save(isComplete);
-  state.findings.show(isComplete, state.isCheckedBuild ? "" : tr(kLimitsOfPlainBuild));
+  state.findings.show(isComplete);
   const int status = state.findings.options().errorStatus;
   if (status != 0 && state.findings.hasErrors()) _exit(status);
 }

@@ -24,6 +24,12 @@ Finding describe(const IgnoredError& error) {
            "be empty; call cudaGetLastError() after each launch, since "
            "cudaDeviceSynchronize() does not tell of this")};
   }
+  if (error.name.empty()) {
+    return {
+        {{},
+         tr("{0} fails with status {1}, and the program never reads that", error.call, error.code)},
+        tr("test the status of every call: one that is refused does nothing")};
+  }
   return {
       {{},
        tr("{0} fails with {1}, and the program never reads that error", error.call, error.name)},
@@ -46,12 +52,18 @@ void noteFailure(const char* name, int code, const char* errorName, bool isRead)
   if (call == "cudaGetLastError" || call == "cudaPeekAtLastError") {
     // Programs clear an error that they expect, but a launch's must be looked at.
     std::erase_if(checker.ignoredErrors, [&](const IgnoredError& error) {
-      return error.code == code && (isRead || !isLaunch(error));
+      return error.code == code && !error.name.empty() && (isRead || !isLaunch(error));
     });
     return;
   }
   if (checker.wasStopped) return;
   const CallStack* site = checker.stacks.here();
+  const auto remember = [&](const CallStack* innerSite) {
+    if (!isRead && std::ranges::count(checker.ignoredErrors, site, &IgnoredError::site) == 0)
+      checker.ignoredErrors.push_back({site, call, errorName, code, innerSite});
+  };
+  // A library's status has no name, and its numbers are its own.
+  if (errorName != nullptr && *errorName == '\0') return remember(nullptr);
   const CallStack* innerSite = call.starts_with("cuda") ? nullptr : lastFailure;
   lastFailure = site;
   if (code == kInvalidHandle && call != "cudaEventElapsedTime" && innerSite == nullptr) {
@@ -72,8 +84,8 @@ void noteFailure(const char* name, int code, const char* errorName, bool isRead)
           {{}, tr("{0} reaches past the end of the variable, or is given a bad pointer", call)},
           tr("compare the size and the offset with the variable's: all count bytes")};
     });
-  } else if (!isRead && std::ranges::count(checker.ignoredErrors, site, &IgnoredError::site) == 0) {
-    checker.ignoredErrors.push_back({site, call, errorName, code, innerSite});
+  } else {
+    remember(innerSite);
   }
   if (cause != nullptr && errorName == nullptr) ++cause->handled;
 }

@@ -2,8 +2,11 @@
 #include <cstdlib>
 #include <span>
 
+#include <cstring>
+#include <ranges>
 #include "support/language.h"
 #include "tools/check/host/host_events.h"
+#include "tools/check/host/unwritten.h"
 #include "tools/check/state/uses.h"
 
 namespace lockstep::check {
@@ -77,6 +80,10 @@ bool accessed(uint64_t address, uint64_t bytes, HostAccess how) {
     region->noteRead();
   } else {
     checkLiveAccess(checker, *region, range, how == HostAccess::Write);
+    if (how == HostAccess::Use && *region->shadow.flags(address) == 0) {
+      region->noticeHostWrites(range);
+      if (*region->shadow.flags(address) == 0) checkUseOnHost(checker, address, region);
+    }
   }
   return true;
 }
@@ -104,6 +111,26 @@ void usedVariable(const char* name, HostAccess how) {
   });
 }
 
+void usesUnwritten(uint64_t address) {
+  const std::lock_guard lock(state().mutex);
+  checkUseOnHost(state(), address, nullptr);
+}
+
+void fillsWithNoByte(int value) {
+  const std::lock_guard lock(state().mutex);
+  reportAt(state(), state().stacks.here(), Kind::FillValue, [&] {
+    return Finding{
+        {{}, tr("the memset is given {0}, but sets every byte to {1}", value, value & UINT8_MAX)},
+        tr("to give each element another value than 0 or -1, use a kernel or a copy")};
+  });
+}
+
+void announces(abi::PoolChange change, uint64_t address, uint64_t bytes) {
+  const std::lock_guard lock(state().mutex);
+  state().pools.apply(change, {address, bytes});
+  ++state().generation;
+}
+
 /// A host function may tell other threads that the work before it is done, or hold its stream back
 /// until they have prepared the data for the work after it.
 void synchronises() {
@@ -126,12 +153,27 @@ void runHostFunction(State& state, const Issue& issue, const std::function<void(
   hostFunction = nullptr;
   if (!self.hasSynchronised) return;
   const std::lock_guard lock(state.mutex);
-  for (Launch& launch : state.launches) {
+  while (state.firstUnbegun < state.launches.size() &&
+         state.launches[state.firstUnbegun].horizon != 0)
+    ++state.firstUnbegun;
+  for (Launch& launch : state.launches | std::views::drop(state.firstUnbegun)) {
     if (launch.horizon == 0 && launch.past.includes(issue.stamp))
       launch.past.add(state.streams.host());
   }
   for (auto& [address, region] : state.regions.all())
     std::erase_if(region.uses, [](const Use& use) { return use.isByHost(); });
+}
+
+void checkTimeOf(State& state, const device::Event& event) {
+  if (state.wasStopped || state.hostSynchronisesByHand || state.streams.hostHasAwaited(event))
+    return;
+  noteRefusal(reportAt(state, state.stacks.here(), Kind::StreamRace, [] {
+    return Finding{
+        {{},
+         tr("cudaEventElapsedTime reads the time of an event that the host has not waited for")},
+        tr("call cudaEventSynchronize on the later event first: until the GPU reaches it, this "
+           "call fails with cudaErrorNotReady")};
+  }));
 }
 
 void reportDevicePointer(State& state, uint64_t address, const CallStack* site, Verb verb,
@@ -162,6 +204,10 @@ const abi::HostChecks* startHostChecks() {
   checks.overran = overran;
   checks.usedVariable = usedVariable;
   checks.synchronises = synchronises;
+  checks.usesUnwritten = usesUnwritten;
+  checks.fillsWithNoByte = fillsWithNoByte;
+  checks.offerFreedBlocks = [](bool (*isFreed)(uint64_t)) { state().isFreedOnHost = isFreed; };
+  checks.announces = announces;
   return &checks;
 }
 

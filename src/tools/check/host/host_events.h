@@ -10,6 +10,7 @@ const abi::HostChecks* startHostChecks();
 
 void reportDevicePointer(State& state, uint64_t address, const CallStack* site, Verb verb,
                          uint64_t bytes);
+void checkTimeOf(State& state, const device::Event& event);
 /// Runs a host function that has this place in its stream.
 void runHostFunction(State& state, const Issue& issue, const std::function<void()>& function);
 

@@ -4,6 +4,7 @@
 
 #include "support/language.h"
 #include "tools/check/host/host_events.h"
+#include "tools/check/host/unwritten.h"
 #include "tools/check/state/uses.h"
 
 namespace lockstep::check {
@@ -95,18 +96,66 @@ void checkRequest(State& state, const device::Command& command) {
         copy->dstZ, copy->dstPitch, copy->dstHeight, Verb::Writes);
 }
 
-void checkTransfer(State& state, const device::Transfer& transfer, const Issue& issue) {
+std::vector<Range> checkHostMemory(State& state, const device::CopyPlan& plan, const Issue& issue) {
+  if (state.isFreedOnHost == nullptr) return {};
+  const auto& [extent, to, from, pattern] = plan.transfer;
+  const auto check = [&](const std::byte* start, Verb verb) {
+    if (!state.isFreedOnHost(reinterpret_cast<uint64_t>(start))) return;
+    reportAt(state, issue.site, Kind::UseAfterFree, [&] {
+      Finding finding = {{{}, Action{tr(kCopy), verb}.on(tr("host memory that has been freed"))},
+                         tr("keep the buffer until the copy is done; a graph remembers its "
+                            "address, and not its contents")};
+      if (const CallStack* now = state.stacks.here(); now != issue.site)
+        finding.related = {{trailOf(now), tr("the graph is launched here")}};
+      return finding;
+    });
+  };
+  if (extent.bytes() == 0) return {};
+  if (plan.toPageable) check(to.start, Verb::Writes);
+  if (!plan.fromPageable) return {};
+  check(from.start, Verb::Reads);
+  const auto start = reinterpret_cast<uint64_t>(from.start);
+  const uint64_t bytes =
+      (extent.slices - 1) * from.slicePitch + (extent.rows - 1) * from.rowPitch + extent.rowBytes;
+  return isMappedOnHost(start) && isMappedOnHost(start + bytes - 1)
+             ? findUnwritten(from.start, bytes)
+             : std::vector<Range>();
+}
+
+void checkTransfer(State& state, const device::Transfer& transfer,
+                   const std::vector<Range>& unwritten, const Issue& issue) {
   const auto [rowBytes, rows, slices] = transfer.extent;
   for (uint64_t slice = 0; slice < slices && rowBytes * rows != 0; ++slice) {
     const Side from = checkSide(state, transfer, slice, false, issue),
                to = checkSide(state, transfer, slice, true, issue);
-    for (uint64_t row = 0; row < rows && to.region != nullptr; ++row) {
-      if (from.region == nullptr) {
-        to.region->markWritten(to.box.row(row));
+    for (uint64_t row = 0; row < rows; ++row) {
+      const auto offsetIn = [&](const device::Placement& side) {
+        return slice * side.slicePitch + row * side.rowPitch;
+      };
+      if (from.region != nullptr) {
+        from.region->noticeHostWrites(from.box.row(row));
+        const uint64_t target =
+            to.region != nullptr
+                ? to.box.row(row).begin
+                : reinterpret_cast<uint64_t>(transfer.to.start) + offsetIn(transfer.to);
+        if (to.region == nullptr || to.region->isHostVisible)
+          exportUnwritten(state, *from.region, from.box.row(row), target, issue.site);
+      }
+      if (to.region == nullptr) continue;
+      to.region->writtenBytes = 0;
+      if (from.region != nullptr) {
+        std::memmove(to.flags(row), from.flags(row), rowBytes);
         continue;
       }
-      from.region->noticeHostWrites(from.box.row(row));
-      std::memmove(to.flags(row), from.flags(row), rowBytes);
+      to.region->markWritten(to.box.row(row));
+      const Range source = {offsetIn(transfer.from), rowBytes};
+      for (auto run = std::ranges::upper_bound(unwritten, source.begin, {}, &Range::end);
+           run != unwritten.end() && run->begin < source.end(); ++run) {
+        const uint64_t begin = std::max(run->begin, source.begin);
+        std::memset(to.flags(row) + (begin - source.begin), 0,
+                    std::min(run->end(), source.end()) - begin);
+        to.region->unwrittenFrom = issue.site;
+      }
     }
   }
 }
@@ -140,6 +189,9 @@ void noteWordSteps(State& state, const device::WordSteps& words) {
     const Range word = {step.writeValue.address, device::wordBytes(step)};
     if (device::isWait(step)) {
       state.streams.wordHasCome();
+      state.findings.noteLimit(
+          N_("a stream has waited for a word, so its later work counts as ordered after all other "
+             "streams' earlier work"));
     } else if (Region* region = word.bytes != 0 ? state.regions.at(word.begin) : nullptr) {
       region->markWritten(word);
     }

@@ -36,6 +36,7 @@ void check(const BlockContext* context, const WarpAccess& access, uint32_t* unwr
   if (warp.absent != 0 || !block.skippers.empty())
     checkStragglers(block, access.firstThread, access.lanes, access.site);
   warp.noteAccess(access.lanes, access.site);
+  ++block.kernel().judgedAccesses;
   if (!checkQuickly(checker, block, access)) stopFor(checkEachLane(block, access, unwritten));
 }
 
@@ -48,6 +49,22 @@ void loadFromArray(const BlockContext* context, uint32_t firstThread, uint32_t l
                    uint32_t* unwritten, uint32_t site, uint32_t bytes, Touch touch,
                    const uint64_t* addresses, const uint64_t* origins) {
   check(context, {firstThread, lanes, site, bytes, touch, addresses, origins}, unwritten);
+}
+
+void compareAndSwap(const BlockContext* context, uint32_t firstThread, uint32_t lanes,
+                    uint32_t* unwritten, uint32_t site, uint32_t bytes, Touch touch,
+                    const uint64_t* addresses, const uint64_t* origins, const uint64_t* guesses) {
+  WarpAccess access = {firstThread, lanes, site, bytes, touch, addresses, origins};
+  access.guesses = guesses;
+  check(context, access, unwritten);
+}
+
+/// A branch shows which way a thread has gone, as an access does.
+void branches(const BlockContext* context, uint32_t firstThread, uint32_t lanes, uint32_t site) {
+  if (lanes == 0) return;
+  Block& block = state().blockOf(context);
+  if (block.skippers.contains(site)) checkStragglers(block, firstThread, 0, site);
+  block.warpOf(firstThread).noteAccess(lanes, site);
 }
 
 void storeToArray(const BlockContext* context, uint32_t firstThread, uint32_t lanes, uint32_t site,
@@ -93,12 +110,37 @@ void badIndex(const BlockContext* context, uint32_t firstThread, uint32_t lanes,
   }
 }
 
+void reportArithmetic(const BlockContext* context, uint32_t firstThread, uint32_t lanes,
+                      uint32_t site, const char* fault, const char* advice) {
+  const Block& block = state().blockOf(context);
+  for (const uint32_t lane : SetBits(lanes)) {
+    reportAt(block, site, Kind::Arithmetic, [&] {
+      return Finding{{{}, tr(fault, block.nameThread(firstThread + lane))}, tr(advice)};
+    });
+  }
+}
+
+void overflows(const BlockContext* context, uint32_t firstThread, uint32_t lanes, uint32_t site) {
+  reportArithmetic(context, firstThread, lanes, site,
+                   N_("{0} computes a signed integer that does not fit its type"),
+                   N_("convert an operand to long long first, or use an unsigned type if it is "
+                      "meant to wrap round"));
+}
+
+void dividesByZero(const BlockContext* context, uint32_t firstThread, uint32_t lanes,
+                   uint32_t site) {
+  reportArithmetic(context, firstThread, lanes, site, N_("{0} divides an integer by zero"),
+                   N_("test the divisor first: a GPU gives a meaningless number, and no error"));
+}
+
 }  // namespace
 
 void* findAccessEvent(std::string_view symbol) {
   return findAmong(
       symbol, {LOCKSTEP_EVENT(load), LOCKSTEP_EVENT(loadFromArray), LOCKSTEP_EVENT(store),
-               LOCKSTEP_EVENT(storeToArray), LOCKSTEP_EVENT(misaligned), LOCKSTEP_EVENT(badIndex)});
+               LOCKSTEP_EVENT(storeToArray), LOCKSTEP_EVENT(misaligned), LOCKSTEP_EVENT(badIndex),
+               LOCKSTEP_EVENT(compareAndSwap), LOCKSTEP_EVENT(branches), LOCKSTEP_EVENT(overflows),
+               LOCKSTEP_EVENT(dividesByZero)});
 }
 
 }  // namespace lockstep::check

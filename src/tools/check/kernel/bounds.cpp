@@ -42,21 +42,18 @@ CUresult reportStray(const LaneAccess& access) {
   return isInLastPage && !writes(access.warp.touch) ? CUDA_SUCCESS : CUDA_ERROR_ILLEGAL_ADDRESS;
 }
 
-/// The bookkeeping that a launch needs once for an allocation.
-void enter(Launch& launch, Region& region, const WarpAccess& warp) {
-  const bool isNewReader =
-      !warp.isStore() && std::exchange(region.lastReader, launch.number) != launch.number;
-  const bool isNewWriter =
-      writes(warp.touch) && std::exchange(region.lastWriter, launch.number) != launch.number;
-  if (!isNewReader && !isNewWriter) return;
-  std::erase_if(region.launches,
-                [&](uint32_t other) { return launch.past.includes(state().launch(other).stamp); });
-  region.launches.push_back(launch.number);
-  if (isNewReader) region.noteRead(launch.producer);
-  if (!isNewWriter) return;
-  region.noteOutput(*launch.producer, launch.number);
-  launch.producer->isExcused |= region.kind == Region::Kind::Mapped || region.isExported ||
-                                (region.isHostVisible && !state().isCheckedBuild);
+void reportOutsideParts(const LaneAccess& access) {
+  access.report(Kind::OutOfBounds, [&] {
+    const Range part = state().pools.partBefore(access.address);
+    const std::string object =
+        part.bytes != 0 ? describeElement(static_cast<int64_t>(access.address - part.begin),
+                                          access.warp.bytes, tr("a part of a pool"), part.bytes)
+                        : tr("a place in a pool that has not been given out");
+    return Finding{
+        {{}, access.action().on(object)},
+        tr("compare the index with the part's size, and see whether the part has been given back"),
+        {access.region->origin()}};
+  });
 }
 
 void reportUse(const LaneAccess& access, const Use& use) {
@@ -70,9 +67,9 @@ void reportUse(const LaneAccess& access, const Use& use) {
 
 /// Checks against the copies and the host's accesses that are not over before the launch, and opens
 /// the site's window on the room between them.
-void checkUses(const LaneAccess& access, Kernel::Window& window) {
+void checkUses(const LaneAccess& access, Range room, Kernel::Window& window) {
   const Range range = access.range();
-  uint64_t begin = access.region->range.begin, end = access.region->range.end();
+  uint64_t begin = room.begin, end = room.end();
   for (const Use& use : access.region->uses) {
     if (!(use.writes || writes(access.warp.touch)) ||
         access.block.launch->past.includes(use.stamp) ||
@@ -131,8 +128,9 @@ CUresult locate(LaneAccess& access) {
     if (region == nullptr || !region->isLive || !region->range.contains(range))
       return reportStray(access);
     access.region = region;
-    enter(*block.launch, *region, access.warp);
-    checkUses(access, window);
+    enter(state(), *block.launch, *region, !access.warp.isStore(), writes(access.warp.touch));
+    const Range room = state().pools.roomAround(range.begin, region->range);
+    room.contains(range) ? checkUses(access, room, window) : reportOutsideParts(access);
   }
   if (access.region != nullptr) access.shadow = &access.region->shadow;
   access.flags = access.shadow->flags(range.begin);

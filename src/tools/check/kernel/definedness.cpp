@@ -122,6 +122,8 @@ uint32_t trackDefinedness(const LaneAccess& access) {
   const bool isCopy = block.sites()[warp.site].instruction->mnemonic->opcode == ptx::Opcode::Cp;
   if (!block.copies.empty() && !isCopy) checkArrival(access);
   if (warp.isStore()) {
+    if (access.region != nullptr && warp.unwritten[access.lane] != 0)
+      access.region->writtenBytes = 0;
     for (uint32_t i = 0; i < warp.bytes; ++i)
       access.flags[i] = ~warp.unwritten[access.lane] >> i & kWritten;
     return 0;
@@ -134,7 +136,11 @@ uint32_t trackDefinedness(const LaneAccess& access) {
     read->second.push_back(
         {block.sites().trailOf(warp.site),
          tr("it comes from this read of unwritten memory: {0}", access.element())});
-    if (access.region != nullptr) read->second.push_back(access.region->origin());
+    if (const Region* region = access.region) {
+      read->second.push_back({trailOf(region->unwrittenFrom),
+                              tr("this copy has brought bytes that the host had not written")});
+      read->second.push_back(region->origin());
+    }
   }
   if (writes(warp.touch)) std::memset(access.flags, kWritten, warp.bytes);
   return missing;

@@ -13,7 +13,7 @@ inline void* findAmong(std::string_view symbol, std::initializer_list<Event> eve
   return found != events.end() ? found->second : nullptr;
 }
 
-// One for each of the files kernel_*.cpp that has such functions.
+// One for each of the files here that has such functions.
 void* findAccessEvent(std::string_view symbol);
 void* findDefinednessEvent(std::string_view symbol);
 void* findSyncEvent(std::string_view symbol);
@@ -44,6 +44,7 @@ struct WarpAccess {
   // For a store: the value, and its unwritten bytes.
   const uint64_t *low = nullptr, *high = nullptr;
   const uint32_t* unwritten = nullptr;
+  const uint64_t* guesses = nullptr;  ///< Of an atomicCAS.
 
   bool isStore() const { return low != nullptr; }
 };
@@ -62,6 +63,11 @@ struct LaneAccess {
   uint32_t thread() const { return warp.firstThread + lane; }
   uint64_t origin() const { return warp.origins != nullptr ? warp.origins[lane] : 0; }
   Range range() const { return {address, warp.bytes}; }
+  /// Of global or shared memory.
+  const std::byte* storage() const {
+    return region != nullptr ? region->storage + (address - region->range.begin)
+                             : block.context->shared + (address - block.shared.begin);
+  }
 
   /// "element 3 of the shared variable 'tile', which has ..."
   std::string element() const;
@@ -77,17 +83,17 @@ struct LaneAccess {
 /// lock. Else it returns false, and may have recorded some lanes.
 bool checkQuickly(State& state, Block& block, const WarpAccess& access);
 
-// kernel_bounds.cpp. Both return why the kernel must stop.
+// bounds.cpp. Both return why the kernel must stop.
 CUresult locate(LaneAccess& access);
 CUresult checkAlignment(const LaneAccess& access);
 
-// kernel_races.cpp
+// races.cpp
 void checkRaces(const LaneAccess& access);
 
-/// kernel_definedness.cpp. Returns the bytes that a load finds unwritten.
+/// definedness.cpp. Returns the bytes that a load finds unwritten.
 uint32_t trackDefinedness(const LaneAccess& access);
 
-/// kernel_sync.cpp. Reports the lanes that run on although they have missed a barrier or a meeting.
+/// sync.cpp. Reports the lanes that run on although they have missed a barrier or a meeting.
 void checkStragglers(Block& block, uint32_t firstThread, uint32_t lanes, uint32_t site);
 
 }  // namespace lockstep::check

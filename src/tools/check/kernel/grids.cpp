@@ -9,7 +9,10 @@
 namespace lockstep::check {
 
 void Grids::launched(const device::Grid& grid, const Issue& issue) {
-  const device::Launch& request = grid.launch();
+  launchOf_[&grid] = &add(grid.launch(), issue);
+}
+
+Launch& Grids::add(const device::Launch& request, const Issue& issue) {
   Kernel& kernel = kernelOf(request.function);
   Launch launch = {static_cast<uint32_t>(state_.launches.size() + 1), &kernel, request.grid,
                    request.block};
@@ -26,10 +29,25 @@ void Grids::launched(const device::Grid& grid, const Issue& issue) {
     launch.stamp = issue.stamp;
     launch.past = issue.past;
   }
+  launch.mayAlias = mayAlias(kernel, request);
   warnOfRegisters(request, launch.producer->site);
   if (request.function->prints) printer_ = launch.producer;
   launch.producer->isExcused |= request.function->prints || kernel.isLibrary;
-  launchOf_[&grid] = &state_.launches.emplace_back(std::move(launch));
+  ++state_.findings.launches;
+  return state_.launches.emplace_back(std::move(launch));
+}
+
+bool Grids::mayAlias(const Kernel& kernel, const device::Launch& request) const {
+  const auto regionOf = [&](Root root) {
+    return state_.regions.at(argumentAt(request, root.index));
+  };
+  return std::ranges::any_of(kernel.exclusive, [&](const auto& entry) {
+    const Root own = entry.first;
+    return own.kind == Root::Kind::Shared || std::ranges::any_of(kernel.arguments, [&](Root other) {
+             return own.kind == other.kind && own != other && regionOf(own) != nullptr &&
+                    regionOf(own) == regionOf(other);
+           });
+  });
 }
 
 void Grids::blockBegins(const abi::BlockContext& context, const abi::Kernel& code) {
@@ -57,13 +75,20 @@ bool Grids::faulted(const device::Fault& fault) {
 
 bool Grids::trapped(const device::Evidence& evidence) {
   const Block& block = state_.blocks[&evidence.block];
-  return state_.findings.add(Kind::KernelFault, reinterpret_cast<void*>(evidence.trap.pc), [&] {
-    const auto [file, line, text] = diagnose(evidence);
-    const Note origin = block.launch->origin();
-    return Finding{{line != 0 ? Trail{{shortPath(file), line}} : origin.trail, text},
-                   tr("this ends the kernel, and every later CUDA call fails, as on a GPU"),
+  const bool callsHost = evidence.trap.result == CUDA_ERROR_INVALID_PC &&
+                         isMappedOnHost(evidence.trap.address.value_or(0));
+  return state_.findings.add(
+             callsHost ? Kind::HostPointer : Kind::KernelFault,
+             reinterpret_cast<void*>(evidence.trap.pc), [&] {
+               const auto [file, line, text] = diagnose(evidence);
+               const Note origin = block.launch->origin();
+               return Finding{
+                   {line != 0 ? Trail{{shortPath(file), line}} : origin.trail, text},
+                   callsHost
+                       ? tr("take the function's address in device code, or make the object there")
+                       : tr("this ends the kernel, and every later CUDA call fails, as on a GPU"),
                    {origin}};
-  }) != nullptr;
+             }) != nullptr;
 }
 
 void Grids::warnOfRegisters(const device::Launch& request, const CallStack* site) {
@@ -124,10 +149,23 @@ Producer& Grids::producerOf(const Kernel& kernel, const CallStack* site) {
 
 bool Grids::reportDeadlock(const Block& block, const std::string& cause) {
   if (block.waitingSite == kNoSite) return false;
-  reportAt(block, block.waitingSite, Kind::Barrier, [&] {
-    return Finding{
+  // A barrier for the whole block only waits for the threads that are stuck at another.
+  std::vector<uint32_t> sites;
+  for (const auto& [site, threads] : block.partialWaiters) sites.push_back(site);
+  for (const Block::Warp& warp : block.warps) {
+    if (warp.atMeeting != 0) sites.push_back(warp.meetingSite);
+  }
+  sites.push_back(block.waitingSite);
+  if (block.barrierSite != kNoSite) sites.push_back(block.barrierSite);
+  reportAt(block, sites[0], Kind::Barrier, [&] {
+    Finding finding = {
         {{}, tr("kernel {0} is deadlocked: {1}", block.kernel().name, cause)},
         tr("threads wait here for others, which wait elsewhere, have ended or cannot start")};
+    for (const uint32_t site : std::set(sites.begin(), sites.end())) {
+      if (site != sites[0])
+        finding.related.push_back({block.sites().trailOf(site), tr("other threads wait here")});
+    }
+    return finding;
   });
   return state_.findings.options().wants(Kind::Barrier);
 }

@@ -14,6 +14,9 @@ class Grids {
 
   Kernel& kernelOf(const std::shared_ptr<device::Function>& function);
 
+  bool mayAlias(const Kernel& kernel, const device::Launch& request) const;
+  Launch& add(const device::Launch& request, const Issue& issue);
+
   // As in device::Observer.
   /// A kernel's child needs no `issue`.
   void launched(const device::Grid& grid, const Issue& issue);

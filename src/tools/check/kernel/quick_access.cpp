@@ -261,10 +261,10 @@ LOCKSTEP_INLINE bool checkWarp(State& state, Block& block, const WarpAccess& war
     return warp.bytes == kWordBytes ? recorder.accessAll(warp, kWordBytes, window.label)
                                     : recorder.accessAll(warp, warp.bytes, window.label);
   };
-  if (warp.touch == Touch::Read) return as.operator()<Touch::Read>();
+  if (warp.touch == Touch::Read) return !block.launch->mayAlias && as.operator()<Touch::Read>();
   if (warp.touch == Touch::Write) return as.operator()<Touch::Write>();
   // Without fences, an atomic neither releases nor acquires.
-  if (warp.touch != Touch::Atomic || warp.isStore() || block.order.hasFenced() ||
+  if (warp.touch != Touch::Atomic || warp.isStore() || kernel.usesFlags ||
       state.flags.releasedAt >= block.launch->horizon)
     return false;
   shadow->updatedAt = now;

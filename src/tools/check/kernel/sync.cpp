@@ -111,9 +111,18 @@ void leaveBarrier(const BlockContext* context, uint32_t firstThread, uint32_t la
 }
 
 /// Barriers for some of the threads are taken to order all.
-void leavePartialBarrier(const BlockContext* context, uint32_t, uint32_t) {
+void leavePartialBarrier(const BlockContext* context, uint32_t, uint32_t lanes, uint32_t site) {
   Block& block = state().blockOf(context);
   block.order.passBarrier(state().clock.tick());
+  const auto waiters = block.partialWaiters.find(site);
+  if (waiters != block.partialWaiters.end() && (waiters->second -= std::popcount(lanes)) == 0)
+    block.partialWaiters.erase(waiters);
+}
+
+void arriveAtPartialBarrier(const BlockContext* context, uint32_t, uint32_t lanes, uint32_t site) {
+  Block& block = state().blockOf(context);
+  block.waitingSite = site;
+  if (lanes != 0) block.partialWaiters[site] += std::popcount(lanes);
 }
 
 void mayWait(const BlockContext* context, uint32_t, uint32_t, uint32_t site) {
@@ -123,9 +132,9 @@ void mayWait(const BlockContext* context, uint32_t, uint32_t, uint32_t site) {
 void fence(const BlockContext* context, uint32_t firstThread, uint32_t lanes,
            uint32_t leavesBlock) {
   Block& block = state().blockOf(context);
-  const uint32_t now = state().clock.tick();
-  for (const uint32_t lane : SetBits(lanes))
-    block.order.fence(firstThread + lane, leavesBlock != 0, now);
+  Point point = block.order.pointOf(firstThread, state().clock.tick());
+  point.lanes = lanes;
+  if (lanes != 0) block.openLog().fences.push_back({point, leavesBlock != 0});
 }
 
 /// `shadows` are those of the values that a shuffle passes on.
@@ -133,7 +142,7 @@ void arriveInWarp(const BlockContext* context, uint32_t firstThread, uint32_t la
                   const uint32_t* masks, const uint32_t* shadows) {
   Block& block = state().blockOf(context);
   Block::Warp& warp = block.warpOf(firstThread);
-  block.waitingSite = site;
+  block.waitingSite = warp.meetingSite = site;
   warp.atMeeting |= lanes;
   if (warp.absent != 0) reportAbsences(block, firstThread, lanes);
   for (const uint32_t lane : SetBits(lanes)) {
@@ -222,10 +231,11 @@ void checkStragglers(Block& block, uint32_t firstThread, uint32_t lanes, uint32_
 }
 
 void* findSyncEvent(std::string_view symbol) {
-  return findAmong(
-      symbol, {LOCKSTEP_EVENT(arriveAtBarrier), LOCKSTEP_EVENT(leaveBarrier),
-               LOCKSTEP_EVENT(leavePartialBarrier), LOCKSTEP_EVENT(mayWait), LOCKSTEP_EVENT(fence),
-               LOCKSTEP_EVENT(arriveInWarp), LOCKSTEP_EVENT(leaveInWarp)});
+  return findAmong(symbol,
+                   {LOCKSTEP_EVENT(arriveAtBarrier), LOCKSTEP_EVENT(leaveBarrier),
+                    LOCKSTEP_EVENT(leavePartialBarrier), LOCKSTEP_EVENT(arriveAtPartialBarrier),
+                    LOCKSTEP_EVENT(mayWait), LOCKSTEP_EVENT(fence), LOCKSTEP_EVENT(arriveInWarp),
+                    LOCKSTEP_EVENT(leaveInWarp)});
 }
 
 }  // namespace lockstep::check

@@ -47,7 +47,7 @@ std::string sourceText(const std::string& file, unsigned line, const std::string
 }
 
 bool Findings::isSuppressed(Kind kind, const Place& place) const {
-  if (place.line == 0) return false;
+  if (place.line == 0 || !options_.allowsSuppressions) return false;
   const auto matches = [&](const Suppression& entry) {
     return entry.kinds[static_cast<size_t>(kind)] &&
            (place.file == entry.file || place.file.ends_with("/" + entry.file)) &&
@@ -85,10 +85,32 @@ void Findings::dropHandled() {
   std::erase_if(found_, [](const Finding* finding) { return finding->handled >= finding->count; });
 }
 
+void Findings::dropConsequences() {
+  std::set<std::pair<std::string, unsigned>> racing;
+  const auto lineOf = [](const Note& note) {
+    return std::pair(placeOf(note).file, placeOf(note).line);
+  };
+  for (const Finding* finding : found_) {
+    if (finding->kind != Kind::Race) continue;
+    racing.insert(lineOf(finding->fault));
+    if (!finding->related.empty()) racing.insert(lineOf(finding->related[0]));
+  }
+  std::erase_if(found_, [&](const Finding* finding) {
+    return finding->kind == Kind::Uninitialized && !finding->related.empty() &&
+           racing.contains(lineOf(finding->related[0]));
+  });
+}
+
 bool Findings::hasErrorAt(const Place& place) const {
   return std::ranges::any_of(found_, [&](const Finding* finding) {
     const Place other = placeOf(finding->fault);
     return !rowOf(finding->kind).isWarning && other.line == place.line && other.file == place.file;
+  });
+}
+
+bool Findings::hasErrorBesides(Kind kind) const {
+  return std::ranges::any_of(found_, [&](const Finding* finding) {
+    return finding->kind != kind && !rowOf(finding->kind).isWarning;
   });
 }
 

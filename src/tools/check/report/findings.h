@@ -5,6 +5,7 @@
 #include <map>
 #include <tuple>
 
+#include <set>
 #include "tools/check/report/options.h"
 
 namespace lockstep::check {
@@ -57,16 +58,25 @@ class Findings {
     return entry->second;
   }
 
+  /// The checker has to see less. `text` is marked with N_.
+  void noteLimit(const char* text) { limits_.insert(text); }
+
+  /// Of a race and the unwritten value that it has let a thread read, only the race stays.
+  void dropConsequences();
+
   /// For a program that has dealt with the errors that it read.
   void dropHandled();
 
   bool hasErrorAt(const Place& place) const;
   bool hasErrors() const;
+  bool hasErrorBesides(Kind kind) const;
+
+  uint64_t launches = 0, screenedLaunches = 0;
 
   /// Writes the reports for programs to read.
   void save(bool isComplete) const;
   /// Writes the report for people.
-  void show(bool isComplete, std::string_view lastWords) const;
+  void show(bool isComplete) const;
 
  private:
   /// Null if it is suppressed.
@@ -77,6 +87,7 @@ class Findings {
   std::map<std::pair<Kind, const void*>, Finding*> bySite_;
   std::map<std::tuple<std::string, unsigned, Kind>, Finding> byLine_;
   std::vector<const Finding*> found_;
+  std::set<std::string_view> limits_;
 };
 
 }  // namespace lockstep::check

@@ -119,15 +119,18 @@ void Findings::save(bool isComplete) const {
                        {"locations", Json::array({sarifOf(finding->fault)})},
                        {"relatedLocations", std::move(relatedLocations)}});
   }
-  write(options_.json,
-        toText({{"outcome", isComplete ? "complete" : "stopped"}, {"findings", plain}}));
+  write(options_.json, toText({{"outcome", isComplete ? "complete" : "stopped"},
+                               {"findings", plain},
+                               {"launches", launches},
+                               {"screened_launches", screenedLaunches},
+                               {"limits", limits_}}));
   Json run = {{"tool", {{"driver", {{"name", "Lockstep"}}}}},
               {"invocations", Json::array({{{"executionSuccessful", isComplete}}})},
               {"results", std::move(results)}};
   write(options_.sarif, toText({{"version", "2.1.0"}, {"runs", Json::array({run})}}));
 }
 
-void Findings::show(bool isComplete, std::string_view lastWords) const {
+void Findings::show(bool isComplete) const {
   const Text style(options_);
   std::string text;
   uint64_t errors = 0;
@@ -153,7 +156,8 @@ void Findings::show(bool isComplete, std::string_view lastWords) const {
         errors == 0 ? tr("{0}; {1}", summary, caveat) : caveat + "\nlockstep check: " + summary;
   }
   text += "lockstep check: " + summary + "\n";
-  if (!lastWords.empty()) text += "lockstep check: " + std::string(lastWords) + "\n";
+  for (const std::string_view limit : limits_)
+    text += "lockstep check: " + tr(std::string(limit).c_str()) + "\n";
   if (options_.log.empty()) std::fputs(forTerminal(text).c_str(), stderr);
   write(options_.log, text);
 }

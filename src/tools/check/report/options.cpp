@@ -52,6 +52,9 @@ Options Options::fromEnvironment() {
   Options options = {text(kJsonVariable), text(kSarifVariable), text(kLogVariable),
                      text(kEncodingVariable)};
   options.isStrict = environmentNumber(kStrictVariable, 0, 1) == 1;
+  options.allowsSuppressions = environmentNumber(kNoSuppressionsVariable, 0, 1) != 1;
+  if (const auto screens = environmentNumber(kScreenVariable, 0, 1))
+    options.screens = *screens == 1;
   options.errorStatus = static_cast<int>(environmentNumber(kStatusVariable, 0, 255).value_or(1));
   options.memoryMebibytes = environmentNumber(kMemoryVariable, 1, INT32_MAX).value_or(0);
   options.kinds = parseKinds(text(kOnlyVariable));

@@ -3,6 +3,7 @@
 
 #include <bitset>
 #include <iterator>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,9 @@ namespace lockstep::check {
   X(Barrier, "barrier", false)              \
   X(KernelFault, "kernel-fault", false)     \
   X(ApiError, "api-error", false)           \
+  X(Aliasing, "aliasing", true)             \
+  X(Arithmetic, "arithmetic", true)         \
+  X(FillValue, "fill-value", true)          \
   X(Registers, "registers", true)           \
   X(Leak, "leak", true)                     \
   X(LostResult, "lost-result", true)
@@ -53,6 +57,8 @@ constexpr const char* kIgnoreVariable = "LOCKSTEP_CHECK_IGNORE";
 constexpr const char* kSuppressionsVariable = "LOCKSTEP_CHECK_SUPPRESSIONS";
 constexpr const char* kStatusVariable = "LOCKSTEP_CHECK_STATUS";
 constexpr const char* kEncodingVariable = "LOCKSTEP_CHECK_ENCODING";
+constexpr const char* kScreenVariable = "LOCKSTEP_CHECK_SCREEN";
+constexpr const char* kNoSuppressionsVariable = "LOCKSTEP_CHECK_NO_SUPPRESSIONS";
 constexpr const char* kMemoryVariable = "LOCKSTEP_CHECK_MEMORY";
 
 struct Suppression {
@@ -64,7 +70,8 @@ struct Suppression {
 struct Options {
   std::string json, sarif, log;
   std::string encoding;  ///< Of the sources, as --source-encoding has named it.
-  bool isStrict = false;
+  bool isStrict = false, allowsSuppressions = true;
+  std::optional<bool> screens;  ///< Every launch that it can, or none. Else the large ones.
   Kinds kinds;
   std::vector<Suppression> suppressions;
   int errorStatus = 1;          ///< 0 leaves the program's own.

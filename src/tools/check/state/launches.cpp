@@ -11,10 +11,21 @@
 namespace lockstep::check {
 namespace {
 
-bool polls(const ptx::Mnemonic& mnemonic) {
-  return mnemonic.space != ptx::Space::Shared &&
-         (mnemonic.opcode == ptx::Opcode::Atom ||
-          (mnemonic.opcode == ptx::Opcode::Ld && mnemonic.isVolatile()));
+bool polls(const ptx::Mnemonic& mnemonic, const Role& role) {
+  return mnemonic.space != ptx::Space::Shared && role.root.kind != Root::Kind::Shared &&
+         (role.isPoll || (mnemonic.opcode == ptx::Opcode::Ld && mnemonic.isVolatile()));
+}
+
+bool signals(const ptx::Instruction& instruction) {
+  const ptx::Mnemonic& mnemonic = *instruction.mnemonic;
+  return mnemonic.opcode == ptx::Opcode::Membar || mnemonic.opcode == ptx::Opcode::Fence ||
+         mnemonic.releases() || mnemonic.acquires() ||
+         (mnemonic.opcode == ptx::Opcode::St && mnemonic.isVolatile());
+}
+
+bool hasEndlessLoop(const ControlFlow& flow) {
+  return std::ranges::count(
+             flow.before([&](uint32_t site) { return flow.successors(site).empty(); }), false) != 0;
 }
 
 }  // namespace
@@ -23,12 +34,23 @@ Kernel::Kernel(std::shared_ptr<device::Function> source)
     : function(std::move(source)),
       sites(function->module->source, function->layout),
       name(kernelName(function->source->name)),
+      mayWait(hasEndlessLoop(ControlFlow(*function->source))),
       isLibrary(name.starts_with("cub::") || name.starts_with("thrust::")),
       windows(sites.all().size()) {
+  std::map<Root, std::string> dynamic;
   for (const Site& site : sites.all()) {
-    mayWait |= polls(*site.instruction->mnemonic);
+    mayWait |= polls(*site.instruction->mnemonic, roles[localBytes_.size()]);
+    usesFlags |= signals(*site.instruction);
     localBytes_.push_back(site.mark(abi::kLocalArrayMark).value_or(Mark()).bytes);
+    const Root root = roles[localBytes_.size() - 1].root;
+    if (root.kind == Root::Kind::Argument && addressOf(*site.instruction) != nullptr)
+      arguments.insert(root);
+    if (const auto mark = site.mark(abi::kRestrictMark)) exclusive[root] = mark->variable;
+    if (site.instruction->mnemonic->opcode == ptx::Opcode::St && root.kind == Root::Kind::Shared &&
+        isDynamic(kSharedOrigin + root.index))
+      dynamic[root] = variableName(sharedVariable(kSharedOrigin + root.index).name);
   }
+  if (dynamic.size() > 1) exclusive.merge(dynamic);
 }
 
 /// The sites that come too late share the last label.
@@ -45,6 +67,13 @@ std::string Kernel::arrayName(uint32_t tag) const {
   const std::string variable = variableName(sharedVariable(tag).name);
   return isDynamic(tag) ? tr("the dynamic shared variable '{0}'", variable)
                         : tr("the shared variable '{0}'", variable);
+}
+
+uint64_t argumentAt(const device::Launch& request, uint32_t offset) {
+  uint64_t value = 0;
+  if (offset + sizeof value <= request.arguments.size())
+    std::memcpy(&value, &request.arguments[offset], sizeof value);
+  return value;
 }
 
 std::string Launch::nameThread(uint32_t blockNumber, uint32_t thread) const {
@@ -92,6 +121,9 @@ void Block::begin(const abi::BlockContext& newContext, Launch& newLaunch, const 
   for (Warp& warp : warps) warp.reset(~0U);
   warps.back().reset(~0U >> (warps.size() * abi::kWarpSize - threads));
   barrierSite = waitingSite = kNoSite;
+  log = nullptr;
+  if (!flagsRead.empty()) flagsRead = {};
+  partialWaiters.clear();
   skippers.clear();
   copies.clear();
 }

@@ -1,9 +1,11 @@
 // Kernels, their launches, and the blocks that are running.
 #pragma once
 
+#include "device/execution/launch.h"
 #include "device/execution/module.h"
+#include "tools/check/analysis/roles.h"
+#include "tools/check/analysis/sites.h"
 #include "tools/check/state/regions.h"
-#include "tools/check/state/sites.h"
 #include "tools/check/state/thread_order.h"
 
 namespace lockstep::check {
@@ -42,9 +44,16 @@ class Kernel {
 
   std::shared_ptr<device::Function> function;
   Sites sites;
+  std::vector<Role> roles = findRoles(sites);
   std::string name;
-  bool mayWait = false;  ///< For the host or for another stream.
+  bool mayWait;  ///< For the host, for another stream, or for ever.
   bool isLibrary = false;
+  uint64_t judgedAccesses = 0;
+  bool usesFlags = false;  ///< It has a fence or a volatile store.
+  /// The pointers that no other may alias, with their names: those that are __restrict__, and the
+  /// dynamic shared arrays that are written, if there are several.
+  std::map<Root, std::string> exclusive;
+  std::set<Root> arguments;                              ///< Those that are roots.
   std::vector<Window> windows;                           ///< By site.
   std::map<uint32_t, std::vector<Note>> unwrittenReads;  ///< What each site read first.
 
@@ -58,6 +67,8 @@ class Kernel {
   std::vector<uint32_t> localBytes_;  ///< By site.
 };
 
+uint64_t argumentAt(const device::Launch& request, uint32_t offset);
+
 struct Launch {
   uint32_t number = 0;
   Kernel* kernel = nullptr;
@@ -69,7 +80,8 @@ struct Launch {
   uint32_t parent = 0, launchedAt = UINT32_MAX;
   /// Every kernel's access before this time is ordered before the launch. 0 until it begins.
   uint32_t horizon = 0;
-  Releases releases;
+  bool mayAlias = false;                        ///< One of the kernel's exclusive pointers.
+  std::unordered_map<uint32_t, BlockLog> logs;  ///< By block.
   uint64_t blocksEnded = 0;
 
   /// "thread (3, 0, 0) of block (1, 0, 0) of kernel scale"
@@ -91,7 +103,7 @@ struct Block {
 
   struct Warp {
     uint32_t existing = 0;
-    uint32_t atBarrier = 0, atMeeting = 0;
+    uint32_t atBarrier = 0, atMeeting = 0, meetingSite = 0;
     uint32_t absent = 0;  ///< The lanes that a mask has named in vain, at their `missedSites`.
     PerLane<uint32_t> missedSites;
     PerLane<uint32_t> masks, metWith, shadows;  ///< Of the last warp-wide operation.
@@ -127,16 +139,22 @@ struct Block {
   Shadow sharedShadow;
   std::vector<uint8_t> frameFlags;  ///< Empty until a local array is declared.
   ThreadOrder order;
+  BlockLog* log = nullptr;  ///< Until it has an entry.
+  /// When a thread last read each flag, by its address.
+  std::unordered_map<uint64_t, uint32_t> flagsRead;
 
   std::vector<Warp> warps;
   uint32_t barrierSite = kNoSite, barrierThread = 0;
   std::map<uint32_t, std::pair<uint32_t, uint32_t>> skippers;  ///< Site to barrier and thread.
   uint32_t waitingSite = kNoSite;                              ///< The last that could wait.
-  std::map<uint32_t, std::vector<AsyncCopy>> copies;           ///< By thread.
+  std::map<uint32_t, int> partialWaiters;  ///< The threads at each barrier for a part of the block.
+  std::map<uint32_t, std::vector<AsyncCopy>> copies;  ///< By thread.
 
   /// Keeps the memory of the block before.
   void begin(const abi::BlockContext& newContext, Launch& newLaunch, const abi::Kernel& code);
 
+  BlockLog& openLog() { return *(log != nullptr ? log : log = &launch->logs[number]); }
+  bool hasFenced() const { return log != nullptr && !log->fences.empty(); }
   Warp& warpOf(uint32_t thread) { return warps[thread / abi::kWarpSize]; }
   std::string nameThread(uint32_t thread) const { return launch->nameThread(number, thread); }
   Kernel& kernel() const { return *launch->kernel; }

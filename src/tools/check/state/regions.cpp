@@ -2,13 +2,11 @@
 
 #include <cstring>
 
+#include "abi/checked_build.h"
 #include "support/language.h"
 
 namespace lockstep::check {
 namespace {
-
-constexpr int kFreshByte = 0xa5;
-constexpr uint32_t kFreshWord = kFreshByte * 0x01010101U;
 
 std::string adviceToFree(Region::Kind kind) {
   switch (kind) {
@@ -34,19 +32,26 @@ bool Box::overlaps(Range range) const {
 
 Action Use::action() const { return {tr(actor), writes ? Verb::Writes : Verb::Reads}; }
 
-void Region::createShadow(bool isWritten) {
-  auto pages = Reservation::make(roundUp(Shadow::bytesFor(range.bytes), pageBytes()));
+Reservation zeroedPages(uint64_t bytes, uint64_t regionBytes) {
+  auto pages = Reservation::make(roundUp(bytes, pageBytes()));
   if (!pages || !openPages(pages->range())) throw std::bad_alloc();
-  shadowPages = std::move(*pages);
-  if (range.bytes >= kHugePageBytes) preferHugePages(shadowPages.range());
+  if (regionBytes >= kHugePageBytes) preferHugePages(pages->range());
+  return std::move(*pages);
+}
+
+void Region::createShadow(bool isWritten) {
+  shadowPages = zeroedPages(Shadow::bytesFor(range.bytes), range.bytes);
   shadow = Shadow(reinterpret_cast<void*>(shadowPages.range().begin), range.begin, range.bytes);
   if (isWritten) markWritten(range);
-  if (!isWritten && isHostVisible) std::memset(storage, kFreshByte, roundUp(range.bytes, 4));
+  if (!isWritten && isHostVisible)
+    std::fill_n(reinterpret_cast<uint32_t*>(storage), roundUp(range.bytes, kWordBytes) / kWordBytes,
+                abi::kUnwrittenWord);
 }
 
 void Region::retire() {
   isLive = false;
   shadowPages = {};
+  stampPages = {};
   shadow = {};
   uses = {};
 }
@@ -55,13 +60,20 @@ void Region::markWritten(Range part) const {
   std::memset(shadow.flags(part.begin), kWritten, part.bytes);
 }
 
+bool Region::isAllWritten() {
+  const uint8_t* flags = shadow.flags(range.begin);
+  const void* gap = std::memchr(flags + writtenBytes, 0, range.bytes - writtenBytes);
+  writtenBytes = gap != nullptr ? static_cast<const uint8_t*>(gap) - flags : range.bytes;
+  return gap == nullptr;
+}
+
 void Region::noticeHostWrites(Range part) const {
   if (!isHostVisible || std::memchr(shadow.flags(part.begin), 0, part.bytes) == nullptr) return;
   for (uint64_t address = part.begin; address < part.end(); ++address) {
     uint32_t word = 0;
     if (*shadow.flags(address) != 0) continue;
     std::memcpy(&word, storage + (address - range.begin) / sizeof word * sizeof word, sizeof word);
-    if (word != kFreshWord) *shadow.flags(address) = kWritten;
+    if (word != abi::kUnwrittenWord) *shadow.flags(address) = kWritten;
   }
 }
 
@@ -129,7 +141,11 @@ Region& Regions::add(Region region) {
   auto stale = regions_.lower_bound(region.range.begin);
   if (stale != regions_.begin() && std::prev(stale)->second.range.contains(region.range.begin))
     --stale;
-  regions_.erase(stale, regions_.lower_bound(region.range.end()));
+  const auto fresh = regions_.lower_bound(region.range.end());
+  hasForgotten |= std::any_of(stale, fresh, [](const auto& old) {
+    return old.second.kind != Region::Kind::Registered && old.second.kind != Region::Kind::Mapped;
+  });
+  regions_.erase(stale, fresh);
   return regions_.insert_or_assign(region.range.begin, std::move(region)).first->second;
 }
 

@@ -71,6 +71,10 @@ struct Region {
 
   Shadow shadow;
   Reservation shadowPages;
+  Reservation stampPages;  ///< The screen's.
+  uint32_t stampRound = 0;
+  uint64_t writtenBytes = 0;                 ///< From its start, at least.
+  const CallStack* unwrittenFrom = nullptr;  ///< A copy of what the host had not written.
 
   std::vector<Use> uses;           ///< Those that the host may not have waited for.
   std::vector<uint32_t> launches;  ///< The latest of each stream to touch it.
@@ -83,6 +87,7 @@ struct Region {
   void createShadow(bool isWritten);
   void retire();
   void markWritten(Range part) const;
+  bool isAllWritten();
 
   /// Host code that is not checked, such as fread, may have written here. Fresh memory holds a
   /// pattern, so that it shows.
@@ -98,6 +103,9 @@ struct Region {
   Note origin() const;
   Note end() const;
 };
+
+/// For what goes with an allocation of `regionBytes`. Throws std::bad_alloc.
+Reservation zeroedPages(uint64_t bytes, uint64_t regionBytes);
 
 class Regions {
  public:
@@ -115,6 +123,8 @@ class Regions {
   Region* nearest(uint64_t address);
 
   std::map<uint64_t, Region>& all() { return regions_; }
+
+  bool hasForgotten = false;  ///< A freed allocation, whose addresses a new one has.
 
  private:
   Region* search(uint64_t address);

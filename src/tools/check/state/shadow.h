@@ -33,6 +33,7 @@ constexpr bool clash(Touch a, Touch b, bool sameBlock) {
   if (!writes(b)) return false;
   if (a == AgreedWrite || b == AgreedWrite) return writes(a);
   if (isPlain(a) || isPlain(b)) return true;
+  if (a == VolatileWrite) return true;
   return b == BlockAtomic ? !sameBlock : a == VolatileRead && b == VolatileWrite;
 }
 

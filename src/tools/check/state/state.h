@@ -1,6 +1,7 @@
 // All that the checker knows about a run. `mutex` guards it, and is taken after the device's lock.
 //
-// Kernels run on one seat. So what only they use, the clock and the blocks, needs no lock.
+// The judge runs on one core at a time. So what only it uses, the clock and the blocks, needs no
+// lock.
 #pragma once
 
 #include <atomic>
@@ -9,7 +10,9 @@
 
 #include "abi/checked_build.h"
 #include "device/execution/hardware.h"
+#include "tools/check/state/clock.h"
 #include "tools/check/state/launches.h"
+#include "tools/check/state/pools.h"
 
 namespace lockstep::check {
 
@@ -19,6 +22,13 @@ struct IgnoredError {
   std::string call, name;
   int code;
   const CallStack* innerSite = nullptr;  ///< If `call` is the program's, and passed the error on.
+};
+
+/// A copy that has brought unwritten bytes to the host.
+struct UnwrittenCopy {
+  Range target;
+  const CallStack *site, *madeAt;
+  uint32_t lastWriter;  ///< A launch, or 0.
 };
 
 /// A command's place in the program and in its stream.
@@ -37,12 +47,16 @@ struct State {
   Findings findings;
   CallStacks stacks;
   Regions regions;
+  Pools pools;
   StreamOrder streams;
   Flags flags;
   std::deque<Producer> producers;
   std::deque<Launch> launches;
+  size_t firstUnbegun = 0;  ///< All launches before it have begun.
   Range deviceRange;
   abi::HostChecks hostChecks = {};
+  bool (*isFreedOnHost)(uint64_t address) = nullptr;
+  std::map<uint64_t, UnwrittenCopy> unwrittenCopies;  ///< By their targets.
   std::vector<IgnoredError> ignoredErrors;
   uint64_t heapBytes = 0;
   uint64_t queuedCommands = 0;  ///< Those that have not run yet.

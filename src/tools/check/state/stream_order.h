@@ -35,6 +35,13 @@ class Past {
       steps_[i] = std::max(steps_[i], other.steps_[i]);
   }
 
+  bool includes(const Past& other) const {
+    for (uint32_t stream = 0; stream < other.steps_.size(); ++stream) {
+      if (other.steps_[stream] != 0 && !includes(Stamp{stream, other.steps_[stream]})) return false;
+    }
+    return true;
+  }
+
   Stamp advance(uint32_t stream) {
     steps_.resize(std::max<size_t>(steps_.size(), stream + 1));
     return {stream, ++steps_[stream]};
@@ -98,6 +105,7 @@ class StreamOrder {
     for (const auto& [id, lane] : lanes_) signals_.add(lane.past);
   }
 
+  bool hostHasAwaited(const device::Event& event) { return host_.includes(events_[&event]); }
   void hostLearns(const Past& past) { host_.add(past); }
   void hostAwaits(const device::Event& event) { await(event, host_); }
   void hostAwaits(const device::Stream& stream) {
@@ -127,10 +135,16 @@ class StreamOrder {
   }
 
   Lane& laneOf(const device::Stream& stream) {
-    const auto [entry, isNew] = lanes_.try_emplace(stream.id);
-    if (isNew)
-      entry->second = {++laneCount_, stream.context, isLegacy(stream), stream.ordersWithLegacy()};
-    return entry->second;
+    if (const auto found = lanes_.find(stream.id); found != lanes_.end()) return found->second;
+    // A lane whose work the host has waited for says nothing any more, so its number is free.
+    const auto idle = std::ranges::find_if(lanes_, [&](const auto& entry) {
+      return !entry.second.isLegacy && host_.includes(entry.second.past);
+    });
+    const uint32_t number = idle != lanes_.end() && !isLegacy(stream)
+                                ? lanes_.extract(idle).mapped().number
+                                : ++laneCount_;
+    return lanes_[stream.id] = {number, stream.context, isLegacy(stream),
+                                stream.ordersWithLegacy()};
   }
 
   /// The legacy stream and the blocking streams wait for each other.

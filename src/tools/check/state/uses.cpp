@@ -75,18 +75,8 @@ Note describeConflict(const Launch& launch, uint32_t block, const Record& record
   return {launch.kernel->sites.trailOf(launch.kernel->siteOf(record)), action.asConflict()};
 }
 
-void checkStreamOrder(State& state, Region& region, const Use& use, const Past& past) {
-  const auto report = [&](bool otherIsHost, const auto& describeOther) {
-    reportAt(state, use.site != nullptr ? use.site : state.stacks.here(), Kind::StreamRace, [&] {
-      Finding finding = {
-          {{},
-           tr("{0} while other work may be using the same bytes", use.action().on(region.name()))},
-          streamAdvice(otherIsHost || use.isByHost()),
-          describeOther()};
-      finding.related.push_back(region.origin());
-      return finding;
-    });
-  };
+std::optional<std::variant<const Use*, Record>> findConflict(State& state, const Region& region,
+                                                             const Use& use, const Past& past) {
   const bool meetsKernels = !(use.isByHost() && state.hostSynchronisesByHand) &&
                             std::ranges::any_of(region.launches, [&](uint32_t launch) {
                               return !past.includes(state.launch(launch).stamp);
@@ -94,21 +84,52 @@ void checkStreamOrder(State& state, Region& region, const Use& use, const Past& 
   for (uint64_t row = 0; row < use.box.rows; ++row) {
     const Range range = use.box.row(row);
     for (const Use& other : region.uses) {
-      if (!(use.writes || other.writes) || past.includes(other.stamp) || !other.box.overlaps(range))
-        continue;
-      return report(other.isByHost(), [&] {
-        return std::vector<Note>{{trailOf(other.site), other.action().asConflict()}};
-      });
+      if ((use.writes || other.writes) && !past.includes(other.stamp) && other.box.overlaps(range))
+        return &other;
     }
-    const auto record =
-        meetsKernels ? findUnorderedAccess(state, region, range, use.writes, past) : std::nullopt;
-    if (!record) continue;
-    return report(false, [&] {
-      const auto [number, block] = state.clock.ownerAt(record->time);
-      const Launch& launch = state.launch(number);
-      return std::vector<Note>{describeConflict(launch, block, *record), launch.origin()};
-    });
+    if (!meetsKernels) continue;
+    if (const auto record = findUnorderedAccess(state, region, range, use.writes, past))
+      return *record;
   }
+  return std::nullopt;
+}
+
+void checkStreamOrder(State& state, Region& region, const Use& use, const Past& past) {
+  const auto conflict = findConflict(state, region, use, past);
+  if (!conflict) return;
+  reportAt(state, use.site != nullptr ? use.site : state.stacks.here(), Kind::StreamRace, [&] {
+    const auto* other = std::get_if<const Use*>(&*conflict);
+    Finding finding = {
+        {{},
+         tr("{0} while other work may be using the same bytes", use.action().on(region.name()))},
+        streamAdvice(use.isByHost() || (other != nullptr && (*other)->isByHost()))};
+    if (other != nullptr) {
+      finding.related = {{trailOf((*other)->site), (*other)->action().asConflict()}};
+    } else {
+      const Record record = std::get<Record>(*conflict);
+      const auto [number, block] = state.clock.ownerAt(record.time);
+      finding.related = {describeConflict(state.launch(number), block, record),
+                         state.launch(number).origin()};
+    }
+    finding.related.push_back(region.origin());
+    return finding;
+  });
+}
+
+void enter(State& state, Launch& launch, Region& region, bool reads, bool writes) {
+  const bool isNewReader =
+      reads && std::exchange(region.lastReader, launch.number) != launch.number;
+  const bool isNewWriter =
+      writes && std::exchange(region.lastWriter, launch.number) != launch.number;
+  if (!isNewReader && !isNewWriter) return;
+  std::erase_if(region.launches,
+                [&](uint32_t other) { return launch.past.includes(state.launch(other).stamp); });
+  region.launches.push_back(launch.number);
+  if (isNewReader) region.noteRead(launch.producer);
+  if (!isNewWriter) return;
+  region.noteOutput(*launch.producer, launch.number);
+  launch.producer->isExcused |= region.kind == Region::Kind::Mapped || region.isExported ||
+                                (region.isHostVisible && !state.isCheckedBuild);
 }
 
 void remember(State& state, Region& region, const Use& use) {
@@ -116,7 +137,12 @@ void remember(State& state, Region& region, const Use& use) {
     return (!old.isByHost() || state.queuedCommands == 0) &&
            state.streams.host().includes(old.stamp);
   });
-  if (region.uses.size() == kMaxUses) region.uses.erase(region.uses.begin());
+  if (region.uses.size() == kMaxUses) {
+    region.uses.erase(region.uses.begin());
+    state.findings.noteLimit(
+        N_("an allocation had over 256 copies that the host had not waited for, and races with the "
+           "oldest are not found"));
+  }
   region.uses.push_back(use);
   ++state.generation;
 }

@@ -2,6 +2,7 @@
 // in no live allocation, and races with the work of other streams.
 #pragma once
 
+#include <variant>
 #include "tools/check/state/state.h"
 
 namespace lockstep::check {
@@ -34,7 +35,14 @@ Finding* reportAt(State& state, const CallStack* site, Kind kind, const Describe
 /// The note on an access by a block of `launch`.
 Note describeConflict(const Launch& launch, uint32_t block, const Record& record);
 
-/// Reports the work that touches the same bytes and is not in `past`. `use.site` may be null for
+/// Work that touches the same bytes and is not in `past`: a copy or the like, or a kernel's thread.
+std::optional<std::variant<const Use*, Record>> findConflict(State& state, const Region& region,
+                                                             const Use& use, const Past& past);
+
+/// The bookkeeping that a launch needs once for an allocation.
+void enter(State& state, Launch& launch, Region& region, bool reads, bool writes);
+
+/// Reports a conflict. `use.site` may be null for
 /// the place of this call.
 void checkStreamOrder(State& state, Region& region, const Use& use, const Past& past);
 void remember(State& state, Region& region, const Use& use);

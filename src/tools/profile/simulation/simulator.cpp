@@ -60,7 +60,7 @@ Simulator::Simulator(device::Hardware& hardware, const gpus::Model& gpu)
                   gpu.title));
 }
 
-std::shared_ptr<lower::Hooks> Simulator::hooksFor(const device::Function& kernel) {
+std::shared_ptr<lower::Hooks> Simulator::hooksFor(const device::Function& kernel, uint32_t) {
   return hooksFollowing(Plan(kernel.module->source, kernel.layout));
 }
 

@@ -20,7 +20,7 @@ class Simulator : public device::Observer, public Predictor {
   /// The program sees the times only if the device acts as that GPU.
   Simulator(device::Hardware& hardware, const gpus::Model& gpu);
 
-  std::shared_ptr<lower::Hooks> hooksFor(const device::Function& kernel) override;
+  std::shared_ptr<lower::Hooks> hooksFor(const device::Function& kernel, uint32_t) override;
   void* findSymbol(std::string_view name) const override;
 
   void callBegins() override;

@@ -1,4 +1,4 @@
-#include "tools/check/state/sites.h"
+#include "tools/check/analysis/sites.h"
 
 #include <charconv>
 

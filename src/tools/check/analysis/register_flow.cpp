@@ -1,4 +1,4 @@
-#include "tools/check/hooks/register_flow.h"
+#include "tools/check/analysis/register_flow.h"
 
 namespace lockstep::check {
 

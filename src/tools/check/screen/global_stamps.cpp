@@ -1,0 +1,156 @@
+#include "tools/check/screen/global_stamps.h"
+
+#include "tools/check/state/shadow.h"
+
+namespace lockstep::check {
+namespace {
+
+using lower::Address;
+using lower::Expr;
+using lower::Marker;
+
+constexpr uint32_t kFlagBits = kStampStep - 1;
+
+Expr blockNumber(lower::Emitter& e) {
+  const auto index = [&](uint32_t axis) { return e.marker(Marker::BlockIndex, {axis}); };
+  const auto size = [&](uint32_t axis) { return e.marker(Marker::GridSize, {axis}); };
+  return (index(2) * size(1) + index(1)) * size(0) + index(0);
+}
+
+uint64_t allWritten(uint32_t bytes) { return kWritten * 0x0101010101010101 >> (64 - 8 * bytes); }
+
+}  // namespace
+
+struct GlobalStamps::Element {
+  Address data, flags, saved, write, read;
+  uint32_t bytes;
+  bool stampsLoads;
+};
+
+GlobalStamps::GlobalStamps(const Probe& probe)
+    : probe_(probe),
+      first_(probe.fromTable(offsetof(ScreenHeader, firstStamp))),
+      several_(probe.fromTable(offsetof(ScreenHeader, severalStamp))),
+      epochs_(probe.plan.hasBarriers ? probe.fromTable(offsetof(ScreenHeader, epochs))
+                                     : probe.e.word(1)),
+      block_(first_ + blockNumber(probe.e) * epochs_ * stampsOfStretch_) {}
+
+Expr GlobalStamps::fieldOf(const ScreenPlan::Array& array, size_t offset) const {
+  return probe_.fromTable(sizeof(ScreenHeader) + array.number * sizeof(Window) + offset,
+                          sizeof(uint64_t));
+}
+
+/// Once the numbers have run out, barriers no longer order anything.
+void GlobalStamps::passBarrier() const {
+  stretch_.set(min(stretch_.get() + stampsOfStretch_, block_ + (epochs_ - 1) * stampsOfStretch_));
+}
+
+Expr GlobalStamps::isOrdered(const Expr& stamp) const {
+  const Expr plainly = (stamp < first_) | ((stamp & ~kFlagBits) == own());
+  return probe_.plan.hasBarriers ? plainly | (stamp - block_ < stretch_.get() - block_) : plainly;
+}
+
+void GlobalStamps::testFlags(const ProbedAccess& access) const {
+  const uint32_t step = std::min(access.bytes, kWordBytes);
+  const Address flags = {ptx::Space::Global,
+                         fieldOf(access.array, offsetof(Window, flags)) + access.offset};
+  for (uint32_t byte = 0; byte < access.bytes; byte += step)
+    probe_.doubt(probe_.load(flags + byte, step) != allWritten(step));
+}
+
+void GlobalStamps::load(const Element& element) const {
+  probe_.doubt(~isOrdered(probe_.load(element.write)));
+  const Expr before = probe_.load(element.read);
+  // Several readers within one stretch of one block still come before its next.
+  const Expr ofStretch = stretch_.get() + probe_.threads * kStampStep;
+  const Expr isNear = before - stretch_.get() < stampsOfStretch_;
+  const Expr stamp = select(isOrdered(before), own(), select(isNear, ofStretch, several_));
+  probe_.e.when(stamp != before, [&] {
+    probe_.store(element.read, stamp);
+    probe_.letOthersIn();
+    const Expr after = probe_.load(element.read);
+    count((before < first_) & (after == stamp));
+    probe_.e.when(after != stamp, [&] {
+      probe_.store(element.read,
+                   select(after - stretch_.get() < stampsOfStretch_, ofStretch, several_));
+    });
+  });
+}
+
+Expr GlobalStamps::store(const Element& element, bool updates, const Expr& mayAgree) const {
+  // In this order, what another core has stored meanwhile is never saved.
+  const Expr old = probe_.load(element.data, element.bytes),
+             flags = probe_.load(element.flags, element.bytes);
+  probe_.letOthersIn();
+  const Expr before = probe_.load(element.write), isFirst = before < first_;
+  const Expr isWritten = flags == allWritten(element.bytes);
+  // An element that is written in part could not be put back.
+  probe_.stop(~isWritten & (flags != 0));
+  probe_.e.when(isFirst, [&] { probe_.store(element.saved, old); });
+  const Expr history =
+      select(isFirst, select(isWritten, probe_.e.word(0), kWasUnwritten), before & kWasUnwritten);
+  if (element.stampsLoads) probe_.doubt(~isOrdered(probe_.load(element.read)));
+
+  if (updates) {
+    const Expr atomic = several_ + kAtomicAboveSeveral;
+    probe_.doubt(~isWritten | ~(isOrdered(before) | ((before & ~kFlagBits) == atomic)));
+    probe_.store(element.write, atomic | history);
+    return isFirst & ~isFirst;
+  }
+  const Expr isAlone = isOrdered(before);
+  probe_.doubt(~isAlone & ~(mayAgree & ((before & kRewritten) == 0) &
+                            (before < several_ + kAtomicAboveSeveral)));
+  const Expr stamp =
+      select(isAlone, own() | select(isFirst, probe_.e.word(0), kRewritten), several_) | history;
+  probe_.store(element.write, stamp);
+  probe_.e.when(~isWritten,
+                [&] { probe_.store(element.flags, flags.like(allWritten(element.bytes))); });
+  probe_.letOthersIn();
+  const Expr isShared = probe_.load(element.write) != stamp;
+  probe_.e.when(isShared, [&] {
+    probe_.doubt(~isFirst & isAlone);
+    probe_.store(element.write, several_ | history);
+  });
+  // An agreement spoils the count, because only one core can be sure of it.
+  count(isFirst | ~isAlone);
+  return isShared;
+}
+
+void GlobalStamps::access(const ProbedAccess& access, const Address& address,
+                          const std::optional<Expr>& value) {
+  const ScreenPlan::Array& array = access.array;
+  const auto at = [&](size_t field, const Expr& offset) {
+    return Address{ptx::Space::Global, fieldOf(array, field) + offset};
+  };
+  const Expr no = probe_.e.word(0) != 0;
+  const Expr mayAgree = value ? probe_.load(address, access.bytes) == *value : no;
+  Expr isShared = no;
+  if (access.direction == Direction::Load) testFlags(access);
+  for (uint32_t byte = 0; byte < access.bytes; byte += array.elementBytes) {
+    const Expr offset = access.offset + byte, ofStamp = offset * (4 / array.elementBytes);
+    const Element element = {address + byte,
+                             at(offsetof(Window, flags), offset),
+                             at(offsetof(Window, saved), offset),
+                             at(offsetof(Window, writes), ofStamp),
+                             at(offsetof(Window, reads), ofStamp),
+                             array.elementBytes,
+                             array.stampsLoads};
+    if (access.direction == Direction::Load) {
+      load(element);
+    } else {
+      isShared = isShared | store(element, access.direction == Direction::Update, mayAgree);
+    }
+    probe_.letOthersIn();
+  }
+  if (!value) return probe_.doubt(isShared);
+  afterStore_ = [=, this, bytes = access.bytes] {
+    probe_.letOthersIn();
+    probe_.e.when(isShared, [&] { probe_.doubt(probe_.load(address, bytes) != *value); });
+  };
+}
+
+void GlobalStamps::afterInstruction() {
+  if (afterStore_) std::exchange(afterStore_, nullptr)();
+}
+
+}  // namespace lockstep::check

@@ -1,0 +1,104 @@
+#include "tools/check/screen/plan.h"
+
+#include <set>
+#include "abi/checked_build.h"
+#include "tools/check/analysis/register_flow.h"
+
+namespace lockstep::check {
+namespace {
+
+using ptx::Instruction;
+
+bool isOfKind(const Instruction& instruction, ptx::Kind kind) {
+  return instruction.mnemonic->form != nullptr && instruction.mnemonic->form->kind == kind;
+}
+
+bool isLoad(const Instruction& instruction) {
+  return hasResult(instruction) && !isOfKind(instruction, ptx::Kind::Atomic);
+}
+
+}  // namespace
+
+ScreenPlan::ScreenPlan(const ptx::Module& module, const ptx::KernelLayout& layout,
+                       const std::vector<Role>& roles, Way way) {
+  const ptx::Function& kernel = module.functions[layout.functions[0]];
+  const ControlFlow flow(kernel);
+  tableOffset = roundUp(kernel.parameterBytes, sizeof(uint64_t));
+  for (uint32_t site = 0; site < flow.size(); ++site) {
+    const Instruction& instruction = flow[site];
+    Root& root = roots.emplace_back(roles[site].root);
+    if (root.kind == Root::Kind::Shared &&
+        module.sharedVariables[root.index].linkage == ptx::Linkage::Extern)
+      root = *(dynamic = dynamic.value_or(root));
+    hasBarriers |= isBarrier(instruction);
+    hasMeetings |=
+        isOfKind(instruction, ptx::Kind::Warp) || isOfKind(instruction, ptx::Kind::Matrix);
+    if (hasBarriers || hasMeetings) firstWait = std::min(firstWait, site);
+    if (addressOf(instruction) != nullptr && root.kind > Root::Kind::Unknown &&
+        !instruction.mnemonic->types.empty())
+      addAccess(instruction, site);
+  }
+  findQuietLoads(flow);
+
+  uint32_t leastBytes = 4;
+  for (const auto& [root, array] : arrays)
+    leastBytes = std::min(leastBytes, isGlobal(root) ? array.elementBytes : 4);
+  for (auto& [root, array] : arrays) {
+    if (isGlobal(root)) {
+      array.number = globals.size();
+      globals.push_back(root);
+      array.stampsLoads = way == Way::Stamped || (array.isLoaded && array.isWritten());
+      if (way == Way::Stamped) array.elementBytes = leastBytes;
+    } else if (root.kind == Root::Kind::Local) {
+      array.bytes =
+          Site{&kernel, &flow[root.index]}.mark(abi::kLocalArrayMark).value_or(Mark()).bytes;
+    } else if (!isDynamic(root)) {
+      array.bytes = module.sharedVariables[root.index].bytes;
+      array.scratch = stampBytes;
+      stampBytes += roundUp((1 + array.stampsLoads) * array.stampBytes(array.bytes), 64);
+    }
+  }
+}
+
+void ScreenPlan::addAccess(const Instruction& instruction, uint32_t site) {
+  const ptx::Mnemonic& mnemonic = *instruction.mnemonic;
+  Array& array = arrays[roots[site]];
+  array.elementBytes = std::clamp<uint32_t>(ptx::bytesOf(mnemonic.types[0]) * mnemonic.vectorLength,
+                                            1, array.elementBytes);
+  bool& isSeen = isLoad(instruction)                        ? array.isLoaded
+                 : isOfKind(instruction, ptx::Kind::Atomic) ? array.isUpdated
+                                                            : array.isStored;
+  if (!std::exchange(isSeen, true)) (isLoad(instruction) ? array.loadSite : array.storeSite) = site;
+}
+
+void ScreenPlan::findQuietLoads(const ControlFlow& flow) {
+  isQuiet.assign(flow.size(), true);
+  const auto endsStretch = [&](uint32_t site) { return isBarrier(flow[site]); };
+  const auto survey = [&](std::vector<uint32_t> starts) {
+    const std::vector<bool> stretch = flow.after(std::move(starts), endsStretch);
+    std::vector<uint32_t> loads;
+    std::set<Root> written;
+    for (uint32_t site = 0; site < flow.size(); ++site) {
+      if (!stretch[site] || roots[site].kind != Root::Kind::Shared ||
+          addressOf(flow[site]) == nullptr)
+        continue;
+      isLoad(flow[site]) ? loads.push_back(site) : void(written.insert(roots[site]));
+    }
+    for (const uint32_t load : loads) {
+      if (!written.contains(roots[load])) continue;
+      isQuiet[load] = false;
+      arrays[roots[load]].stampsLoads = true;
+    }
+  };
+  survey({0});
+  for (uint32_t site = 0; site < flow.size(); ++site) {
+    if (endsStretch(site)) survey(flow.successors(site));
+  }
+}
+
+const ScreenPlan::Array* ScreenPlan::arrayAt(uint32_t site) const {
+  const auto found = arrays.find(roots[site]);
+  return found != arrays.end() ? &found->second : nullptr;
+}
+
+}  // namespace lockstep::check

@@ -1,0 +1,240 @@
+// The screen's checks are code of the thread itself, with no call, so the vector schedule makes
+// SIMD of them as of all else. What they cannot follow ends the launch, if a thread comes to it.
+#include "tools/check/screen/screen_code.h"
+
+#include "abi/checked_build.h"
+#include "ptx/special_registers.h"
+#include "support/text.h"
+#include "tools/check/hooks/register_shadows.h"
+#include "tools/check/screen/global_stamps.h"
+#include "tools/check/screen/shared_stamps.h"
+
+namespace lockstep::check {
+namespace {
+
+using lower::Emitter;
+using lower::Expr;
+using lower::Slot;
+using ptx::Opcode;
+using ptx::Type;
+
+/// It has a bit for each element that is written.
+class LocalArray {
+ public:
+  static constexpr uint32_t kBits = 32, kMostElements = 8 * kBits;
+
+  LocalArray(Emitter& e, const ScreenPlan::Array& array) : start(e.constant(Type::U64, 0)) {
+    for (uint32_t i = 0; i < std::min(array.bytes / array.elementBytes, kMostElements); i += kBits)
+      written_.emplace_back(e.word(0));
+  }
+
+  void declare(const Expr& address) const {
+    start.set(address);
+    for (const Slot& word : written_) word.set(word.get().like(0));
+  }
+
+  void access(const Probe& probe, const ProbedAccess& access) const {
+    const uint32_t size = access.array.elementBytes;
+    const Expr index = access.offset / size, bits = probe.e.word((1U << access.bytes / size) - 1)
+                                                    << (index % kBits);
+    probe.doubt(index >= kMostElements);
+    for (uint32_t i = 0; i < written_.size(); ++i) {
+      const Expr own = select(index / kBits == i, bits, 0);
+      access.direction == Direction::Store ? written_[i].set(written_[i].get() | own)
+                                           : probe.doubt((written_[i].get() & own) != own);
+    }
+  }
+
+  Slot start;
+
+ private:
+  std::vector<Slot> written_;
+};
+
+/// The checks within the kernel's own function.
+class Checks {
+ public:
+  Checks(Emitter& emitter, const Sites& sites, const ScreenPlan& plan, Way way)
+      : e(emitter), sites_(sites), plan_(plan), way_(way) {
+    for (const auto& [root, array] : plan.arrays) {
+      if (root.kind == Root::Kind::Local) locals_.try_emplace(root.index, e, array);
+    }
+  }
+
+  void reach(uint32_t site, bool isInTail) {
+    site_ = site;
+    if (isInTail) probe_.mark(kWentPastWait);
+  }
+
+  void execute(const std::function<void()>& lower) {
+    shadows_.checkSources(e);
+    shadows_.beginResults(e);
+    checkMark(sites_[site_]);
+    if (e.opcode() == Opcode::Ret || e.opcode() == Opcode::Exit) leaveOutcome();
+    if (readsSizeOfShared()) stop();
+    lower();
+    shadows_.setResults(e);
+    global_.afterInstruction();
+  }
+
+  void access(Direction direction, const lower::Access& access, const std::vector<Expr>& values) {
+    const ScreenPlan::Array* array = plan_.arrayAt(site_);
+    const uint32_t bytes = ptx::bytesOf(access.type) * access.count;
+    if (array == nullptr || bytes % array->elementBytes != 0 || e.opcode() == Opcode::Cp ||
+        !(direction == Direction::Load ? array->isLoaded : array->isWritten()))
+      return stop();
+    if (site_ > plan_.firstWait) probe_.mark(kWentPastWait);
+    if (direction == Direction::Store) probe_.doubt(shadows_.stored(e) != 0);
+    const Root root = plan_.roots[site_];
+    const Expr address = e.toGeneric(access.address.space, access.address.value).asUnsigned();
+    if (isGlobal(root)) {
+      const bool mayAgree =
+          e.opcode() == Opcode::St && !access.isVolatile && bytes <= sizeof(uint64_t);
+      return accessGlobal(
+          {*array, direction, address, bytes},
+          mayAgree ? std::optional(lower::pack(values).asUnsigned()) : std::nullopt);
+    }
+    if (root.kind == Root::Kind::Local) {
+      const LocalArray& local = locals_.at(root.index);
+      const ProbedAccess probed = {*array, direction, (address - local.start.get()).to(32), bytes};
+      checkBounds(probed, address.to(32), e.word(array->bytes), direction != Direction::Load);
+      return local.access(probe_, probed);
+    }
+    const Expr place = e.fromGeneric(ptx::Space::Shared, address).to(32);
+    const ProbedAccess probed = {*array, direction,
+                                 place - e.program().layout.sharedOffsets.at(root.index), bytes};
+    const bool isQuiet = direction == Direction::Load && plan_.isQuiet[site_];
+    checkBounds(probed, place, shared_.bytesOf(*array, root), !isQuiet);
+    shared_.access(probed, root, isQuiet);
+  }
+
+  void event(lower::Event event, const std::vector<Expr>& operands) {
+    // Threads that have taken different ways end with different numbers.
+    const auto follow = [&](const Slot& way) { way.set(way.get() * 0x9E3779B1 + (site_ + 1)); };
+    using enum lower::Event;
+    switch (event) {
+      case BarrierReached: return follow(barriers_);
+      case BarrierLeft: return shared_.passBarrier(), global_.passBarrier();
+      case MeetingReached: return follow(meetings_), probe_.doubt(operands[0] != UINT32_MAX);
+      case MeetingLeft: return shared_.meet(), shadows_.noteShuffled(e.word(0)), doubtShuffled();
+      case Fence: return;
+      default: return stop();
+    }
+  }
+
+ private:
+  void stop() const { e.fault(abi::Fault::Trap); }
+
+  void doubtShuffled() const {
+    if (e.opcode() == Opcode::Shfl) probe_.doubt((shadows_.of(e.operand(1)) & kShadowBytes) != 0);
+  }
+
+  /// The stamps make it larger.
+  bool readsSizeOfShared() const {
+    return std::ranges::any_of(e.instruction().operands, [](const ptx::Operand& operand) {
+      return operand.kind == ptx::Operand::Kind::Special &&
+             contains(ptx::kSpecialRegisters[operand.index].name, "smem_size");
+    });
+  }
+
+  void checkMark(const Site& site) const {
+    if (site.mark(abi::kLocalArrayMark) && locals_.contains(site_))
+      locals_.at(site_).declare(e.source(1).asUnsigned());
+    if (const auto aligned = site.mark(abi::kAlignedMark))
+      probe_.doubt((e.source(1) & (aligned->bytes - 1)) != 0);
+    if (const auto bound = site.mark(abi::kIndexMark))
+      probe_.doubt(e.source(1).asUnsigned() >= bound->bytes);
+    if (site.mark(abi::kOverflowMark)) probe_.doubt(e.source(1) != 0);
+    if (site.mark(abi::kDivisorMark)) probe_.doubt(e.source(1) == 0);
+  }
+
+  void checkBounds(const ProbedAccess& access, const Expr& address, const Expr& arrayBytes,
+                   bool doesHarm) const {
+    const uint32_t low = access.bytes - 1;
+    const Expr isOutside = access.offset >= (arrayBytes | low) - low,
+               isMisaligned = ((address | access.offset) & low) != 0;
+    doesHarm ? probe_.stop(isOutside | isMisaligned) : probe_.doubt(isOutside | isMisaligned);
+  }
+
+  /// Its offset is still its address.
+  void accessGlobal(const ProbedAccess& raw, const std::optional<Expr>& value) {
+    const ScreenPlan::Array& array = raw.array;
+    const ProbedAccess access = {array, raw.direction,
+                                 raw.offset - global_.fieldOf(array, offsetof(Window, begin)),
+                                 raw.bytes};
+    const bool isStamped = raw.direction != Direction::Load || array.stampsLoads;
+    if (raw.direction == Direction::Update && !e.mnemonic().leavesBlock()) return stop();
+    checkBounds(access, raw.offset, global_.fieldOf(array, offsetof(Window, bytes)), isStamped);
+    probe_.mark(((raw.direction != Direction::Store) + 2U * (raw.direction != Direction::Load))
+                << 2 * array.number);
+    if (isStamped) return global_.access(access, {ptx::Space::Global, raw.offset}, value);
+    if (way_ == Way::Flagged) global_.testFlags(access);
+  }
+
+  void leaveOutcome() const {
+    const Expr first = shared_.scratch() + plan_.stampBytes + probe_.thread() * 4;
+    uint32_t row = 0;
+    for (const Expr& word : {probe_.marks(), global_.newStamps(), barriers_.get(), meetings_.get()})
+      probe_.store({ptx::Space::Shared, first + row++ * probe_.threads * 4}, word);
+  }
+
+  Emitter& e;
+  const Sites& sites_;
+  const ScreenPlan& plan_;
+  const Way way_;
+  uint32_t site_ = 0;
+  const Probe probe_{e, plan_};
+  const SharedStamps shared_{probe_};
+  GlobalStamps global_{probe_};
+  std::map<uint32_t, LocalArray> locals_;
+  RegisterShadows shadows_{
+      e, sites_, [this](const Expr& shadow) { probe_.doubt((shadow & kShadowBytes) != 0); }};
+  const Slot barriers_{e.word(0)}, meetings_{e.word(0)};
+};
+
+class ScreenHooks final : public lower::Hooks {
+ public:
+  ScreenHooks(const ptx::Module& module, const ptx::KernelLayout& layout, Way way)
+      : sites_(module, layout), plan_(module, layout, roles_, way), way_(way) {}
+
+  /// No thread comes to another function, since a call ends the launch.
+  void enter(Emitter& e) override {
+    checks_.reset();
+    if (e.function().isKernel) checks_.emplace(e, sites_, plan_, way_);
+  }
+
+  void reach(Emitter& e) override {
+    const uint32_t site = sites_.numberOf(e.instruction());
+    if (checks_) checks_->reach(site, roles_[site].isInTail);
+  }
+
+  void execute(Emitter&, const std::function<void()>& lower) override {
+    checks_ ? checks_->execute(lower) : lower();
+  }
+
+  void access(Emitter&, Direction direction, const lower::Access& access,
+              const std::vector<Expr>& values) override {
+    if (checks_ && access.address.space != ptx::Space::Param)
+      checks_->access(direction, access, values);
+  }
+
+  void event(Emitter&, lower::Event event, const std::vector<Expr>& operands, uint32_t) override {
+    if (checks_) checks_->event(event, operands);
+  }
+
+ private:
+  const Sites sites_;
+  const std::vector<Role> roles_ = findRoles(sites_);
+  const ScreenPlan plan_;
+  const Way way_;
+  std::optional<Checks> checks_;
+};
+
+}  // namespace
+
+std::shared_ptr<lower::Hooks> createScreenHooks(const ptx::Module& module,
+                                                const ptx::KernelLayout& layout, Way way) {
+  return std::make_shared<ScreenHooks>(module, layout, way);
+}
+
+}  // namespace lockstep::check

@@ -37,8 +37,13 @@ template <Shuffle Kind, class Value>
 LOCKSTEP_DEVICE Value shuffle(unsigned mask, Value value, int operand, int width) {
   int words[(sizeof(Value) + 3) / 4] = {};
   __builtin_memcpy(words, &value, sizeof(Value));
+  // Without a loop, even an unoptimised build keeps the word in a register.
+  if (sizeof(Value) <= sizeof(int)) {
+    words[0] = shuffleWord<Kind>(mask, words[0], operand, width);
+  } else {
 #pragma unroll
-  for (int& word : words) word = shuffleWord<Kind>(mask, word, operand, width);
+    for (int& word : words) word = shuffleWord<Kind>(mask, word, operand, width);
+  }
   __builtin_memcpy(&value, words, sizeof(Value));
   return value;
 }

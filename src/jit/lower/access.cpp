@@ -138,10 +138,19 @@ Address Emitter::address(size_t index, ptx::Space space) {
   if (space == ptx::Space::Param && !function_.isKernel && !has(Modifier::Entry)) {
     space = ptx::Space::Local;
   }
-  return Address{space, read(base, hasWindow(space) ? Type::U32 : Type::U64)} + brackets.value;
+  const Expr value = read(base, hasWindow(space) ? Type::U32 : Type::U64);
+  if (space == ptx::Space::Generic && program_.hooks != nullptr) {
+    if (const ptx::Space known = program_.hooks->spaceOf(*this); hasWindow(known))
+      return Address{known, value.to(32)} + brackets.value;
+  }
+  return Address{space, value} + brackets.value;
 }
 
 Expr Emitter::window(ptx::Space space) {
+  // It is then never accessed, and only has to differ from other addresses.
+  if (program_.hooks != nullptr && program_.hooks->knowsSpaces() &&
+      (space == ptx::Space::Shared || space == ptx::Space::Local))
+    return constant(Type::U64, uint64_t{1} << (space == ptx::Space::Shared ? 61 : 62));
   if (space == ptx::Space::Shared) return marker(Marker::SharedWindow);
   return marker(space == ptx::Space::Local ? Marker::LocalWindow : Marker::ParameterWindow);
 }

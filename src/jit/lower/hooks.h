@@ -13,6 +13,12 @@ class Hooks {
 
   virtual ~Hooks() = default;
 
+  /// Whether the tool tells the space of each generic address, or else ends the thread before its
+  /// use.
+  virtual bool knowsSpaces() const { return false; }
+  /// Of the address in the instruction at hand.
+  virtual ptx::Space spaceOf(Emitter&) const { return ptx::Space::Generic; }
+
   /// Before a function's first instruction.
   virtual void enter(Emitter&) {}
 

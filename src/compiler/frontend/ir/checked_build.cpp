@@ -10,6 +10,8 @@
 #include <llvm/IR/Module.h>
 #include <filesystem>
 
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include "abi/checked_build.h"
 #include "support/library_files.h"
 
@@ -200,6 +202,22 @@ void markArithmetic(BinaryOperator& operation) {
   mark(builder, abi::kOverflowMark, 1, "", builder.CreateZExt(overflows, builder.getInt64Ty()));
 }
 
+/// LLVM would clear a large array a byte at a time, and each store is checked.
+void clearByWords(MemSetInst& fill) {
+  const auto* bytes = dyn_cast<ConstantInt>(fill.getLength());
+  if (bytes == nullptr || bytes->getZExtValue() < kMaxBytesInRegisters ||
+      bytes->getZExtValue() % 4 != 0 || fill.getDestAlign().valueOrOne() < 4 ||
+      !PatternMatch::match(fill.getValue(), PatternMatch::m_Zero()))
+    return;
+  IRBuilder<> builder(&fill);
+  const auto [body, index] = SplitBlockAndInsertSimpleForLoop(
+      builder.getInt64(bytes->getZExtValue() / 4), fill.getIterator());
+  builder.SetInsertPoint(body->getParent(), body->getIterator());
+  builder.CreateStore(builder.getInt32(0),
+                      builder.CreateGEP(builder.getInt32Ty(), fill.getRawDest(), index));
+  fill.eraseFromParent();
+}
+
 void markRestricted(Function& kernel) {
   IRBuilder<> builder(&kernel.getEntryBlock(),
                       kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
@@ -236,6 +254,9 @@ void markDeviceCode(Module& module) {
     if (function.getCallingConv() == CallingConv::PTX_Kernel) markRestricted(function);
     for (Instruction* instruction : all) {
       if (auto* variable = dyn_cast<AllocaInst>(instruction)) markVariable(*variable);
+    }
+    for (Instruction* instruction : all) {
+      if (auto* fill = dyn_cast<MemSetInst>(instruction)) clearByWords(*fill);
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "abi/checked_build.h"
 #include "tools/check/analysis/register_flow.h"
 
 namespace lockstep::check {
@@ -14,9 +15,25 @@ using ptx::Operand;
 
 constexpr int kDeepest = 12;
 
-/// Those on their way to a comparison.
+/// Those on their way to a comparison of the program's own.
 Registers testedRegisters(const ptx::Function& function) {
-  return reachable(function, sourcesOf(function, {Opcode::Setp}), Flow::Backward,
+  Registers marked(function.registers.size()), compared = marked;
+  const auto addSources = [](const Instruction& instruction, Registers& registers) {
+    forEachSource(instruction, [&](uint32_t index) { registers[index] = true; });
+  };
+  forEachInstruction(function, [&](const Instruction& instruction) {
+    if (Site{&function, &instruction}.mark(abi::kOverflowMark)) addSources(instruction, marked);
+  });
+  const Registers ofMarks =
+      reachable(function, std::move(marked), Flow::Backward, [](const Instruction& instruction) {
+        return isOneOf(instruction,
+                       {Opcode::Selp, Opcode::Xor, Opcode::And, Opcode::Or, Opcode::Not});
+      });
+  forEachInstruction(function, [&](const Instruction& instruction) {
+    if (isOneOf(instruction, {Opcode::Setp}) && !hasResultIn(instruction, ofMarks))
+      addSources(instruction, compared);
+  });
+  return reachable(function, std::move(compared), Flow::Backward,
                    [](const Instruction& instruction) {
                      return movesBytes(instruction) || isOneOf(instruction, {Opcode::Xor});
                    });

@@ -45,10 +45,11 @@ class RootFinder {
   Root ofResult(const Instruction& instruction, uint32_t site, uint32_t element) const {
     const auto source = [&](size_t index) { return of(instruction.operands[index]); };
     switch (instruction.mnemonic->opcode) {
-      case Opcode::Mov:
-        return Site{&function_, &instruction}.mark(abi::kLocalArrayMark)
-                   ? Root{Root::Kind::Local, site}
-                   : source(1);
+      case Opcode::Mov: {
+        const bool isLocal = Site{&function_, &instruction}.mark(abi::kLocalArrayMark) ||
+                             frameOf(function_, instruction) != nullptr;
+        return isLocal ? Root{Root::Kind::Local, site} : source(1);
+      }
       case Opcode::Cvta:
       case Opcode::Cvt: return source(1);
       case Opcode::Selp: return either(source(1), source(2));
@@ -80,6 +81,13 @@ const Operand* addressOf(const Instruction& instruction) {
   const auto found =
       std::ranges::find(instruction.operands, Operand::Kind::Address, &Operand::kind);
   return found != instruction.operands.end() ? &*found : nullptr;
+}
+
+const ptx::Variable* frameOf(const ptx::Function& function, const Instruction& move) {
+  const Operand& source = move.operands[1];
+  if (source.kind != Operand::Kind::Private || source.value != 0) return nullptr;
+  const ptx::Variable& variable = function.variables[source.index];
+  return variable.space == ptx::Space::Local ? &variable : nullptr;
 }
 
 std::vector<Root> findRoots(const ptx::Function& function, const ControlFlow& flow) {

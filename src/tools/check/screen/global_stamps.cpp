@@ -23,8 +23,7 @@ uint64_t allWritten(uint32_t bytes) { return kWritten * 0x0101010101010101 >> (6
 
 struct GlobalStamps::Element {
   Address data, flags, saved, write, read;
-  uint32_t bytes;
-  bool stampsLoads;
+  const ScreenPlan::Array& array;
 };
 
 GlobalStamps::GlobalStamps(const Probe& probe)
@@ -70,6 +69,9 @@ void GlobalStamps::load(const Element& element) const {
     probe_.letOthersIn();
     const Expr after = probe_.load(element.read);
     count((before < first_) & (after == stamp));
+    // After a barrier a block renews its stamps, and might wipe out what another core has put
+    // there.
+    if (probe_.plan.hasBarriers) count(stamp == several_);
     probe_.e.when(after != stamp, [&] {
       probe_.store(element.read,
                    select(after - stretch_.get() < stampsOfStretch_, ofStretch, several_));
@@ -77,35 +79,58 @@ void GlobalStamps::load(const Element& element) const {
   });
 }
 
-Expr GlobalStamps::store(const Element& element, bool updates, const Expr& mayAgree) const {
+void GlobalStamps::ifPartlyWritten(const ScreenPlan::Array& array,
+                                   const std::function<void()>& body) const {
+  probe_.e.when(fieldOf(array, offsetof(Window, isAllWritten)) == 0, body);
+}
+
+std::pair<Expr, Expr> GlobalStamps::beginWrite(const Element& element) const {
+  const uint32_t bytes = element.array.elementBytes;
+  const lower::Slot history(probe_.e.word(0));
   // In this order, what another core has stored meanwhile is never saved.
-  const Expr old = probe_.load(element.data, element.bytes),
-             flags = probe_.load(element.flags, element.bytes);
+  const std::optional<Expr> old =
+      element.array.isSaved() ? std::optional(probe_.load(element.data, bytes)) : std::nullopt;
+  ifPartlyWritten(element.array, [&] {
+    const Expr flags = probe_.load(element.flags, bytes);
+    probe_.e.when(flags != allWritten(bytes), [&] {
+      // An element that is written in part could not be put back.
+      probe_.stop(flags != 0);
+      history.set(probe_.e.word(kWasUnwritten));
+    });
+  });
   probe_.letOthersIn();
   const Expr before = probe_.load(element.write), isFirst = before < first_;
-  const Expr isWritten = flags == allWritten(element.bytes);
-  // An element that is written in part could not be put back.
-  probe_.stop(~isWritten & (flags != 0));
-  probe_.e.when(isFirst, [&] { probe_.store(element.saved, old); });
-  const Expr history =
-      select(isFirst, select(isWritten, probe_.e.word(0), kWasUnwritten), before & kWasUnwritten);
-  if (element.stampsLoads) probe_.doubt(~isOrdered(probe_.load(element.read)));
+  if (old) probe_.e.when(isFirst, [&] { probe_.store(element.saved, *old); });
+  if (element.array.stampsLoads) probe_.doubt(~isOrdered(probe_.load(element.read)));
+  return {before, select(isFirst, history.get(), before & kWasUnwritten)};
+}
 
-  if (updates) {
-    const Expr atomic = several_ + kAtomicAboveSeveral;
-    probe_.doubt(~isWritten | ~(isOrdered(before) | ((before & ~kFlagBits) == atomic)));
-    probe_.store(element.write, atomic | history);
-    return isFirst & ~isFirst;
-  }
-  const Expr isAlone = isOrdered(before);
-  probe_.doubt(~isAlone & ~(mayAgree & ((before & kRewritten) == 0) &
-                            (before < several_ + kAtomicAboveSeveral)));
+void GlobalStamps::update(const Element& element) const {
+  const auto [before, history] = beginWrite(element);
+  const Expr atomic = several_ + kAtomicAboveSeveral;
+  probe_.doubt(((before < first_) & (history != 0)) |
+               ~(isOrdered(before) | ((before & ~kFlagBits) == atomic)));
+  probe_.e.when(before != (atomic | history),
+                [&] { probe_.store(element.write, atomic | history); });
+}
+
+Expr GlobalStamps::store(const Element& element, const std::function<Expr()>& repeatsValue) const {
+  const auto [before, history] = beginWrite(element);
+  const Expr isFirst = before < first_, isAlone = isOrdered(before);
+  probe_.e.when(~isAlone, [&] {
+    probe_.doubt(~repeatsValue() | ((before & kRewritten) != 0) |
+                 (before >= several_ + kAtomicAboveSeveral));
+  });
   const Expr stamp =
       select(isAlone, own() | select(isFirst, probe_.e.word(0), kRewritten), several_) | history;
   probe_.store(element.write, stamp);
-  probe_.e.when(~isWritten,
-                [&] { probe_.store(element.flags, flags.like(allWritten(element.bytes))); });
   probe_.letOthersIn();
+  ifPartlyWritten(element.array, [&] {
+    const uint32_t bytes = element.array.elementBytes;
+    probe_.e.when(history != 0, [&] {
+      probe_.store(element.flags, probe_.e.word(allWritten(bytes)).to(8 * bytes));
+    });
+  });
   const Expr isShared = probe_.load(element.write) != stamp;
   probe_.e.when(isShared, [&] {
     probe_.doubt(~isFirst & isAlone);
@@ -123,9 +148,11 @@ void GlobalStamps::access(const ProbedAccess& access, const Address& address,
     return Address{ptx::Space::Global, fieldOf(array, field) + offset};
   };
   const Expr no = probe_.e.word(0) != 0;
-  const Expr mayAgree = value ? probe_.load(address, access.bytes) == *value : no;
+  const auto repeatsValue = [&] {
+    return value ? probe_.load(address, access.bytes) == *value : no;
+  };
   Expr isShared = no;
-  if (access.direction == Direction::Load) testFlags(access);
+  if (access.direction == Direction::Load) ifPartlyWritten(array, [&] { testFlags(access); });
   for (uint32_t byte = 0; byte < access.bytes; byte += array.elementBytes) {
     const Expr offset = access.offset + byte, ofStamp = offset * (4 / array.elementBytes);
     const Element element = {address + byte,
@@ -133,12 +160,11 @@ void GlobalStamps::access(const ProbedAccess& access, const Address& address,
                              at(offsetof(Window, saved), offset),
                              at(offsetof(Window, writes), ofStamp),
                              at(offsetof(Window, reads), ofStamp),
-                             array.elementBytes,
-                             array.stampsLoads};
-    if (access.direction == Direction::Load) {
-      load(element);
-    } else {
-      isShared = isShared | store(element, access.direction == Direction::Update, mayAgree);
+                             array};
+    switch (access.direction) {
+      case Direction::Load: load(element); break;
+      case Direction::Store: isShared = isShared | store(element, repeatsValue); break;
+      case Direction::Update: update(element); break;
     }
     probe_.letOthersIn();
   }

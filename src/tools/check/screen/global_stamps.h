@@ -1,8 +1,9 @@
 // Races and unwritten data in global memory. Each element has a stamp for its stores and one for
 // its loads, which count up from the launch's first: by block, by barriers passed, and by thread.
 //
-// The first store to an element saves what it overwrites. Threads count the stamps that they are
-// the first to set, since two cores may each take themselves for the first.
+// The first store to an element saves what it overwrites, if the launch may read that. Threads
+// count the stamps that they are the first to set, since two cores may each take themselves for the
+// first.
 #pragma once
 
 #include "tools/check/screen/probe.h"
@@ -32,8 +33,12 @@ class GlobalStamps {
     newStamps_.set(newStamps_.get() + condition.asUnsigned().to(32));
   }
   void load(const Element& element) const;
-  /// Returns whether the store agrees with another lane's only if their values are equal.
-  lower::Expr store(const Element& element, bool updates, const lower::Expr& mayAgree) const;
+  /// Returns the stamp that was there, and the new one's kWasUnwritten.
+  std::pair<lower::Expr, lower::Expr> beginWrite(const Element& element) const;
+  void update(const Element& element) const;
+  /// Returns whether another lane stores there too. `repeatsValue` makes that test.
+  lower::Expr store(const Element& element, const std::function<lower::Expr()>& repeatsValue) const;
+  void ifPartlyWritten(const ScreenPlan::Array& array, const std::function<void()>& body) const;
 
   const Probe& probe_;
   const uint32_t stampsOfStretch_ = (probe_.threads + 1) * kStampStep;

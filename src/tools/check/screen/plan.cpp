@@ -30,6 +30,9 @@ ScreenPlan::ScreenPlan(const ptx::Module& module, const ptx::KernelLayout& layou
     if (root.kind == Root::Kind::Shared &&
         module.sharedVariables[root.index].linkage == ptx::Linkage::Extern)
       root = *(dynamic = dynamic.value_or(root));
+    showsOrder |=
+        isGlobal(root) && isOfKind(instruction, ptx::Kind::Atomic) &&
+        (roles[site].isRead || instruction.mnemonic->has(ptx::Modifier::Exch, ptx::Modifier::Cas));
     hasBarriers |= isBarrier(instruction);
     hasMeetings |=
         isOfKind(instruction, ptx::Kind::Warp) || isOfKind(instruction, ptx::Kind::Matrix);
@@ -50,8 +53,12 @@ ScreenPlan::ScreenPlan(const ptx::Module& module, const ptx::KernelLayout& layou
       array.stampsLoads = way == Way::Stamped || (array.isLoaded && array.isWritten());
       if (way == Way::Stamped) array.elementBytes = leastBytes;
     } else if (root.kind == Root::Kind::Local) {
+      const ptx::Variable* frame = frameOf(kernel, flow[root.index]);
+      array.isFrame = frame != nullptr;
       array.bytes =
-          Site{&kernel, &flow[root.index]}.mark(abi::kLocalArrayMark).value_or(Mark()).bytes;
+          array.isFrame
+              ? frame->bytes
+              : Site{&kernel, &flow[root.index]}.mark(abi::kLocalArrayMark).value_or(Mark()).bytes;
     } else if (!isDynamic(root)) {
       array.bytes = module.sharedVariables[root.index].bytes;
       array.scratch = stampBytes;

@@ -27,10 +27,11 @@ struct ScreenHeader {
   uint32_t scratch;         ///< The rest, if there is such an array.
 };
 
-/// All but `bytes` are addresses as a kernel uses them.
+/// Its addresses are as a kernel uses them.
 struct Window {
   uint64_t begin, bytes;
   uint64_t flags, writes, reads, saved;
+  uint64_t isAllWritten;
 };
 
 // A global stamp counts threads in steps of kStampStep. A store's has these bits too.
@@ -47,12 +48,19 @@ struct ScreenPlan {
     uint32_t elementBytes = 4;  ///< Each has a stamp.
     bool isLoaded = false, isStored = false, isUpdated = false;
     bool stampsLoads = false;
+    bool isFrame = false;  ///< A local one that counts as written.
     uint32_t loadSite = 0, storeSite = 0;
     uint32_t number = 0;   ///< Among the global ones.
     uint32_t bytes = 0;    ///< Of a static shared one, or of a local one.
     uint32_t scratch = 0;  ///< Where a static shared one's stamps begin in the scratch.
 
     bool isWritten() const { return isStored || isUpdated; }
+    /// Of a shared or local one: abi::kUnwrittenWord stands in what is not written.
+    bool hasPattern() const { return elementBytes == 4; }
+    /// If the launch only stores to it, running it again mends it.
+    bool isSaved() const { return stampsLoads || isUpdated; }
+    /// Its stamps hide nothing when two cores set them at once.
+    bool isOnlyUpdated() const { return !stampsLoads && !isStored; }
     uint32_t stampBytes(uint32_t arrayBytes) const {
       return roundUp(arrayBytes, 4) / elementBytes * 4;
     }
@@ -73,6 +81,7 @@ struct ScreenPlan {
   std::vector<bool> isQuiet;
   uint32_t firstWait = UINT32_MAX;  ///< The site of a barrier or of a warp-wide operation.
   bool hasBarriers = false, hasMeetings = false;
+  bool showsOrder = false;               ///< It uses the result of a global atomic.
   uint32_t tableOffset, stampBytes = 0;  ///< The second is of the static shared arrays.
 
  private:

@@ -77,13 +77,12 @@ std::optional<Screen::Attempt> Screen::prepare(const device::Observer::Step& ste
   const Way way = isExposed ? Way::Stamped : wayFor(quiet, regions);
   const ScreenPlan& plan = planOf(kernel, way);
   uint64_t stampedBytes = 0;
-  bool needsOneCore = false;
+  bool needsOneCore = plan.showsOrder;
   for (size_t i = 0; i < regions.size(); ++i) {
     const ScreenPlan::Array& array = plan.arrays.at(plan.globals[i]);
     if (regions[i] != nullptr && (array.isWritten() || array.stampsLoads))
       stampedBytes += regions[i]->range.bytes;
-    // The order of atomics shows in the results. And a block renews its stamps after a barrier.
-    needsOneCore |= array.isUpdated || (plan.hasBarriers && array.stampsLoads);
+    needsOneCore |= array.isUpdated && !array.isOnlyUpdated();
   }
   const bool canReadAll =
       stampedBytes <=

@@ -18,36 +18,56 @@ using lower::Slot;
 using ptx::Opcode;
 using ptx::Type;
 
-/// It has a bit for each element that is written.
+/// Memory for whole words starts with a pattern that shows when it is loaded.
+void doubtPattern(const Probe& probe, const lower::Access& access) {
+  const Expr bits = lower::pack(probe.e.loadUnobserved(access)).asUnsigned();
+  for (uint32_t bit = 0; bit < bits.bits(); bit += 32)
+    probe.doubt(bits.field(bit, 32) == abi::kUnwrittenWord);
+}
+
+/// One of smaller elements has a bit for each that is written.
 class LocalArray {
  public:
   static constexpr uint32_t kBits = 32, kMostElements = 8 * kBits;
 
-  LocalArray(Emitter& e, const ScreenPlan::Array& array) : start(e.constant(Type::U64, 0)) {
+  LocalArray(Emitter& e, const ScreenPlan::Array& array) : start(e.word(0)), array_(array) {
+    if (array.isFrame || array.hasPattern()) return;
     for (uint32_t i = 0; i < std::min(array.bytes / array.elementBytes, kMostElements); i += kBits)
       written_.emplace_back(e.word(0));
   }
 
-  void declare(const Expr& address) const {
-    start.set(address);
+  void declare(const Probe& probe, const Expr& address) const {
+    start.set(address.asUnsigned().to(32));
     for (const Slot& word : written_) word.set(word.get().like(0));
+    if (array_.isFrame || !array_.hasPattern()) return;
+    const Slot offset(probe.e.word(0));
+    probe.e.repeat([&] {
+      probe.store({ptx::Space::Local, start.get() + offset.get()},
+                  probe.e.word(abi::kUnwrittenWord));
+      offset.set(offset.get() + 4);
+      return offset.get() + 4 <= array_.bytes;
+    });
   }
 
-  void access(const Probe& probe, const ProbedAccess& access) const {
-    const uint32_t size = access.array.elementBytes;
-    const Expr index = access.offset / size, bits = probe.e.word((1U << access.bytes / size) - 1)
+  void access(const Probe& probe, const ProbedAccess& probed, const lower::Access& access) const {
+    const bool isStore = probed.direction == Direction::Store;
+    if (array_.isFrame) return;
+    if (array_.hasPattern()) return isStore ? void() : doubtPattern(probe, access);
+    const uint32_t size = array_.elementBytes;
+    const Expr index = probed.offset / size, bits = probe.e.word((1U << probed.bytes / size) - 1)
                                                     << (index % kBits);
     probe.doubt(index >= kMostElements);
     for (uint32_t i = 0; i < written_.size(); ++i) {
       const Expr own = select(index / kBits == i, bits, 0);
-      access.direction == Direction::Store ? written_[i].set(written_[i].get() | own)
-                                           : probe.doubt((written_[i].get() & own) != own);
+      isStore ? written_[i].set(written_[i].get() | own)
+              : probe.doubt((written_[i].get() & own) != own);
     }
   }
 
   Slot start;
 
  private:
+  const ScreenPlan::Array& array_;
   std::vector<Slot> written_;
 };
 
@@ -86,26 +106,29 @@ class Checks {
     if (site_ > plan_.firstWait) probe_.mark(kWentPastWait);
     if (direction == Direction::Store) probe_.doubt(shadows_.stored(e) != 0);
     const Root root = plan_.roots[site_];
-    const Expr address = e.toGeneric(access.address.space, access.address.value).asUnsigned();
-    if (isGlobal(root)) {
+    const Expr address = access.address.value.asUnsigned();
+    if (isGlobal(root) && access.address.space != ptx::Space::Shared &&
+        access.address.space != ptx::Space::Local) {
       const bool mayAgree =
           e.opcode() == Opcode::St && !access.isVolatile && bytes <= sizeof(uint64_t);
       return accessGlobal(
           {*array, direction, address, bytes},
           mayAgree ? std::optional(lower::pack(values).asUnsigned()) : std::nullopt);
     }
-    if (root.kind == Root::Kind::Local) {
+    if (root.kind == Root::Kind::Local && access.address.space == ptx::Space::Local) {
       const LocalArray& local = locals_.at(root.index);
-      const ProbedAccess probed = {*array, direction, (address - local.start.get()).to(32), bytes};
-      checkBounds(probed, address.to(32), e.word(array->bytes), direction != Direction::Load);
-      return local.access(probe_, probed);
+      const ProbedAccess probed = {*array, direction, address - local.start.get(), bytes};
+      checkBounds(probed, address, e.word(array->bytes), direction != Direction::Load);
+      return local.access(probe_, probed, access);
     }
-    const Expr place = e.fromGeneric(ptx::Space::Shared, address).to(32);
+    if (root.kind != Root::Kind::Shared || access.address.space != ptx::Space::Shared)
+      return stop();
     const ProbedAccess probed = {*array, direction,
-                                 place - e.program().layout.sharedOffsets.at(root.index), bytes};
+                                 address - e.program().layout.sharedOffsets.at(root.index), bytes};
     const bool isQuiet = direction == Direction::Load && plan_.isQuiet[site_];
-    checkBounds(probed, place, shared_.bytesOf(*array, root), !isQuiet);
-    shared_.access(probed, root, isQuiet);
+    checkBounds(probed, address, shared_.bytesOf(*array, root), !isQuiet);
+    isQuiet && array->hasPattern() ? doubtPattern(probe_, access)
+                                   : shared_.access(probed, root, isQuiet);
   }
 
   void event(lower::Event event, const std::vector<Expr>& operands) {
@@ -138,8 +161,8 @@ class Checks {
   }
 
   void checkMark(const Site& site) const {
-    if (site.mark(abi::kLocalArrayMark) && locals_.contains(site_))
-      locals_.at(site_).declare(e.source(1).asUnsigned());
+    if (const auto local = locals_.find(site_); local != locals_.end())
+      local->second.declare(probe_, e.source(1));
     if (const auto aligned = site.mark(abi::kAlignedMark))
       probe_.doubt((e.source(1) & (aligned->bytes - 1)) != 0);
     if (const auto bound = site.mark(abi::kIndexMark))
@@ -196,6 +219,17 @@ class ScreenHooks final : public lower::Hooks {
  public:
   ScreenHooks(const ptx::Module& module, const ptx::KernelLayout& layout, Way way)
       : sites_(module, layout), plan_(module, layout, roles_, way), way_(way) {}
+
+  bool knowsSpaces() const override { return true; }
+
+  ptx::Space spaceOf(Emitter& e) const override {
+    const Root::Kind kind = roles_[sites_.numberOf(e.instruction())].root.kind;
+    if (!checks_ || (kind == Root::Kind::Local && e.mnemonic().form->kind == ptx::Kind::Atomic))
+      return ptx::Space::Generic;
+    return kind == Root::Kind::Shared  ? ptx::Space::Shared
+           : kind == Root::Kind::Local ? ptx::Space::Local
+                                       : ptx::Space::Generic;
+  }
 
   /// No thread comes to another function, since a call ends the launch.
   void enter(Emitter& e) override {

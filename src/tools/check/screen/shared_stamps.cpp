@@ -73,7 +73,7 @@ void SharedStamps::access(const ProbedAccess& access, Root root, bool isQuiet) c
       probe_.doubt(updates ? (before == 0) | ~(isOrdered(before) | (before == stamp))
                            : ~isOrdered(before));
       if (array.stampsLoads) probe_.doubt(~isOrdered(probe_.load(read)));
-      probe_.store(write, stamp);
+      probe_.e.when(before != stamp, [&] { probe_.store(write, stamp); });
       probe_.letOthersIn();
       if (!updates) probe_.doubt(probe_.load(write) != stamp);
     }

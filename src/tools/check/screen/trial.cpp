@@ -90,10 +90,13 @@ Window Trial::windowOn(Region* region, const ScreenPlan::Array& array, uint64_t 
   window.writes = forKernel(stamped.writes());
   window.reads = forKernel(stamped.reads());
   window.saved = forKernel(stamped.saved());
+  window.isAllWritten = region->isAllWritten();
   return window;
 }
 
 void Trial::blockBegins(const abi::BlockContext& block) const {
+  std::fill_n(reinterpret_cast<uint32_t*>(block.shared), header_.dynamicScratch / 4,
+              abi::kUnwrittenWord);
   std::memset(block.shared + header_.dynamicScratch, 0,
               header_.scratch + plan_.stampBytes - header_.dynamicScratch);
 }
@@ -126,20 +129,28 @@ void Trial::blockEnds(const abi::BlockContext& block) {
 
 bool Trial::isUnsure() const {
   if (isInOrder) return false;
-  const uint32_t first = stamps_.first;
+  const uint32_t first = stamps_.first, ofBlock = stampsOfStretch(launch_) * stamps_.epochs;
   uint64_t count = 0;
-  uint32_t clashes = 0;
+  const auto isOurs = [first](uint32_t stamp) { return stamp >= first; };
   for (const Stamped& stamped : stamped_) {
+    if (stamped.array.isOnlyUpdated()) continue;
     const uint32_t *writes = stamped.writes(), *reads = stamped.reads();
     const uint64_t elements = stamped.elements();
-    count +=
-        std::count_if(writes, writes + elements, [&](uint32_t stamp) { return stamp >= first; });
-    for (uint64_t i = 0; stamped.array.stampsLoads && i < elements; ++i) {
-      count += reads[i] >= first;
-      clashes |= std::min(reads[i], writes[i]) >= first ? (reads[i] ^ writes[i]) / kStampStep : 0;
+    count += std::count_if(writes, writes + elements, isOurs);
+    if (!stamped.array.stampsLoads) continue;
+    count += std::count_if(reads, reads + elements, isOurs);
+    const auto areApart = [&](uint32_t read, uint32_t write) {
+      return isOurs(std::min(read, write)) && (read ^ write) >= kStampStep;
+    };
+    if (std::transform_reduce(reads, reads + elements, writes, 0U, std::bit_or(), areApart) == 0)
+      continue;
+    // Within a block, the threads' own tests are sure.
+    const auto blockOf = [&](uint32_t stamp) { return (stamp - first) / ofBlock; };
+    for (uint64_t i = 0; i < elements; ++i) {
+      if (areApart(reads[i], writes[i]) && blockOf(reads[i]) != blockOf(writes[i])) return true;
     }
   }
-  return count != newStamps_ || clashes != 0;
+  return count != newStamps_;
 }
 
 /// Visits each run of elements that have stamps of one kind, with the first of those stamps.
@@ -176,8 +187,9 @@ void Trial::undo() const {
       [](const Stamped& stamped, bool isWrite, uint64_t first, std::span<const uint32_t> run) {
         if (!isWrite) return;
         const uint32_t size = stamped.array.elementBytes;
-        std::memcpy(stamped.region.storage + first * size, stamped.saved() + first * size,
-                    run.size() * size);
+        if (stamped.array.isSaved())
+          std::memcpy(stamped.region.storage + first * size, stamped.saved() + first * size,
+                      run.size() * size);
         for (size_t i = 0; i < run.size(); ++i) {
           if ((run[i] & kWasUnwritten) != 0)
             std::memset(stamped.region.shadow.flags(stamped.rangeOf(first + i).begin), 0, size);

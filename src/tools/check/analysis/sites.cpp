@@ -33,6 +33,9 @@ std::optional<Mark> Site::mark(std::string_view kind) const {
 }
 
 Sites::Sites(const ptx::Module& module, const ptx::KernelLayout& layout) : module_(module) {
+  for (const auto& [number, path] : module.files) {
+    if (contains(path, "/cccl/") && isLibraryFile(path)) libraryFiles_.insert(number);
+  }
   for (const uint32_t index : layout.functions) {
     ptx::forEachInstruction(module.functions[index], [&](const ptx::Instruction& instruction) {
       numbers_[&instruction] = sites_.size();
@@ -60,9 +63,7 @@ Trail Sites::trailOf(uint32_t number) const {
 bool Sites::isInLibrary(uint32_t number) const {
   const auto [function, instruction] = sites_[number];
   if (instruction->sourceLine < 0) return false;
-  const auto file = module_.files.find(function->sourceLines[instruction->sourceLine].file);
-  return file != module_.files.end() && contains(file->second, "/cccl/") &&
-         isLibraryFile(file->second);
+  return libraryFiles_.contains(function->sourceLines[instruction->sourceLine].file);
 }
 
 std::string variableName(const std::string& symbol) {

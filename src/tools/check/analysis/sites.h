@@ -3,6 +3,7 @@
 
 #include <unordered_map>
 
+#include <set>
 #include "ptx/analysis/layout.h"
 #include "tools/check/report/findings.h"
 
@@ -36,6 +37,7 @@ class Sites {
 
  private:
   const ptx::Module& module_;
+  std::set<uint32_t> libraryFiles_;
   std::vector<Site> sites_;
   std::unordered_map<const ptx::Instruction*, uint32_t> numbers_;
 };

@@ -27,7 +27,7 @@ void stopFor(CUresult fault) {
 }
 
 /// A load's `unwritten` holds zeros, and gets each lane's unwritten bytes.
-void check(const BlockContext* context, const WarpAccess& access, uint32_t* unwritten) {
+void check(const BlockContext* context, WarpAccess&& access, uint32_t* unwritten) {
   if (access.lanes == 0) return;
   State& checker = state();
   Block& block = checker.blockOf(context);
@@ -56,7 +56,7 @@ void compareAndSwap(const BlockContext* context, uint32_t firstThread, uint32_t 
                     const uint64_t* addresses, const uint64_t* origins, const uint64_t* guesses) {
   WarpAccess access = {firstThread, lanes, site, bytes, touch, addresses, origins};
   access.guesses = guesses;
-  check(context, access, unwritten);
+  check(context, WarpAccess(access), unwritten);
 }
 
 /// A branch shows which way a thread has gone, as an access does.

@@ -80,8 +80,8 @@ struct LaneAccess {
 };
 
 /// quick_access.cpp. Does all the rest at once for an access that is plainly harmless, without the
-/// lock. Else it returns false, and may have recorded some lanes.
-bool checkQuickly(State& state, Block& block, const WarpAccess& access);
+/// lock. Else it returns false, and may have recorded some lanes, or taken them out.
+bool checkQuickly(State& state, Block& block, WarpAccess& access);
 
 // bounds.cpp. Both return why the kernel must stop.
 CUresult locate(LaneAccess& access);

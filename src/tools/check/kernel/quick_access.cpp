@@ -174,28 +174,32 @@ struct Recorder {
   }
 
   /// What is ordered before two lanes is so for a reason that holds for their whole warp.
-  LOCKSTEP_INLINE bool accessAll(const WarpAccess& warp, uint32_t bytes, uint32_t label) const {
+  LOCKSTEP_INLINE bool accessAll(WarpAccess& warp, uint32_t bytes, uint32_t label) const {
     const Addresses steps = Addresses{0, 1, 2, 3, 4, 5, 6, 7} * bytes;
     const uint32_t who = Record::pack(label, kTouch, 0, warp.firstThread), allLanes = warp.lanes;
     const uint64_t* const addresses = warp.addresses;
+    uint32_t doubtful =
+        0;  // The order of reads does not matter, so the others need no second look.
     std::optional<uint64_t> common;  // The address of the last group that had only one.
     for (uint32_t first = 0; first < kWarpSize; first += kGroupLanes) {
       uint32_t lanes = allLanes >> first & kWholeGroup;
       if (lanes == kWholeGroup) {
         const uint64_t address = addresses[first];
         const Addresses distances = get<Addresses>(addresses + first) - address;
-        if (bytes >= kWordBytes && areZero(distances ^ steps)) {
-          if (!accessNeighbours(address, bytes, who | first)) return false;
+        if (bytes >= kWordBytes && areZero(distances ^ steps) &&
+            accessNeighbours(address, bytes, who | first))
           continue;
-        }
         if (kTouch != Touch::Write && areZero(distances))
           lanes = std::exchange(common, address) == address ? 0 : 1U | 1U << (kGroupLanes - 1);
       }
       for (const uint32_t lane : SetBits(lanes << first)) {
-        if (!accessLane(addresses[lane], bytes, who | lane)) return false;
+        if (accessLane(addresses[lane], bytes, who | lane)) continue;
+        if (kTouch != Touch::Read || common) return false;
+        doubtful |= 1U << lane;
       }
     }
-    return true;
+    warp.lanes = doubtful;
+    return doubtful == 0;
   }
 };
 
@@ -218,7 +222,7 @@ bool checkLocal(Block& block, const WarpAccess& warp, uint32_t tag) {
   return true;
 }
 
-LOCKSTEP_INLINE bool checkWarp(State& state, Block& block, const WarpAccess& warp) {
+LOCKSTEP_INLINE bool checkWarp(State& state, Block& block, WarpAccess& warp) {
   if (warp.isStore() && !allAre(warp.unwritten, warp.lanes, 0U)) return false;
   Kernel& kernel = block.kernel();
   const uint32_t leader = std::countr_zero(warp.lanes);
@@ -272,19 +276,18 @@ LOCKSTEP_INLINE bool checkWarp(State& state, Block& block, const WarpAccess& war
 }
 
 #ifdef __x86_64__
-[[gnu::target("avx2,bmi,bmi2")]] bool checkWithAvx2(State& state, Block& block,
-                                                    const WarpAccess& warp) {
+[[gnu::target("avx2,bmi,bmi2")]] bool checkWithAvx2(State& state, Block& block, WarpAccess& warp) {
   return checkWarp(state, block, warp);
 }
 #endif
 
-[[gnu::noinline]] bool checkWithAnyCpu(State& state, Block& block, const WarpAccess& warp) {
+[[gnu::noinline]] bool checkWithAnyCpu(State& state, Block& block, WarpAccess& warp) {
   return checkWarp(state, block, warp);
 }
 
 }  // namespace
 
-bool checkQuickly(State& state, Block& block, const WarpAccess& access) {
+bool checkQuickly(State& state, Block& block, WarpAccess& access) {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
     return checkWithAvx2(state, block, access);

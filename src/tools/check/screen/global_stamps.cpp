@@ -44,6 +44,21 @@ void GlobalStamps::passBarrier() const {
   stretch_.set(min(stretch_.get() + stampsOfStretch_, block_ + (epochs_ - 1) * stampsOfStretch_));
 }
 
+Expr GlobalStamps::stampAt(const Element& element, const Address& address) const {
+  return probe_.load(address, std::max(element.array.elementBytes, 4U)).to(32);
+}
+
+void GlobalStamps::setStamp(const Element& element, const Address& address,
+                            const Expr& stamp) const {
+  probe_.store(address,
+               element.array.elementBytes == 8 ? stamp.to(64) << 32 | stamp.to(64) : stamp);
+}
+
+void GlobalStamps::count(const lower::Slot& stamps, const Element& element, const Expr& condition) {
+  stamps.set(stamps.get() +
+             select(condition, stamps.get().like(element.array.elementBytes == 8 ? 2 : 1), 0));
+}
+
 Expr GlobalStamps::isOrdered(const Expr& stamp) const {
   const Expr plainly = (stamp < first_) | ((stamp & ~kFlagBits) == own());
   return probe_.plan.hasBarriers ? plainly | (stamp - block_ < stretch_.get() - block_) : plainly;
@@ -58,23 +73,23 @@ void GlobalStamps::testFlags(const ProbedAccess& access) const {
 }
 
 void GlobalStamps::load(const Element& element) const {
-  probe_.doubt(~isOrdered(probe_.load(element.write)));
-  const Expr before = probe_.load(element.read);
+  probe_.doubt(~isOrdered(stampAt(element, element.write)));
+  const Expr before = stampAt(element, element.read);
   // Several readers within one stretch of one block still come before its next.
   const Expr ofStretch = stretch_.get() + probe_.threads * kStampStep;
   const Expr isNear = before - stretch_.get() < stampsOfStretch_;
   const Expr stamp = select(isOrdered(before), own(), select(isNear, ofStretch, several_));
   probe_.e.when(stamp != before, [&] {
-    probe_.store(element.read, stamp);
+    setStamp(element, element.read, stamp);
     probe_.letOthersIn();
-    const Expr after = probe_.load(element.read);
-    count((before < first_) & (after == stamp));
+    const Expr after = stampAt(element, element.read);
+    count(newReads_, element, (before < first_) & (after == stamp));
     // After a barrier a block renews its stamps, and might wipe out what another core has put
     // there.
-    if (probe_.plan.hasBarriers) count(stamp == several_);
+    if (probe_.plan.hasBarriers) count(newReads_, element, stamp == several_);
     probe_.e.when(after != stamp, [&] {
-      probe_.store(element.read,
-                   select(after - stretch_.get() < stampsOfStretch_, ofStretch, several_));
+      setStamp(element, element.read,
+               select(after - stretch_.get() < stampsOfStretch_, ofStretch, several_));
     });
   });
 }
@@ -99,9 +114,9 @@ std::pair<Expr, Expr> GlobalStamps::beginWrite(const Element& element) const {
     });
   });
   probe_.letOthersIn();
-  const Expr before = probe_.load(element.write), isFirst = before < first_;
+  const Expr before = stampAt(element, element.write), isFirst = before < first_;
   if (old) probe_.e.when(isFirst, [&] { probe_.store(element.saved, *old); });
-  if (element.array.stampsLoads) probe_.doubt(~isOrdered(probe_.load(element.read)));
+  if (element.array.stampsLoads) probe_.doubt(~isOrdered(stampAt(element, element.read)));
   return {before, select(isFirst, history.get(), before & kWasUnwritten)};
 }
 
@@ -111,33 +126,39 @@ void GlobalStamps::update(const Element& element) const {
   probe_.doubt(((before < first_) & (history != 0)) |
                ~(isOrdered(before) | ((before & ~kFlagBits) == atomic)));
   probe_.e.when(before != (atomic | history),
-                [&] { probe_.store(element.write, atomic | history); });
+                [&] { setStamp(element, element.write, atomic | history); });
 }
 
 Expr GlobalStamps::store(const Element& element, const std::function<Expr()>& repeatsValue) const {
   const auto [before, history] = beginWrite(element);
   const Expr isFirst = before < first_, isAlone = isOrdered(before);
-  probe_.e.when(~isAlone, [&] {
-    probe_.doubt(~repeatsValue() | ((before & kRewritten) != 0) |
-                 (before >= several_ + kAtomicAboveSeveral));
-  });
-  const Expr stamp =
-      select(isAlone, own() | select(isFirst, probe_.e.word(0), kRewritten), several_) | history;
-  probe_.store(element.write, stamp);
+  if (repeatsValue) {
+    probe_.e.when(~isAlone, [&] {
+      probe_.doubt(~repeatsValue() | ((before & kRewritten) != 0) |
+                   (before >= several_ + kAtomicAboveSeveral));
+    });
+  } else {
+    probe_.doubt(~isAlone);
+  }
+  const Expr once = probe_.e.word(repeatsValue ? 0 : kRewritten);
+  const Expr stamp = select(isAlone, own() | select(isFirst, once, kRewritten), several_) | history;
+  setStamp(element, element.write, stamp);
   probe_.letOthersIn();
   ifPartlyWritten(element.array, [&] {
     const uint32_t bytes = element.array.elementBytes;
     probe_.e.when(history != 0, [&] {
-      probe_.store(element.flags, probe_.e.word(allWritten(bytes)).to(8 * bytes));
+      probe_.store(element.flags,
+                   probe_.e.constant(ptx::Type::U64, allWritten(bytes)).to(8 * bytes));
     });
   });
-  const Expr isShared = probe_.load(element.write) != stamp;
-  probe_.e.when(isShared, [&] {
-    probe_.doubt(~isFirst & isAlone);
-    probe_.store(element.write, several_ | history);
-  });
+  const Expr isShared = stampAt(element, element.write) != stamp;
+  if (repeatsValue)
+    probe_.e.when(isShared, [&] {
+      probe_.doubt(~isFirst & isAlone);
+      setStamp(element, element.write, several_ | history);
+    });
   // An agreement spoils the count, because only one core can be sure of it.
-  count(isFirst | ~isAlone);
+  count(newWrites_, element, isFirst | ~isAlone);
   return isShared;
 }
 
@@ -147,14 +168,12 @@ void GlobalStamps::access(const ProbedAccess& access, const Address& address,
   const auto at = [&](size_t field, const Expr& offset) {
     return Address{ptx::Space::Global, fieldOf(array, field) + offset};
   };
-  const Expr no = probe_.e.word(0) != 0;
-  const auto repeatsValue = [&] {
-    return value ? probe_.load(address, access.bytes) == *value : no;
-  };
-  Expr isShared = no;
+  std::function<Expr()> repeatsValue;
+  if (value) repeatsValue = [&] { return probe_.load(address, access.bytes) == *value; };
+  Expr isShared = probe_.e.word(0) != 0;
   if (access.direction == Direction::Load) ifPartlyWritten(array, [&] { testFlags(access); });
   for (uint32_t byte = 0; byte < access.bytes; byte += array.elementBytes) {
-    const Expr offset = access.offset + byte, ofStamp = offset * (4 / array.elementBytes);
+    const Expr offset = access.offset + byte, ofStamp = offset * (4 / array.bytesOfStamp());
     const Element element = {address + byte,
                              at(offsetof(Window, flags), offset),
                              at(offsetof(Window, saved), offset),

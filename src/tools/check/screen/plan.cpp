@@ -13,6 +13,33 @@ bool isOfKind(const Instruction& instruction, ptx::Kind kind) {
   return instruction.mnemonic->form != nullptr && instruction.mnemonic->form->kind == kind;
 }
 
+uint32_t bytesOf(const Instruction& access) {
+  return ptx::bytesOf(access.mnemonic->types[0]) * access.mnemonic->vectorLength;
+}
+
+/// The store that surely follows a load, to the same place.
+std::optional<uint32_t> storeAfter(const ControlFlow& flow, uint32_t load) {
+  constexpr uint32_t kFurthest = 256;
+  const ptx::Operand &address = *addressOf(flow[load]), &base = address.elements[0];
+  for (uint32_t site = load;
+       site < load + kFurthest && flow.successors(site) == std::vector{site + 1}; ++site) {
+    bool movesBase = false;
+    forEachResult(flow[site],
+                  [&](uint32_t index) { movesBase |= isRegister(base) && index == base.index; });
+    if (movesBase || isBarrier(flow[site]) || isOfKind(flow[site], ptx::Kind::Warp) ||
+        isOfKind(flow[site], ptx::Kind::Matrix))
+      break;
+    const Instruction& next = flow[site + 1];
+    if (!isOneOf(next, {ptx::Opcode::St}) || next.guard || bytesOf(next) != bytesOf(flow[load]))
+      continue;
+    const ptx::Operand &other = *addressOf(next), &otherBase = other.elements[0];
+    if (other.value + otherBase.value == address.value + base.value &&
+        otherBase.kind == base.kind && otherBase.index == base.index)
+      return site + 1;
+  }
+  return std::nullopt;
+}
+
 bool isLoad(const Instruction& instruction) {
   return hasResult(instruction) && !isOfKind(instruction, ptx::Kind::Atomic);
 }
@@ -41,16 +68,18 @@ ScreenPlan::ScreenPlan(const ptx::Module& module, const ptx::KernelLayout& layou
         !instruction.mnemonic->types.empty())
       addAccess(instruction, site);
   }
-  findQuietLoads(flow);
+  findCoveredLoads(flow);
+  findQuietLoads(flow, way);
 
   uint32_t leastBytes = 4;
   for (const auto& [root, array] : arrays)
     leastBytes = std::min(leastBytes, isGlobal(root) ? array.elementBytes : 4);
   for (auto& [root, array] : arrays) {
+    if (!isGlobal(root)) array.elementBytes = std::min(array.elementBytes, 4U);
     if (isGlobal(root)) {
       array.number = globals.size();
       globals.push_back(root);
-      array.stampsLoads = way == Way::Stamped || (array.isLoaded && array.isWritten());
+      array.stampsLoads |= way == Way::Stamped;
       if (way == Way::Stamped) array.elementBytes = leastBytes;
     } else if (root.kind == Root::Kind::Local) {
       const ptx::Variable* frame = frameOf(kernel, flow[root.index]);
@@ -68,18 +97,26 @@ ScreenPlan::ScreenPlan(const ptx::Module& module, const ptx::KernelLayout& layou
 }
 
 void ScreenPlan::addAccess(const Instruction& instruction, uint32_t site) {
-  const ptx::Mnemonic& mnemonic = *instruction.mnemonic;
   Array& array = arrays[roots[site]];
-  array.elementBytes = std::clamp<uint32_t>(ptx::bytesOf(mnemonic.types[0]) * mnemonic.vectorLength,
-                                            1, array.elementBytes);
+  array.elementBytes = std::clamp<uint32_t>(bytesOf(instruction), 1, array.elementBytes);
   bool& isSeen = isLoad(instruction)                        ? array.isLoaded
                  : isOfKind(instruction, ptx::Kind::Atomic) ? array.isUpdated
                                                             : array.isStored;
   if (!std::exchange(isSeen, true)) (isLoad(instruction) ? array.loadSite : array.storeSite) = site;
 }
 
-void ScreenPlan::findQuietLoads(const ControlFlow& flow) {
-  isQuiet.assign(flow.size(), true);
+void ScreenPlan::findCoveredLoads(const ControlFlow& flow) {
+  isQuiet.resize(flow.size());
+  coversLoad.resize(flow.size());
+  for (uint32_t site = 0; site < flow.size(); ++site) {
+    const auto store =
+        isOneOf(flow[site], {ptx::Opcode::Ld}) ? storeAfter(flow, site) : std::nullopt;
+    if (store) isQuiet[site] = coversLoad[*store] = true;
+  }
+}
+
+void ScreenPlan::findQuietLoads(const ControlFlow& flow, Way way) {
+  std::set<uint32_t> stamped;
   const auto endsStretch = [&](uint32_t site) { return isBarrier(flow[site]); };
   const auto survey = [&](std::vector<uint32_t> starts) {
     const std::vector<bool> stretch = flow.after(std::move(starts), endsStretch);
@@ -92,14 +129,21 @@ void ScreenPlan::findQuietLoads(const ControlFlow& flow) {
       isLoad(flow[site]) ? loads.push_back(site) : void(written.insert(roots[site]));
     }
     for (const uint32_t load : loads) {
-      if (!written.contains(roots[load])) continue;
-      isQuiet[load] = false;
-      arrays[roots[load]].stampsLoads = true;
+      if (written.contains(roots[load])) stamped.insert(load);
     }
   };
   survey({0});
   for (uint32_t site = 0; site < flow.size(); ++site) {
     if (endsStretch(site)) survey(flow.successors(site));
+  }
+  for (uint32_t site = 0; site < flow.size(); ++site) {
+    if (arrayAt(site) == nullptr || addressOf(flow[site]) == nullptr || !isLoad(flow[site]) ||
+        isQuiet[site])
+      continue;
+    Array& array = arrays[roots[site]];
+    isQuiet[site] =
+        isGlobal(roots[site]) ? way != Way::Stamped && !array.isWritten() : !stamped.contains(site);
+    array.stampsLoads |= !isQuiet[site];
   }
 }
 

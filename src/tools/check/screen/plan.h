@@ -39,13 +39,13 @@ constexpr uint32_t kRewritten = 1, kWasUnwritten = 2, kStampStep = 4;
 constexpr uint32_t kAtomicAboveSeveral = kStampStep;
 
 /// What each thread leaves in shared memory when it ends: a row of words for each.
-enum class Outcome : uint32_t { Marks, NewStamps, Barriers, Meetings, Count };
+enum class Outcome : uint32_t { Marks, NewWrites, NewReads, Barriers, Meetings, Count };
 // The marks also have two bits for each global array: whether it was read, and written.
 constexpr uint32_t kDoubt = 1U << 31, kWentPastWait = 1U << 30, kMostGlobalArrays = 15;
 
 struct ScreenPlan {
   struct Array {
-    uint32_t elementBytes = 4;  ///< Each has a stamp.
+    uint32_t elementBytes = 8;  ///< Only a global one has more than 4.
     bool isLoaded = false, isStored = false, isUpdated = false;
     bool stampsLoads = false;
     bool isFrame = false;  ///< A local one that counts as written.
@@ -55,12 +55,14 @@ struct ScreenPlan {
     uint32_t scratch = 0;  ///< Where a static shared one's stamps begin in the scratch.
 
     bool isWritten() const { return isStored || isUpdated; }
+    /// An element of 8 bytes has its stamp twice, so that stamps lie as elements do.
+    uint32_t bytesOfStamp() const { return std::min(elementBytes, 4U); }
     /// Of a shared or local one: abi::kUnwrittenWord stands in what is not written.
     bool hasPattern() const { return elementBytes == 4; }
     /// If the launch only stores to it, running it again mends it.
-    bool isSaved() const { return stampsLoads || isUpdated; }
+    bool isSaved() const { return isLoaded || stampsLoads || isUpdated; }
     /// Its stamps hide nothing when two cores set them at once.
-    bool isOnlyUpdated() const { return !stampsLoads && !isStored; }
+    bool isOnlyUpdated() const { return !isLoaded && !stampsLoads && !isStored; }
     uint32_t stampBytes(uint32_t arrayBytes) const {
       return roundUp(arrayBytes, 4) / elementBytes * 4;
     }
@@ -77,8 +79,11 @@ struct ScreenPlan {
   std::map<Root, Array> arrays;
   std::vector<Root> globals;    ///< By number.
   std::optional<Root> dynamic;  ///< It stands for all dynamic shared arrays.
-  /// A load of shared memory that no store to its array can share a stretch between barriers with.
+  /// A load that needs no stamp: no store to its array can share a stretch between barriers with
+  /// it, or its thread goes on to store there, as in `a[i] += x`, and so meets whatever it would
+  /// meet.
   std::vector<bool> isQuiet;
+  std::vector<bool> coversLoad;     ///< Such a store.
   uint32_t firstWait = UINT32_MAX;  ///< The site of a barrier or of a warp-wide operation.
   bool hasBarriers = false, hasMeetings = false;
   bool showsOrder = false;               ///< It uses the result of a global atomic.
@@ -86,7 +91,8 @@ struct ScreenPlan {
 
  private:
   void addAccess(const ptx::Instruction& instruction, uint32_t site);
-  void findQuietLoads(const ControlFlow& flow);
+  void findCoveredLoads(const ControlFlow& flow);
+  void findQuietLoads(const ControlFlow& flow, Way way);
 };
 
 inline bool isGlobal(Root root) {

@@ -10,8 +10,13 @@ namespace {
 // Below these, the judge is done before the screen is compiled.
 constexpr uint64_t kLeastThreads = 2048, kLeastThreadsInAll = 1 << 16,
                    kLeastJudgedAccesses = 1 << 16;
-/// Reading all stamps afterwards pays up to this many bytes for each thread.
-constexpr uint64_t kMostBytesOfThread = 1024;
+/// Reading all stamps afterwards pays up to this many bytes for each that the launch has set.
+constexpr uint64_t kMostBytesOfStamp = 64, kSmallStamps = 64 * kKiB;
+/// A first launch may set this many for each thread.
+constexpr uint64_t kLikelyStamps = 256;
+
+/// In less time, a second core loses more to the stamps that both fetch than it gains.
+constexpr std::chrono::microseconds kShortLaunch{250};
 
 Way wayFor(const ScreenPlan& plan, const std::vector<Region*>& regions) {
   Way way = Way::Quiet;
@@ -84,12 +89,18 @@ std::optional<Screen::Attempt> Screen::prepare(const device::Observer::Step& ste
       stampedBytes += regions[i]->range.bytes;
     needsOneCore |= array.isUpdated && !array.isOnlyUpdated();
   }
-  const bool canReadAll =
-      stampedBytes <=
-      std::max(kMostBytesOfThread * launch.grid.volume() * launch.block.volume(), 64 * kKiB);
+  Experience& experience = experiences_[&kernel];
+  const uint64_t stamps = experience.stampsOfThread.value_or(kLikelyStamps) * launch.grid.volume() *
+                          launch.block.volume();
+  const bool canReadAll = stampedBytes <= std::max(kMostBytesOfStamp * stamps, kSmallStamps);
   if (isExposed && !canReadAll) return std::nullopt;
-  return Attempt{kernel,    experiences_[&kernel],      plan, way, std::move(regions),
-                 isExposed, canReadAll && !needsOneCore};
+  return Attempt{kernel,
+                 experience,
+                 plan,
+                 way,
+                 std::move(regions),
+                 isExposed,
+                 canReadAll && !needsOneCore && !experience.isShort};
 }
 
 std::shared_ptr<Trial> Screen::run(const device::Observer::Step& step, const device::Launch& launch,
@@ -107,8 +118,11 @@ std::shared_ptr<Trial> Screen::run(const device::Observer::Step& step, const dev
                      state_.hardware.scheduler.seatCount() == 1;
   const device::TaskPtr grid =
       device::Grid::create(state_.hardware, trial->launch(), nullptr, trial);
+  const auto start = device::Clock::now();
   step.add(grid);
   state_.hardware.scheduler.wait(grid);
+  attempt.experience.isShort =
+      device::Clock::now() - start < kShortLaunch * (trial->isInOrder ? 2 : 1);
   return trial;
 }
 
@@ -134,6 +148,8 @@ void Screen::accept(const Trial& trial, const Attempt& attempt, const device::La
                     const Issue& issue) {
   Launch& launch = grids_.add(request, issue);
   launch.blocksEnded = request.grid.volume();
+  attempt.experience.stampsOfThread =
+      trial.newStamps() / request.grid.volume() / request.block.volume() + 1;
   ++state_.findings.screenedLaunches;
   const uint32_t start = state_.clock.handTo({launch.number, 0});
   launch.horizon = state_.streams.beginKernel(launch.stamp, launch.past, start);

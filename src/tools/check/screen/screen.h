@@ -26,6 +26,8 @@ class Screen {
     std::map<Way, ScreenPlan> plans;
     bool needsJudge = false, needsOneCore = false;
     uint64_t launchedThreads = 0;
+    std::optional<uint64_t> stampsOfThread;
+    bool isShort = false;  ///< Its last launch.
   };
 
   struct Attempt {

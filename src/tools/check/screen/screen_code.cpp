@@ -109,8 +109,8 @@ class Checks {
     const Expr address = access.address.value.asUnsigned();
     if (isGlobal(root) && access.address.space != ptx::Space::Shared &&
         access.address.space != ptx::Space::Local) {
-      const bool mayAgree =
-          e.opcode() == Opcode::St && !access.isVolatile && bytes <= sizeof(uint64_t);
+      const bool mayAgree = e.opcode() == Opcode::St && !access.isVolatile &&
+                            !plan_.coversLoad[site_] && bytes <= sizeof(uint64_t);
       return accessGlobal(
           {*array, direction, address, bytes},
           mayAgree ? std::optional(lower::pack(values).asUnsigned()) : std::nullopt);
@@ -185,19 +185,22 @@ class Checks {
     const ProbedAccess access = {array, raw.direction,
                                  raw.offset - global_.fieldOf(array, offsetof(Window, begin)),
                                  raw.bytes};
-    const bool isStamped = raw.direction != Direction::Load || array.stampsLoads;
+    const bool isStamped = raw.direction != Direction::Load || !plan_.isQuiet[site_];
     if (raw.direction == Direction::Update && !e.mnemonic().leavesBlock()) return stop();
     checkBounds(access, raw.offset, global_.fieldOf(array, offsetof(Window, bytes)), isStamped);
     probe_.mark(((raw.direction != Direction::Store) + 2U * (raw.direction != Direction::Load))
                 << 2 * array.number);
     if (isStamped) return global_.access(access, {ptx::Space::Global, raw.offset}, value);
+    if (array.isWritten() || way_ == Way::Stamped)
+      return global_.ifPartlyWritten(array, [&] { global_.testFlags(access); });
     if (way_ == Way::Flagged) global_.testFlags(access);
   }
 
   void leaveOutcome() const {
     const Expr first = shared_.scratch() + plan_.stampBytes + probe_.thread() * 4;
     uint32_t row = 0;
-    for (const Expr& word : {probe_.marks(), global_.newStamps(), barriers_.get(), meetings_.get()})
+    for (const Expr& word : {probe_.marks(), global_.newWrites(), global_.newReads(),
+                             barriers_.get(), meetings_.get()})
       probe_.store({ptx::Space::Shared, first + row++ * probe_.threads * 4}, word);
   }
 

@@ -121,36 +121,39 @@ void Trial::blockEnds(const abi::BlockContext& block) {
     isFine &= areEqual(meetings.subspan(first, std::min(abi::kWarpSize, threads_ - first)));
   if (!isFine) hasFailed = true;
   if ((all & ~marks_.load(std::memory_order_relaxed)) != 0) marks_ |= all;
-  if (!isInOrder)
-    newStamps_.fetch_add(
-        std::reduce(row(Outcome::NewStamps).begin(), row(Outcome::NewStamps).end()),
-        std::memory_order_relaxed);
+  const auto sum = [&](Outcome outcome) {
+    return std::reduce(row(outcome).begin(), row(outcome).end());
+  };
+  newWrites_.fetch_add(sum(Outcome::NewWrites), std::memory_order_relaxed);
+  if (const uint32_t reads = sum(Outcome::NewReads))
+    newReads_.fetch_add(reads, std::memory_order_relaxed);
 }
 
 bool Trial::isUnsure() const {
   if (isInOrder) return false;
   const uint32_t first = stamps_.first, ofBlock = stampsOfStretch(launch_) * stamps_.epochs;
-  uint64_t count = 0;
-  const auto isOurs = [first](uint32_t stamp) { return stamp >= first; };
+  uint32_t written = 0, read = 0, both = 0;
   for (const Stamped& stamped : stamped_) {
-    if (stamped.array.isOnlyUpdated()) continue;
     const uint32_t *writes = stamped.writes(), *reads = stamped.reads();
-    const uint64_t elements = stamped.elements();
-    count += std::count_if(writes, writes + elements, isOurs);
-    if (!stamped.array.stampsLoads) continue;
-    count += std::count_if(reads, reads + elements, isOurs);
-    const auto areApart = [&](uint32_t read, uint32_t write) {
-      return isOurs(std::min(read, write)) && (read ^ write) >= kStampStep;
-    };
-    if (std::transform_reduce(reads, reads + elements, writes, 0U, std::bit_or(), areApart) == 0)
-      continue;
+    const uint64_t elements = stamped.array.isOnlyUpdated() ? 0 : stamped.elements();
+    for (uint64_t i = 0; i < elements; ++i) written += writes[i] >= first;
+    uint32_t apart = 0;
+    for (uint64_t i = 0; stamped.array.stampsLoads && i < elements; ++i) {
+      const bool hasBoth = std::min(reads[i], writes[i]) >= first;
+      read += reads[i] >= first;
+      both |= hasBoth;
+      apart |= hasBoth ? reads[i] ^ writes[i] : 0;
+    }
     // Within a block, the threads' own tests are sure.
-    const auto blockOf = [&](uint32_t stamp) { return (stamp - first) / ofBlock; };
-    for (uint64_t i = 0; i < elements; ++i) {
-      if (areApart(reads[i], writes[i]) && blockOf(reads[i]) != blockOf(writes[i])) return true;
+    for (uint64_t i = 0; apart >= kStampStep && i < elements; ++i) {
+      if (std::min(reads[i], writes[i]) >= first &&
+          (reads[i] - first) / ofBlock != (writes[i] - first) / ofBlock)
+        return true;
     }
   }
-  return count != newStamps_;
+  // Readers that have missed each other only matter where someone writes.
+  return written != static_cast<uint32_t>(newWrites_) ||
+         (both != 0 && read != static_cast<uint32_t>(newReads_));
 }
 
 /// Visits each run of elements that have stamps of one kind, with the first of those stamps.
@@ -174,7 +177,7 @@ bool Trial::meetsOtherWork(State& state, const Issue& issue) const {
   bool meets = false;
   forEachTouched([&](const Stamped& stamped, bool isWrite, uint64_t first,
                      std::span<const uint32_t> run) {
-    const Box box = {stamped.rangeOf(first).begin, run.size() * stamped.array.elementBytes};
+    const Box box = {stamped.rangeOf(first).begin, run.size() * stamped.array.bytesOfStamp()};
     meets =
         meets ||
         findConflict(state, stamped.region, {box, issue.stamp, isWrite}, issue.past).has_value();
@@ -186,7 +189,7 @@ void Trial::undo() const {
   forEachTouched(
       [](const Stamped& stamped, bool isWrite, uint64_t first, std::span<const uint32_t> run) {
         if (!isWrite) return;
-        const uint32_t size = stamped.array.elementBytes;
+        const uint32_t size = stamped.array.bytesOfStamp();
         if (stamped.array.isSaved())
           std::memcpy(stamped.region.storage + first * size, stamped.saved() + first * size,
                       run.size() * size);
@@ -209,7 +212,7 @@ void Trial::record(Kernel& kernel, uint32_t start) const {
     for (size_t i = 0; i < run.size(); ++i) {
       const uint32_t number = run[i] < stamps_.several ? run[i] - stamps_.first : 0;
       const uint64_t address = stamped.rangeOf(first + i).begin, word = shadow.wordAt(address);
-      uint32_t bytes = Record::bytesAt(address, array.elementBytes);
+      uint32_t bytes = Record::bytesAt(address, array.bytesOfStamp());
       if (shadow.times(slot)[word] >= start) bytes |= shadow.get(slot, word).bytes();
       const Touch touch = !isWrite                                          ? Touch::Read
                           : run[i] >= stamps_.several + kAtomicAboveSeveral ? Touch::Atomic

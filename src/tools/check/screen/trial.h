@@ -38,6 +38,7 @@ class Trial final : public device::Watch {
 
   /// Tells the shadow what the threads have touched. Its first block has the time `start`.
   void record(Kernel& kernel, uint32_t start) const;
+  uint64_t newStamps() const { return newWrites_ + newReads_; }
   bool hasRead(uint32_t array) const { return (marks_ >> 2 * array & 1) != 0; }
   bool hasWritten(uint32_t array) const { return (marks_ >> 2 * array & 2) != 0; }
 
@@ -46,9 +47,9 @@ class Trial final : public device::Watch {
     Region& region;
     const ScreenPlan::Array& array;
 
-    uint64_t elements() const { return region.range.bytes / array.elementBytes; }
+    uint64_t elements() const { return region.range.bytes / array.bytesOfStamp(); }
     Range rangeOf(uint64_t element) const {
-      return {region.range.begin + element * array.elementBytes, array.elementBytes};
+      return {region.range.begin + element * array.bytesOfStamp(), array.bytesOfStamp()};
     }
     uint32_t* writes() const {
       return reinterpret_cast<uint32_t*>(region.stampPages.range().begin);
@@ -68,7 +69,7 @@ class Trial final : public device::Watch {
   ScreenHeader header_;
   std::vector<Stamped> stamped_;  ///< Each region once.
   std::atomic<uint32_t> marks_ = 0;
-  std::atomic<uint64_t> newStamps_ = 0;
+  std::atomic<uint64_t> newWrites_ = 0, newReads_ = 0;
 };
 
 }  // namespace lockstep::check

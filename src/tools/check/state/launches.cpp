@@ -111,6 +111,8 @@ void Block::begin(const abi::BlockContext& newContext, Launch& newLaunch, const 
   shared = generic(context->shared, sharedBytes);
   sharedShadow = Shadow(sharedFields_.data(), shared.begin, shared.bytes);
   std::memset(sharedShadow.flags(shared.begin), 0, shared.bytes);
+  // What unwritten words hold must not depend on which blocks a core has run.
+  std::memset(context->shared, 0, shared.bytes);
   frame = generic(context->frame, code.frameBytes);
   parameters = generic(context->parameters, function.source->parameterBytes);
   frameFlags.clear();

@@ -16,7 +16,7 @@ constexpr uint64_t kMostBytesOfStamp = 64, kSmallStamps = 64 * kKiB;
 constexpr uint64_t kLikelyStamps = 256;
 
 /// In less time, a second core loses more to the stamps that both fetch than it gains.
-constexpr std::chrono::microseconds kShortLaunch{250};
+constexpr std::chrono::microseconds kShortLaunch{120};
 
 Way wayFor(const ScreenPlan& plan, const std::vector<Region*>& regions) {
   Way way = Way::Quiet;

@@ -1,7 +1,7 @@
 """The screen passes no launch that the judge reports, and leaves no trace of one that it doubts.
 
-Each generated kernel is correct, but for the fault that half of them get planted. LOCKSTEP_TEST_SEED
-gives other kernels.
+Each generated kernel is correct, but for the fault that half of them get planted.
+LOCKSTEP_TEST_SEED gives other kernels.
 """
 
 import json

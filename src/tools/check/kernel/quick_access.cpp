@@ -94,6 +94,8 @@ struct Recorder {
     const Value touch = get<Value>(shadow.whos(slot) + word) >> Record::kTouchShift & 7U;
     const auto isAlike = kTouch == Touch::Read ? touch < static_cast<uint32_t>(Touch::Write)
                                                : touch == static_cast<uint32_t>(kTouch);
+    if (kTouch == Touch::Read && slot == Slot::First)
+      return all(isAlike | (get<Value>(shadow.times(slot) + word) < horizon));
     return all(isAlike) || areOrdered(slot, word, who);
   }
 

@@ -41,7 +41,12 @@ class RaceCheck {
 
     if (!isStore) {
       if (writes(touch_)) shadow_.updatedAt = state().clock.now();
-      const bool replacesFirst = plainlyPrecedes(shadow_.get(Slot::First, word));
+      const Record first = shadow_.get(Slot::First, word);
+      const bool replacesFirst = plainlyPrecedes(first);
+      // A read cannot stand for the atomic that it follows.
+      if (replacesFirst && !writes(touch_) && writes(first.touch()) &&
+          first.time >= std::max(horizon_, store.time))
+        shadow_.set(Slot::Store, word, first);
       return record(replacesFirst ? Slot::First : Slot::Latest, word, touch_, bytes);
     }
     // The store to another byte of the word is still the last one there.

@@ -192,6 +192,8 @@ const std::vector<Option>& environmentVariables() {
       {"LOCKSTEP_DEVICES", "", N_("how many devices the CPU appears as")},
       {"LOCKSTEP_TUNING", "",
        N_("on or off: tuned code and staged copies; on by default on a GPU")},
+      {"LOCKSTEP_CHECK_SCREEN", "",
+       N_("0 or 1: try the quick checks first on no launch, or on all")},
       {"LOCKSTEP_CHECK_MEMORY", "", N_("the MiB of memory at which the checker gives up")},
       {"LOCKSTEP_CACHE", "", N_("the cache's folder, instead of ~/.cache/lockstep")},
       {"LOCKSTEP_LANG", "", N_("as --lang, and for built programs too")},

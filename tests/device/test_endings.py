@@ -82,6 +82,7 @@ def test_ctrl_c_ends_a_check_with_its_findings(program):
 def test_ctrl_c_ends_a_profile_and_leaves_no_files(program, tmp_path):
     command = (LOCKSTEP, "profile", program, "--", "interrupt")
     status, messages = interrupted(*command, TMPDIR=str(tmp_path))
+    assert "Profile of" in messages
     assert status == 128 + signal.SIGINT and "a signal ended the program" in messages
     assert not list(tmp_path.iterdir())
 

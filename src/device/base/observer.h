@@ -38,6 +38,7 @@ struct ToolSettings {
   bool usesOneSeat = false;
   /// One command runs at a time, and a program cannot tell how many threads work on it.
   bool takesTurns = false;
+  bool reportsWhenInterrupted = false;
   bool ownsTerminal = false;  ///< The device does not tell how a long kernel is getting on.
   bool forcesGeneralSchedule = false;  ///< With the usual hooks.
   bool runsWholeWarps = false;         ///< Also where a correct program could not tell.
@@ -124,6 +125,8 @@ class Observer {
   virtual void hostFaulted(uint64_t /*address*/) {}
   /// The device still works, and is about to stop.
   virtual void exiting() {}
+  /// Ctrl-C or SIGTERM is about to end the process. The device is locked.
+  virtual void interrupted(int /*signal*/) {}
 
   const ToolSettings settings;
 };

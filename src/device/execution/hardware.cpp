@@ -17,9 +17,10 @@ uint32_t seatsFor(Hardware& hardware) {
 }  // namespace
 
 Hardware::Hardware() : scheduler{seatsFor(*this), observer().settings.takesTurns} {
-  if (isatty(STDERR_FILENO) == 0 || observer().settings.ownsTerminal) return;
   const std::lock_guard lock(scheduler.mutex());
-  scheduler.reportProgress();
+  if (observer().settings.reportsWhenInterrupted)
+    scheduler.whenInterrupted([](int signal) { observer().interrupted(signal); });
+  if (isatty(STDERR_FILENO) != 0 && !observer().settings.ownsTerminal) scheduler.reportProgress();
 }
 
 }  // namespace lockstep::device

@@ -56,6 +56,10 @@ class Scheduler {
   /// From now on, tasks that run for long say so, ever more rarely.
   void reportProgress();
 
+  /// Before Ctrl-C or SIGTERM ends the process, calls `lastWords` with the signal, and with the
+  /// mutex.
+  void whenInterrupted(std::function<void(int)> lastWords);
+
   /// What events record.
   static Clock::time_point deviceTime();
 

@@ -204,7 +204,10 @@ void Emitter::tell(Event event, const std::vector<Expr>& operands, uint32_t numb
 }
 
 Expr Emitter::marker(Marker marker, const std::vector<Expr>& arguments) {
-  const bool isObserved = program_.hooks != nullptr && hasMembers(marker);
+  // The shuffles within a routine are not the program's.
+  const bool isObserved =
+      program_.hooks != nullptr && hasMembers(marker) &&
+      !builder_.GetInsertBlock()->getParent()->hasFnAttribute(kRoutineAttribute);
   if (isObserved) tell(Event::MeetingReached, {arguments[0]});
   const Expr result(builder_, createMarker(builder_, marker, valuesOf(*this, arguments)));
   if (isObserved) tell(Event::MeetingLeft, {marker == Marker::Shuffle ? arguments[2] : lane()});

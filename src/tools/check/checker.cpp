@@ -48,6 +48,7 @@ class Checker final : public device::Observer {
   /// schedule do lanes really wait for each other, wherever they are in the code.
   explicit Checker(device::Hardware& hardware)
       : Observer({.takesTurns = true,
+                  .reportsWhenInterrupted = true,
                   .ownsTerminal = true,
                   .forcesGeneralSchedule = true,
                   .explainsRefusals = true,
@@ -186,6 +187,8 @@ class Checker final : public device::Observer {
     progress_.erase();
     conclude(state_);
   }
+
+  void interrupted(int signal) override { concludeAtSignal(state_, signal); }
 
   void exiting() override {
     const auto deadline = device::Clock::now() + kPatienceAtExit;

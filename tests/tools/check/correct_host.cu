@@ -199,3 +199,12 @@ CASE(kernel_held_back_by_a_host_function) {
   cudaStreamSynchronize(held);
   finish(data);
 }
+CASE(only_the_written_part_is_used) {
+  int *data = nullptr, host[100], sum = 0;
+  cudaMalloc(&data, sizeof host);
+  cudaMemset(data, -1, 50 * sizeof(int));
+  cudaMemcpy(host, data, sizeof host, cudaMemcpyDeviceToHost);
+  for (int i = 0; i < 50; ++i) sum += host[i];
+  if (sum != -50) abort();
+  cudaFree(data);
+}

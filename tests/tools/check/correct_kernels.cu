@@ -151,3 +151,16 @@ KERNEL(loop_ended_by_a_vote, 1, 64) {
   int left = threadIdx.x % 5;
   while (__syncthreads_or(left > 0)) data[threadIdx.x] += left-- > 0;
 }
+KERNEL(fence_on_the_other_side_of_a_barrier, 2, 64) {
+  if (blockIdx.x == 0) data[1 + threadIdx.x] = 5;
+  __syncthreads();
+  if (threadIdx.x == 0 && blockIdx.x == 0) __threadfence(), atomicExch(data, 1);
+  if (threadIdx.x == 0 && blockIdx.x == 1) {
+    while (*static_cast<volatile int*>(data) == 0) {}
+    __threadfence();
+  }
+  __syncthreads();
+  if (blockIdx.x == 1) data[100 + threadIdx.x] = data[64 - threadIdx.x];
+}
+KERNEL(volatile_flag_raised_by_all, 4, 64) { *static_cast<volatile int*>(data) = 1; }
+KERNEL(hash_that_wraps, 1, 32) { data[threadIdx.x] = (data[threadIdx.x] + 50000U) * 2654435761U; }

@@ -39,6 +39,7 @@ def programs(tmp_path_factory):
     @functools.cache
     def checked_build(name):
         flags = ["-arch=sm_80", *(["-rdc=true"] if name.endswith("_host") else [])]
+        flags += ["-lcublas", "-lcurand"] if name.endswith("_values") else []
         return built(tmp_path_factory, HERE / f"{name}.cu", "--check", *flags)
 
     return checked_build
@@ -86,6 +87,11 @@ def test_a_finding_teaches(faulty):
     ):
         assert part in text
     assert "\033" not in text
+
+
+def test_an_unwritten_result_names_the_launch_that_left_it(programs):
+    text = execute(programs("faulty_values"), "grid_rounded_down").stderr
+    assert "number<<<100 / 32, 32>>>" in text
 
 
 def test_many_threads_with_one_bug_give_one_finding(faulty, tmp_path):

@@ -104,3 +104,21 @@ def test_a_stream_that_awaits_a_word_follows_its_writer(tmp_path):
     assert done.returncode == 0
     assert done.stderr.startswith("lockstep check: 0 errors, 0 warnings\n")
     assert "a stream has waited for a word" in done.stderr
+
+
+def test_ends_when_main_leaves_a_kernel_running(tmp_path):
+    source = "__device__ int n;\n__global__ void k() { for (;;) atomicAdd(&n, 1); }\n"
+    done, report = check(tmp_path, source + "int main() { k<<<64, 64>>>(); }")
+    assert (done.returncode, report["launches"]) == (0, 1)
+
+
+def test_a_missing_barrier_is_a_race_and_nothing_else(tmp_path):
+    source = """__device__ int out[64];
+    __global__ void k(int*) {
+      __shared__ int s[64];
+      s[threadIdx.x] = 1;
+      out[threadIdx.x] = 2 * s[63 - threadIdx.x];
+    }
+    int main() { k<<<1, 64>>>(nullptr); }"""
+    _, report = check(tmp_path, source)
+    assert {finding["kind"] for finding in report["findings"]} == {"race"}

@@ -57,14 +57,14 @@ void onSignal(int signal, siginfo_t* cause, void* machineState) {
   std::signal(SIGALRM, SIG_DFL);
   alarm(kSecondsToReport);
   const std::lock_guard lock(state().mutex);
-  state().wasStopped = true;
   const bool isFromProcessor = cause->si_code > 0;
   if (signal == SIGSEGV && isFromProcessor) {
+    state().wasStopped = true;
     reportCrash(state(), isStackOverflow(*cause, machineState));
-  } else if (checkedProcess == getpid()) {
-    report(tr("signal {0} ends the program, so the rest of it is not checked", signal));
+    conclude(state());
+  } else {
+    concludeAtSignal(state(), signal);
   }
-  conclude(state());
   raise(signal);
 }
 
@@ -108,6 +108,14 @@ void reportLeaks(State& state, const device::Context* onlyOf) {
   }
 }
 
+void concludeAtSignal(State& state, int signal) {
+  const std::lock_guard lock(state.mutex);
+  state.wasStopped = true;
+  if (checkedProcess == getpid())
+    report(tr("signal {0} ends the program, so the rest of it is not checked", signal));
+  conclude(state);
+}
+
 void watchForCrashes() {
   checkedProcess = getpid();
   stackTop = topOfMainStack();
@@ -117,7 +125,7 @@ void watchForCrashes() {
   struct sigaction ours = {};
   ours.sa_sigaction = onSignal;
   ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGINT, SIGTERM}) {
+  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) {
     struct sigaction previous = {};
     sigaction(signal, nullptr, &previous);
     if (previous.sa_handler == SIG_DFL) sigaction(signal, &ours, nullptr);

@@ -9,6 +9,7 @@ void reportLeaks(State& state, const device::Context* onlyOf);
 
 /// Makes sure that the findings are shown, however the program ends.
 void watchForCrashes();
+void concludeAtSignal(State& state, int signal);
 
 /// Shows the findings. If there is an error among them, it ends the process.
 void conclude(State& state);

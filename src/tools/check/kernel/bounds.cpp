@@ -1,4 +1,5 @@
 // Which array or allocation a lane's address belongs to, and whether it may be used now.
+#include <cstring>
 #include "support/language.h"
 #include "tools/check/kernel/events.h"
 #include "tools/check/state/uses.h"
@@ -34,7 +35,15 @@ CUresult reportStray(const LaneAccess& access) {
     reportOverrun(access);
     return CUDA_ERROR_ILLEGAL_ADDRESS;
   }
-  const Stray stray(state(), range);
+  Stray stray(state(), range);
+  // An index that is far off leads nearer to another allocation than to its own.
+  const Root root = access.block.kernel().roles[access.warp.site].root;
+  if (root.kind == Root::Kind::Argument && stray.near != nullptr &&
+      !stray.near->range.contains(range.begin)) {
+    uint64_t pointer = 0;
+    std::memcpy(&pointer, access.block.context->parameters + root.index, sizeof pointer);
+    if (const Region* own = state().regions.at(pointer)) stray.near = own;
+  }
   access.report(stray.kind(), [&] { return stray.describe(access.action(), range.bytes); });
   const Region* near = stray.near;
   const bool isInLastPage = near != nullptr && near->isLive && range.begin >= near->range.begin &&

@@ -138,7 +138,8 @@ class Checks {
     switch (event) {
       case BarrierReached: return follow(barriers_);
       case BarrierLeft: return shared_.passBarrier(), global_.passBarrier();
-      case MeetingReached: return follow(meetings_), probe_.doubt(operands[0] != UINT32_MAX);
+      case MeetingReached:
+        return follow(meetings_), probe_.doubt(e.word(UINT32_MAX) != operands[0]);
       case MeetingLeft: return shared_.meet(), shadows_.noteShuffled(e.word(0)), doubtShuffled();
       case Fence: return;
       default: return stop();

@@ -4,6 +4,8 @@
 
 #include "ptx/analysis/register_estimate.h"
 #include "support/environment.h"
+#include "support/error.h"
+#include "support/language.h"
 #include "tools/profile/json.h"
 #include "tools/profile/kernels/hooks.h"
 #include "tools/profile/kernels/reuse_sample.h"
@@ -173,13 +175,18 @@ class CountingWatch final : public LaunchWatch {
 
 class Profiler final : public Simulator {
  public:
-  using Simulator::Simulator;
+  Profiler(device::Hardware& hardware, const gpus::Model& gpu) : Simulator(hardware, gpu, true) {}
 
   void* findSymbol(std::string_view name) const override {
     if (name.ends_with(kRunService)) return reinterpret_cast<void*>(CountingWatch::onRun);
     if (name.ends_with(kBranchService)) return reinterpret_cast<void*>(CountingWatch::onBranch);
     if (name.ends_with(kAccessService)) return reinterpret_cast<void*>(CountingWatch::onAccess);
     return Simulator::findSymbol(name);
+  }
+
+  void interrupted(int) override {
+    report(tr("a signal ended the program, so the profile has only the launches that had ended"));
+    submitKernels();
   }
 
   void exiting() override {
@@ -189,12 +196,17 @@ class Profiler final : public Simulator {
     for (device::Device& device : hardware_.devices) {
       if (device.primary->active) drain(hardware_.scheduler, *device.primary);
     }
-    Report part;
-    for (const ProfiledKernel& kernel : kernels_) part.kernels.push_back(kernel.result());
-    submit(part, "kernels");
+    submitKernels();
   }
 
  private:
+  void submitKernels() const {
+    Report part;
+    for (const ProfiledKernel& kernel : kernels_) part.kernels.push_back(kernel.result());
+    std::erase_if(part.kernels, [](const auto& kernel) { return kernel.shapes.empty(); });
+    submit(part, "kernels");
+  }
+
   std::unique_ptr<LaunchWatch> watchFor(LaunchWatch::Setting setting) override {
     ProfiledKernel*& kernel = byModel_[&setting.kernel];
     if (kernel == nullptr) kernel = &kernels_.emplace_back(setting.kernel);

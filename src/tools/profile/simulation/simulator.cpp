@@ -50,8 +50,10 @@ uint64_t readNanoseconds(const BlockContext* block) {
 
 extern "C" Predictor* lockstepPredictor() { return Simulator::instance; }
 
-Simulator::Simulator(device::Hardware& hardware, const gpus::Model& gpu)
-    : Observer({.runsWholeWarps = true}), hardware_(hardware), gpu_{gpu} {
+Simulator::Simulator(device::Hardware& hardware, const gpus::Model& gpu, bool reports)
+    : Observer({.reportsWhenInterrupted = reports, .runsWholeWarps = true}),
+      hardware_(hardware),
+      gpu_{gpu} {
   instance = this;
   if (device::simulatedGpu() == nullptr) return;
   report(gpu.measured != nullptr
@@ -95,8 +97,10 @@ const KernelModel& Simulator::modelOf(const std::shared_ptr<device::Function>& k
 }
 
 bool Simulator::mayWaitForProgram(const Command& command) {
-  if (const auto* launch = std::get_if<device::Launch>(&command))
-    return modelOf(launch->function).assembly.seesOtherBlocks;
+  if (const auto* launch = std::get_if<device::Launch>(&command)) {
+    const Assembly& assembly = modelOf(launch->function).assembly;
+    return assembly.seesOtherBlocks || assembly.talksToHost;
+  }
   if (const auto* wait = std::get_if<device::WaitForEvent>(&command))
     return wait->event->shared != nullptr;
   return std::holds_alternative<device::Callback>(command) ||

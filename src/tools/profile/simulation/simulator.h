@@ -18,7 +18,7 @@ namespace lockstep::profile {
 class Simulator : public device::Observer, public Predictor {
  public:
   /// The program sees the times only if the device acts as that GPU.
-  Simulator(device::Hardware& hardware, const gpus::Model& gpu);
+  Simulator(device::Hardware& hardware, const gpus::Model& gpu, bool reports = false);
 
   std::shared_ptr<lower::Hooks> hooksFor(const device::Function& kernel, uint32_t) override;
   void* findSymbol(std::string_view name) const override;

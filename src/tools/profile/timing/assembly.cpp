@@ -218,6 +218,7 @@ class RunScheduler {
         mnemonic.has(Modifier::Min, Modifier::Max, Modifier::And, Modifier::Or, Modifier::Xor);
     bool isRead = false;
     forEachResult(instruction, [&](uint32_t index) { isRead |= registers_[index].readers != 0; });
+    assembly_.talksToHost |= mnemonic.space != Space::Shared && mnemonic.isVolatile();
     assembly_.seesOtherBlocks |= isRead && mnemonic.space != Space::Shared &&
                                  (mnemonic.isVolatile() || mnemonic.opcode == Opcode::Atom);
   }

@@ -35,6 +35,7 @@ struct Assembly {
   bool readsClock = false;
   /// Its threads can tell in which order blocks run, through an atomic or a volatile load.
   bool seesOtherBlocks = false;
+  bool talksToHost = false;  ///< It may, through a volatile access.
 };
 
 }  // namespace lockstep::profile

@@ -164,3 +164,4 @@ KERNEL(fence_on_the_other_side_of_a_barrier, 2, 64) {
 }
 KERNEL(volatile_flag_raised_by_all, 4, 64) { *static_cast<volatile int*>(data) = 1; }
 KERNEL(hash_that_wraps, 1, 32) { data[threadIdx.x] = (data[threadIdx.x] + 50000U) * 2654435761U; }
+KERNEL(mask_of_lower_lanes, 1, 32) { data[threadIdx.x] = (1 << threadIdx.x) - 1; }

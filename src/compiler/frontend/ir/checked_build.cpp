@@ -194,7 +194,10 @@ void markArithmetic(BinaryOperator& operation) {
   // ++ and -- are many, and take two billion steps to overflow.
   const bool counts =
       operation.getName().starts_with("inc") || operation.getName().starts_with("dec");
-  if (checked == Intrinsic::not_intrinsic || !operation.hasNoSignedWrap() || counts ||
+  // `(1 << lane) - 1` is the usual mask of the lower lanes, for lane 31 too.
+  const bool masks =
+      operation.getOpcode() == Instruction::Sub && isa<ShlOperator>(left) && isa<Constant>(right);
+  if (masks || checked == Intrinsic::not_intrinsic || !operation.hasNoSignedWrap() || counts ||
       isOnlyIndex(operation))
     return;
   Value* overflows =

@@ -175,6 +175,16 @@ struct Recorder {
     return true;
   }
 
+  /// Scattered lanes would miss the cache one after the other.
+  LOCKSTEP_INLINE void prefetch(const WarpAccess& warp) const {
+    for (const uint32_t lane : SetBits(warp.lanes)) {
+      const uint64_t word = shadow.wordAt(warp.addresses[lane]);
+      __builtin_prefetch(shadow.flagsOfWords() + word);
+      for (const Slot slot : kSlots)
+        __builtin_prefetch(shadow.times(slot) + word), __builtin_prefetch(shadow.whos(slot) + word);
+    }
+  }
+
   /// What is ordered before two lanes is so for a reason that holds for their whole warp.
   LOCKSTEP_INLINE bool accessAll(WarpAccess& warp, uint32_t bytes, uint32_t label) const {
     const Addresses steps = Addresses{0, 1, 2, 3, 4, 5, 6, 7} * bytes;
@@ -182,6 +192,7 @@ struct Recorder {
     const uint64_t* const addresses = warp.addresses;
     uint32_t doubtful =
         0;  // The order of reads does not matter, so the others need no second look.
+    bool hasPrefetched = false;
     std::optional<uint64_t> common;  // The address of the last group that had only one.
     for (uint32_t first = 0; first < kWarpSize; first += kGroupLanes) {
       uint32_t lanes = allLanes >> first & kWholeGroup;
@@ -194,6 +205,7 @@ struct Recorder {
         if (kTouch != Touch::Write && areZero(distances))
           lanes = std::exchange(common, address) == address ? 0 : 1U | 1U << (kGroupLanes - 1);
       }
+      if (range.bytes > kCachedBytes && !std::exchange(hasPrefetched, true)) prefetch(warp);
       for (const uint32_t lane : SetBits(lanes << first)) {
         if (accessLane(addresses[lane], bytes, who | lane)) continue;
         if (kTouch != Touch::Read || common) return false;

@@ -80,7 +80,7 @@ def test_the_version_says_first_whose_compiler_it_is():
 
 
 def test_help_lists_commands_and_flags():
-    assert "lockstep run [--explain]" in output_of(lockstep("--help"))
+    assert "lockstep run [options]" in output_of(lockstep("--help"))
     assert "--sarif FILE" in output_of(lockstep("check", "a.cu", "--help"))
     assert "-rdc, --relocatable-device-code" in output_of(lockstep("cc", "--help"))
 

@@ -163,7 +163,7 @@ def text_of(outputs):
 @pytest.mark.parametrize(("name", "race"), [("tour", "error: race"), ("tour.zh-CN", "错误")])
 def test_the_tour_runs_as_a_notebook(prefix, jupyter, name, race):
     tour = prefix / "lib/lockstep/share/doc/lockstep/examples/tour"
-    _, hello, _, _, total, racy, before, _, comparison = jupyter(
+    _, hello, _, _, total, racy, before, _, comparison, *timing = jupyter(
         nbformat.read(tour / f"{name}.ipynb", 4)
     )
     assert text_of(hello) == GREETING
@@ -173,6 +173,7 @@ def test_the_tour_runs_as_a_notebook(prefix, jupyter, name, race):
     page = before[-1].data["text/html"]
     assert page.startswith("<iframe sandbox=") and page.count("<") == 2 and "strided-access" in page
     assert "-87.5%" in text_of(comparison)
+    assert any("H100" in text_of(outputs) for outputs in timing)
 
 
 def test_a_cell_takes_flags_arguments_and_the_notebooks_headers(jupyter, tmp_path):

@@ -101,8 +101,7 @@ def test_a_threads_small_array_stays_in_registers(tmp_path):
     }
     int main() {}"""
     _, ptx = build(tmp_path, write(tmp_path, source))
-    assert ".local" in (tmp_path / "program.ptx").read_text()
-    assert ".local" not in ptx
+    assert ".local" not in ptx + (tmp_path / "program.ptx").read_text()
     without = lockstep(
         "cc", "-keep", "program.cu", cwd=tmp_path, env={"LOCKSTEP_UNTUNE": "small-arrays"}
     )

@@ -32,6 +32,11 @@ void offerOurLibraries(const compiler::Toolkit& toolkit) {
   setenv("LOCKSTEP_DEVICE", "cpu", true);
   prepend("LD_LIBRARY_PATH", toolkit.libraries() / "clients");
   prepend("PYTHONPATH", toolkit.root / "share/lockstep/python");
+  if (environmentText("LOCKSTEP_OBSERVER") == "check") {
+    const auto others = environmentText("PYTEST_PLUGINS");
+    setenv("PYTEST_PLUGINS",
+           ((others ? *others + "," : "") + "lockstep_clients.pytest_plugin").c_str(), true);
+  }
   // CuPy would take its reductions from machine code.
   setenv("CUPY_ACCELERATORS", "", false);
   // It also insists on CUDA's headers. A toolkit that the user names stays, for Numba's sake.

@@ -92,7 +92,8 @@ class Supervisor {
       std::FILE* stream = i == 0 ? stdout : stderr;
       std::fwrite(bytes, 1, std::clamp<double>(room_, 0, count), stream);
       std::fflush(stream);
-      if ((room_ -= count) < 0) pass("output-limit", kLastTime);
+      room_ -= count;
+      if (room_ < 0) pass("output-limit", kLastTime);
     }
     return true;
   }

@@ -167,6 +167,8 @@ void compileToObject(Session& session, const Input& source, const fs::path& obje
   }
   Strings more = dependencyFlags(session.options, target);
   append(more, {"-c", "-o", object});
+  if (source.language == Language::Cpp && session.options.hostCompiler.empty())
+    append(more, precompiledHeadersOfCpp(session, source.path));
   (source.language == Language::Cuda ? compileCuda : runPlainCompiler)(session, source, more);
 }
 

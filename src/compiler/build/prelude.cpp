@@ -41,6 +41,10 @@ bool isLightHeader(std::string_view name) {
                         "sys/time.h",
                         "unistd.h",
                         "cuda.h",
+                        "cuda_bf16.h",
+                        "cuda_fp16.h",
+                        "cuda_fp8.h",
+                        "mma.h",
                         "cuda_runtime.h",
                         "cuda_runtime_api.h",
                         "device_launch_parameters.h"});
@@ -59,16 +63,30 @@ bool isHeavyHeader(std::string_view name) {
                         "utility",    "variant",     "vector",        "bits/stdc++.h"});
 }
 
+/// They take ten times as long as all the others.
+bool isOfPyTorch(std::string_view name) {
+  return isOneOf(name.substr(0, name.find('/') + 1), {"ATen/", "c10/", "pybind11/", "torch/"});
+}
+
 /// One pass's precompiled header: found in the cache, or on its way there.
 class PrecompiledHeader {
  public:
+  /// `plain` are the flags that read the prelude as text. C++ has none.
   PrecompiledHeader(Session& session, const BuildCache& cache, Strings flags,
-                    const Strings& headers)
-      : cache_(cache), key_(std::move(flags)) {
-    append(key_, plainPrelude());
+                    const Strings& headers, Strings plain = plainPrelude())
+      : cache_(cache), plain_(std::move(plain)), key_(std::move(flags)) {
+    append(key_, plain_);
     for (const std::string& header : headers) append(key_, {"-include", header});
-    append(key_, {"-S", "-Xclang", "-emit-pch", "-x", "cuda"});
-    key_.push_back(session.toolkit.headers() / kPreludeHeader);
+    if (std::ranges::any_of(headers, isOfPyTorch)) {
+      // Only a macro's body names it, so all extensions can share these headers.
+      std::erase_if(key_, [](const std::string& flag) {
+        return flag.starts_with("-DTORCH_EXTENSION_NAME=");
+      });
+      key_.emplace_back("-fpch-instantiate-templates");
+    }
+    append(key_, {"-S", "-Xclang", "-emit-pch", "-x", plain_.empty() ? "c++" : "cuda"});
+    key_.push_back(session.toolkit.headers() /
+                   (plain_.empty() ? "library_types.h" : kPreludeHeader));
     Strings arguments = key_;
     append(key_, {session.toolkit.root, environmentText("CPATH").value_or(""),
                   environmentText("CPLUS_INCLUDE_PATH").value_or("")});
@@ -87,7 +105,7 @@ class PrecompiledHeader {
       if (const auto stamps = job_->finishQuietly())
         product_ = cache_.store(key_, {output(), *stamps});
     }
-    if (!product_) return plainPrelude();
+    if (!product_) return plain_;
     session.stamps += product_->stamps;
     // The stamps have validated it already.
     return {"-include-pch", product_->file, "-Xclang", "-fno-validate-pch"};
@@ -102,6 +120,7 @@ class PrecompiledHeader {
   std::filesystem::path output() const { return folder_->path() / "prelude.pch"; }
 
   const BuildCache& cache_;
+  const Strings plain_;
   Strings key_;
   std::optional<Product> product_;
   std::optional<TemporaryFolder> folder_;
@@ -128,13 +147,13 @@ Strings leadingStandardHeaders(std::string_view text) {
        i += 3) {
     const std::string_view spelled = tokens[i + 2].text;
     const std::string_view name = spelled.substr(1, spelled.size() - 2);
-    if (spelled.starts_with('<') && isHeavyHeader(name)) {
+    if (spelled.starts_with('<') && (isHeavyHeader(name) || isOfPyTorch(name))) {
       headers.emplace_back(name);
     } else if (!isLightHeader(name)) {
       break;
     }
   }
-  std::ranges::sort(headers);
+  std::sort(headers.begin(), std::ranges::stable_partition(headers, isHeavyHeader).begin());
   return headers;
 }
 
@@ -154,6 +173,16 @@ Prelude precompiledPrelude(Session& session, const std::filesystem::path& source
   }
   prelude.host = host.use(session);
   return prelude;
+}
+
+Strings precompiledHeadersOfCpp(Session& session, const std::filesystem::path& source) {
+  const auto cache = BuildCache::open();
+  if (!cache || session.options.dryRun || forcesHeaders(session.options)) return {};
+  const Strings headers =
+      leadingStandardHeaders(plainText(readFile(source), session.options.encoding));
+  if (std::ranges::none_of(headers, isOfPyTorch)) return {};
+  return PrecompiledHeader(session, *cache, clangFlags(session, Pass::Cpp), headers, {})
+      .use(session);
 }
 
 }  // namespace lockstep::compiler

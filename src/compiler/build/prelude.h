@@ -27,7 +27,11 @@ Strings plainPrelude();
 /// was wrong.
 Prelude precompiledPrelude(Session& session, const std::filesystem::path& source);
 
-/// The standard C++ headers that the text includes before anything that could affect them.
+/// The flags for a C++ file. There are none unless it begins with PyTorch's headers.
+Strings precompiledHeadersOfCpp(Session& session, const std::filesystem::path& source);
+
+/// The standard C++ headers, and PyTorch's, that the text includes before anything that could
+/// affect them.
 Strings leadingStandardHeaders(std::string_view text);
 
 }  // namespace lockstep::compiler

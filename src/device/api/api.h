@@ -20,6 +20,7 @@ class Api {
 #include <lockstep/driver/calls.def>
 #undef LOCKSTEP_DRIVER_CALL
 
+  void awaitTurn(CUstream stream, uint64_t* offset);
   void issueLibraryCall(CUstream stream, const abi::LibraryCall* call);
 
  private:

@@ -78,13 +78,23 @@ using Named = std::integral_constant<decltype(call), call>;
 template <auto call, auto... others>
 constexpr bool kIsOneOf = (std::is_same_v<Named<call>, Named<others>> || ...);
 
+using Purpose = Observer::Purpose;
+
+constexpr Purpose purposeOf(std::string_view call) {
+  if (call.starts_with("cuLaunch")) return Purpose::Launch;
+  return call.starts_with("cuMem") || call.starts_with("cuGraphLaunch") ||
+                 call.starts_with("cuEventElapsed")
+             ? Purpose::Work
+             : Purpose::Other;
+}
+
 struct ObservedCall {
-  ObservedCall() { observer().callBegins(); }
+  explicit ObservedCall(Purpose purpose) { observer().callBegins(purpose); }
   ObservedCall(const ObservedCall&) = delete;
   ~ObservedCall() { observer().callEnds(); }
 };
 
-template <auto call, class... Arguments>
+template <auto call, Purpose purpose = Purpose::Other, class... Arguments>
 CUresult enter(Arguments... arguments) {
   // These touch nothing that is shared.
   constexpr bool kAlwaysWorks =
@@ -108,7 +118,7 @@ CUresult enter(Arguments... arguments) {
       return CUDA_ERROR_NOT_INITIALIZED;
     }
     if (system->scheduler.isStopped()) return CUDA_ERROR_DEINITIALIZED;
-    if (toolModule() != nullptr) observed.emplace();
+    if (toolModule() != nullptr) observed.emplace(purpose);
     lock.lock();
   }
   try {
@@ -135,12 +145,22 @@ extern "C" [[gnu::visibility("default")]] const abi::HostChecks* lockstepHostChe
 
 extern "C" [[gnu::visibility("default")]] CUresult lockstepIssueLibraryCall(
     CUstream stream, const abi::LibraryCall& call) {
-  return enter<&Api::issueLibraryCall>(stream, &call);
+  return enter<&Api::issueLibraryCall, Purpose::Work>(stream, &call);
+}
+
+extern "C" [[gnu::visibility("default")]] CUresult lockstepAwaitTurn(CUstream stream,
+                                                                     uint64_t* offset) {
+  return enter<&Api::awaitTurn>(stream, offset);
+}
+
+extern "C" [[gnu::visibility("default")]] void* lockstepFindInTool(const char* name) {
+  return observer().findSymbol(name);
 }
 
 }  // namespace lockstep::device
 
 #define LOCKSTEP_DRIVER_CALL(name, version, parameters) \
-  LOCKSTEP_DEFINE_DRIVER_CALL(name, parameters,         \
-                              lockstep::device::enter<&lockstep::device::Api::name>)
+  LOCKSTEP_DEFINE_DRIVER_CALL(                          \
+      name, parameters,                                 \
+      (lockstep::device::enter<&lockstep::device::Api::name, lockstep::device::purposeOf(#name)>))
 #include <lockstep/driver/calls.def>

@@ -154,6 +154,17 @@ void Api::issueLibraryCall(CUstream stream, const abi::LibraryCall* call) {
   if (system_.launchesBlock && !queue->point.capture) finish(*queue);
 }
 
+void Api::awaitTurn(CUstream stream, uint64_t* offset) {
+  const auto queue = streamAt(stream);
+  require(!queue->point.capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+  // The marker brings the order between the legacy stream and the others.
+  const auto marker = std::make_shared<Action>([] {});
+  enqueue(system_.scheduler, *queue, marker);
+  system_.scheduler.wait(marker);
+  usable(*queue->context);
+  *offset = system_.memory.space().storageOffset();
+}
+
 void Api::cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, unsigned gridZ,
                          unsigned blockX, unsigned blockY, unsigned blockZ, unsigned sharedBytes,
                          CUstream stream, void** arguments, void** extra) {

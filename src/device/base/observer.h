@@ -82,6 +82,8 @@ class Observer {
     Freed,
   };
 
+  enum class Purpose { Launch, Work, Other };  ///< Of a call. Work is on memory, or in a stream.
+
   explicit Observer(ToolSettings wanted = {}) : settings(wanted) {}
   virtual ~Observer() = default;
 
@@ -119,7 +121,7 @@ class Observer {
 
   // All without the lock.
   /// Around each call of the driver.
-  virtual void callBegins() {}
+  virtual void callBegins(Purpose) {}
   virtual void callEnds() {}
   /// From a signal handler: host code has used a device address.
   virtual void hostFaulted(uint64_t /*address*/) {}

@@ -121,7 +121,7 @@ bool breaksAlignment(const abi::Kernel& kernel, const Launch& launch) {
 }  // namespace
 
 std::shared_ptr<Grid> Grid::create(Hardware& hardware, Launch launch, const Grid* parent,
-                                   std::shared_ptr<Watch> trial) {
+                                   const std::shared_ptr<Watch>& trial) {
   Function& function = *launch.function;
   Context& context = *function.module->context;
   const auto pages = PageTable::of(context, hardware.memory, hardware.devices.size() > 1);

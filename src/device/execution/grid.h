@@ -17,7 +17,7 @@ class Grid : public Task {
   /// The tool hears of a `trial` only through its blocks.
   static std::shared_ptr<Grid> create(Hardware& hardware, Launch launch,
                                       const Grid* parent = nullptr,
-                                      std::shared_ptr<Watch> trial = nullptr);
+                                      const std::shared_ptr<Watch>& trial = nullptr);
 
   Grid(Hardware& hardware, Launch launch, std::shared_ptr<Contest> contest,
        std::shared_ptr<const PageTable> pages, const Grid* launcher, std::shared_ptr<Watch> trial);

@@ -14,6 +14,7 @@ constexpr int kLooksPerClockReading = 32;
 constexpr int kLockAttempts = 200;
 
 std::mutex clocksMutex;
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): it must outlive all destructors.
 std::vector<clockid_t>& clocksOfThreads = *new std::vector<clockid_t>;
 
 }  // namespace

@@ -40,13 +40,15 @@ bool isDeviceUsable() {
   return driverInContext().cuCtxGetLimit(&limit, CU_LIMIT_STACK_SIZE) == CUDA_SUCCESS;
 }
 
+void* findInDevice(const char* symbol) {
+  Dl_info file;
+  dladdr(reinterpret_cast<void*>(driver::load().cuInit), &file);
+  return dlsym(dlopen(file.dli_fname, RTLD_LAZY | RTLD_NOLOAD), symbol);
+}
+
 CUresult issue(CUstream stream, const abi::LibraryCall& call) {
-  static auto* const entry = [] {
-    Dl_info file;
-    dladdr(reinterpret_cast<void*>(driver::load().cuInit), &file);
-    void* device = dlopen(file.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-    return reinterpret_cast<abi::IssueLibraryCall*>(dlsym(device, abi::kIssueLibraryCallSymbol));
-  }();
+  static auto* const entry =
+      reinterpret_cast<abi::IssueLibraryCall*>(findInDevice(abi::kIssueLibraryCallSymbol));
   // `lockstep profile` names a library, which the driver's loader has opened.
   static auto* const record = [] {
     const char* path = environmentValue("LOCKSTEP_TIMELINE_LIBRARY");

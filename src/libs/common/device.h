@@ -55,6 +55,9 @@ const driver::Driver& driverInContext();
 /// False if there is no context, or if a kernel has failed in it.
 bool isDeviceUsable();
 
+/// A function that the CPU device has beyond the driver's.
+void* findInDevice(const char* symbol);
+
 CUresult issue(CUstream stream, const abi::LibraryCall& call);
 
 /// Whether the device can reach this address, and whether it alone can.

@@ -18,12 +18,12 @@ std::vector<pid_t> descendants() {
   std::multimap<pid_t, pid_t> children;
   std::error_code gone;
   for (const auto& entry : std::filesystem::directory_iterator("/proc", gone)) {
-    const pid_t process = std::atoi(entry.path().filename().c_str());
+    const pid_t process = std::strtol(entry.path().filename().c_str(), nullptr, 10);
     std::string line;
     if (process == 0 || !std::getline(std::ifstream(entry.path() / "stat"), line, '\0')) continue;
     // "PID (NAME) STATE PARENT", and the name may hold anything.
     if (const size_t end = line.rfind(')'); end + 4 < line.size())
-      children.emplace(std::atoi(&line[end + 4]), process);
+      children.emplace(std::strtol(&line[end + 4], nullptr, 10), process);
   }
   std::vector<pid_t> found = {getpid()};
   for (size_t i = 0; i < found.size(); ++i) {

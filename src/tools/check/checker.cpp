@@ -13,6 +13,7 @@
 #include "tools/check/host/ending.h"
 #include "tools/check/host/host_events.h"
 #include "tools/check/host/progress.h"
+#include "tools/check/host/scripts.h"
 #include "tools/check/host/transfers.h"
 #include "tools/check/kernel/events.h"
 #include "tools/check/kernel/grids.h"
@@ -67,8 +68,8 @@ class Checker final : public device::Observer {
 
   void* findSymbol(std::string_view name) const override {
     if (name == abi::kHostChecksSymbol) return reinterpret_cast<void*>(startHostChecks);
-    for (const auto find :
-         {findAccessEvent, findDefinednessEvent, findSyncEvent, findServiceEvent}) {
+    for (const auto find : {findAccessEvent, findDefinednessEvent, findSyncEvent, findServiceEvent,
+                            findScriptService}) {
       if (void* event = find(name)) return event;
     }
     return nullptr;
@@ -186,6 +187,10 @@ class Checker final : public device::Observer {
     state_.wasStopped = true;
     progress_.erase();
     conclude(state_);
+  }
+
+  void callBegins(Purpose purpose) override {
+    if (purpose != Purpose::Other) askScript(purpose == Purpose::Launch);
   }
 
   void interrupted(int signal) override { concludeAtSignal(state_, signal); }

@@ -11,7 +11,7 @@ namespace lockstep::profile {
 namespace {
 
 TEST(Engine, NeverDoesMoreThanItsWorkNorIdlesWithWorkWaiting) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): repeatable on purpose.
   for (int round = 0; round < 200; ++round) {
     Engine engine;
     double work = 0;
@@ -38,7 +38,7 @@ TEST(Engine, FillsAGapBeforeLaterWork) {
 }
 
 TEST(Limits, TakeLongerThanEachAndLessThanAll) {
-  std::mt19937 random(2);
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed): repeatable on purpose.
   for (int round = 0; round < 1000; ++round) {
     Limits limits;
     double sum = 0;
@@ -50,7 +50,7 @@ TEST(Limits, TakeLongerThanEachAndLessThanAll) {
 
 TEST(L2Cache, KeepsWhatFitsAndLosesWhatDoesNot) {
   const gpus::Timing timing = gpus::kH100.timing();
-  std::mt19937 random(3);
+  std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed): repeatable on purpose.
   for (int round = 0; round < 50; ++round) {
     const bool fits = round % 2 == 0;
     const double bytes = timing.keptBytes * (fits ? 0.1 : 1.2) * (1 + random() % 8);

@@ -15,7 +15,6 @@ namespace {
 
 using lower::Emitter;
 using lower::Expr;
-using ptx::Instruction;
 using ptx::Opcode;
 using ptx::Type;
 

@@ -96,7 +96,7 @@ void reportLostResult(State& state, const Producer& producer) {
 }  // namespace
 
 void reportLeaks(State& state, const device::Context* onlyOf) {
-  if (state.wasStopped) return;
+  if (state.wasStopped || state.isScript) return;
   for (const auto& [address, region] : state.regions.all()) {
     if (!region.isLive || !region.isOwned || (onlyOf != nullptr && region.context != onlyOf))
       continue;
@@ -154,12 +154,12 @@ void conclude(State& state) {
   // After an error, programs give up half way.
   state.wasStopped |= state.findings.hasErrors() && !state.findings.options().isStrict;
   for (const Producer& producer : state.producers) {
-    if (!state.wasStopped && !producer.isExcused && !producer.outputs.empty())
+    if (!state.wasStopped && !state.isScript && !producer.isExcused && !producer.outputs.empty())
       reportLostResult(state, producer);
   }
   reportLeaks(state, nullptr);
   std::fflush(nullptr);
-  if (!state.isCheckedBuild) state.findings.noteLimit(kLimitsOfPlainBuild);
+  if (!state.isCheckedBuild && !state.isScript) state.findings.noteLimit(kLimitsOfPlainBuild);
   if (state.regions.hasForgotten)
     state.findings.noteLimit(
         N_("the addresses of memory that was freed thousands of allocations ago are in use again, "

@@ -1,5 +1,6 @@
 #include "tools/check/kernel/grids.h"
 
+#include <ranges>
 #include "device/execution/grid.h"
 #include "device/execution/trap.h"
 #include "support/language.h"
@@ -151,7 +152,7 @@ bool Grids::reportDeadlock(const Block& block, const std::string& cause) {
   if (block.waitingSite == kNoSite) return false;
   // A barrier for the whole block only waits for the threads that are stuck at another.
   std::vector<uint32_t> sites;
-  for (const auto& [site, threads] : block.partialWaiters) sites.push_back(site);
+  std::ranges::copy(std::views::keys(block.partialWaiters), std::back_inserter(sites));
   for (const Block::Warp& warp : block.warps) {
     if (warp.atMeeting != 0) sites.push_back(warp.meetingSite);
   }

@@ -115,8 +115,9 @@ void leavePartialBarrier(const BlockContext* context, uint32_t, uint32_t lanes, 
   Block& block = state().blockOf(context);
   block.order.passBarrier(state().clock.tick());
   const auto waiters = block.partialWaiters.find(site);
-  if (waiters != block.partialWaiters.end() && (waiters->second -= std::popcount(lanes)) == 0)
-    block.partialWaiters.erase(waiters);
+  if (waiters == block.partialWaiters.end()) return;
+  waiters->second -= std::popcount(lanes);
+  if (waiters->second == 0) block.partialWaiters.erase(waiters);
 }
 
 void arriveAtPartialBarrier(const BlockContext* context, uint32_t, uint32_t lanes, uint32_t site) {

@@ -73,6 +73,9 @@ class Findings {
 
   uint64_t launches = 0, screenedLaunches = 0;
 
+  /// For people: the errors that have happened since the last call.
+  std::string takeErrors();
+
   /// Writes the reports for programs to read.
   void save(bool isComplete) const;
   /// Writes the report for people.
@@ -81,6 +84,7 @@ class Findings {
  private:
   /// Null if it is suppressed.
   Finding* admit(Kind kind, Finding finding);
+  std::string textOf(const Finding& finding) const;
   bool isSuppressed(Kind kind, const Place& place) const;
 
   Options options_;
@@ -88,6 +92,7 @@ class Findings {
   std::map<std::tuple<std::string, unsigned, Kind>, Finding> byLine_;
   std::vector<const Finding*> found_;
   std::set<std::string_view> limits_;
+  std::map<const Finding*, uint64_t> takenCounts_;
 };
 
 }  // namespace lockstep::check

@@ -130,22 +130,36 @@ void Findings::save(bool isComplete) const {
   write(options_.sarif, toText({{"version", "2.1.0"}, {"runs", Json::array({run})}}));
 }
 
-void Findings::show(bool isComplete) const {
+std::string Findings::textOf(const Finding& finding) const {
   const Text style(options_);
+  const bool isError = options_.isError(finding.kind);
+  const std::string label =
+      (isError ? tr("error:") : tr("warning:")) + " " + std::string(rowOf(finding.kind).word) + ":";
+  Note fault = finding.fault;
+  if (finding.count > 1) fault.message = tr("{0} ({1} times in all)", fault.message, finding.count);
+  std::string text = "\n" + style.note(fault, style.paint(isError ? kRed : kMagenta, label));
+  for (const Note& note : finding.related)
+    text += style.note(note, style.paint(kCyan, tr("note:")));
+  return text + style.paint(kGreen, tr("help:")) + " " + finding.advice + "\n";
+}
+
+std::string Findings::takeErrors() {
+  dropConsequences();
+  std::string text;
+  for (const Finding* finding : found_) {
+    if (options_.isError(finding->kind) &&
+        std::exchange(takenCounts_[finding], finding->count) != finding->count)
+      text += textOf(*finding);
+  }
+  return text;
+}
+
+void Findings::show(bool isComplete) const {
   std::string text;
   uint64_t errors = 0;
   for (const Finding* finding : found_) {
-    const bool isError = options_.isError(finding->kind);
-    errors += isError ? 1 : 0;
-    const std::string label = (isError ? tr("error:") : tr("warning:")) + " " +
-                              std::string(rowOf(finding->kind).word) + ":";
-    Note fault = finding->fault;
-    if (finding->count > 1)
-      fault.message = tr("{0} ({1} times in all)", fault.message, finding->count);
-    text += "\n" + style.note(fault, style.paint(isError ? kRed : kMagenta, label));
-    for (const Note& note : finding->related)
-      text += style.note(note, style.paint(kCyan, tr("note:")));
-    text += style.paint(kGreen, tr("help:")) + " " + finding->advice + "\n";
+    errors += options_.isError(finding->kind) ? 1 : 0;
+    text += textOf(*finding);
   }
   if (!found_.empty()) text += "\n";
   std::string summary = tr("{0}, {1}", trn("{0} error", "{0} errors", errors),

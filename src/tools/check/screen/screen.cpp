@@ -108,9 +108,8 @@ std::shared_ptr<Trial> Screen::run(const device::Observer::Step& step, const dev
   const auto stamps = stamps_.next(launch, attempt.plan.hasBarriers);
   if (!stamps) return nullptr;
   stamps_ = *stamps;
-  const auto trial =
-      std::make_shared<Trial>(attempt.plan, attempt.way, attempt.regions, stamps_, launch,
-                              state_.hardware.memory.space().storageOffset());
+  auto trial = std::make_shared<Trial>(attempt.plan, attempt.way, attempt.regions, stamps_, launch,
+                                       state_.hardware.memory.space().storageOffset());
   if (launch.function->layout.dynamicSharedOffset + trial->launch().sharedBytes >
       device::Workspace::kMostSharedBytes)
     return nullptr;

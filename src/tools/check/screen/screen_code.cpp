@@ -14,9 +14,7 @@ namespace {
 
 using lower::Emitter;
 using lower::Expr;
-using lower::Slot;
 using ptx::Opcode;
-using ptx::Type;
 
 /// Memory for whole words starts with a pattern that shows when it is loaded.
 void doubtPattern(const Probe& probe, const lower::Access& access) {
@@ -38,9 +36,9 @@ class LocalArray {
 
   void declare(const Probe& probe, const Expr& address) const {
     start.set(address.asUnsigned().to(32));
-    for (const Slot& word : written_) word.set(word.get().like(0));
+    for (const lower::Slot& word : written_) word.set(word.get().like(0));
     if (array_.isFrame || !array_.hasPattern()) return;
-    const Slot offset(probe.e.word(0));
+    const lower::Slot offset(probe.e.word(0));
     probe.e.repeat([&] {
       probe.store({ptx::Space::Local, start.get() + offset.get()},
                   probe.e.word(abi::kUnwrittenWord));
@@ -64,11 +62,11 @@ class LocalArray {
     }
   }
 
-  Slot start;
+  lower::Slot start;
 
  private:
   const ScreenPlan::Array& array_;
-  std::vector<Slot> written_;
+  std::vector<lower::Slot> written_;
 };
 
 /// The checks within the kernel's own function.
@@ -133,7 +131,9 @@ class Checks {
 
   void event(lower::Event event, const std::vector<Expr>& operands) {
     // Threads that have taken different ways end with different numbers.
-    const auto follow = [&](const Slot& way) { way.set(way.get() * 0x9E3779B1 + (site_ + 1)); };
+    const auto follow = [&](const lower::Slot& way) {
+      way.set(way.get() * 0x9E3779B1 + (site_ + 1));
+    };
     using enum lower::Event;
     switch (event) {
       case BarrierReached: return follow(barriers_);
@@ -216,7 +216,7 @@ class Checks {
   std::map<uint32_t, LocalArray> locals_;
   RegisterShadows shadows_{
       e, sites_, [this](const Expr& shadow) { probe_.doubt((shadow & kShadowBytes) != 0); }};
-  const Slot barriers_{e.word(0)}, meetings_{e.word(0)};
+  const lower::Slot barriers_{e.word(0)}, meetings_{e.word(0)};
 };
 
 class ScreenHooks final : public lower::Hooks {

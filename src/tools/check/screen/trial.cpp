@@ -42,7 +42,7 @@ std::optional<StampRange> StampRange::next(const device::Launch& launch, bool ha
   return StampRange{start, count, static_cast<uint32_t>(start + count * ofEpoch), round + !fits};
 }
 
-uint32_t* Trial::Stamped::reads() const { return writes() + fieldBytes(region) / sizeof(uint32_t); }
+uint32_t* Trial::Stamped::reads() const { return writes() + fieldBytes(region) / kWordBytes; }
 std::byte* Trial::Stamped::saved() const {
   return reinterpret_cast<std::byte*>(reads()) + fieldBytes(region);
 }

@@ -115,6 +115,7 @@ void Region::noteOverwritten() {
 }
 
 std::string Region::name() const {
+  if (!description.empty()) return description;
   if (!variable.empty()) return tr("the variable '{0}'", variable);
   switch (kind) {
     case Kind::Managed: return tr("a managed allocation");

@@ -65,6 +65,7 @@ struct Region {
   bool isLive = true;
   bool isExported = false;  ///< To other processes.
   std::string variable;
+  std::string description;  ///< From a script.
   const CallStack *madeAt = nullptr, *freedAt = nullptr;
   const void* site = nullptr;  ///< Equal for the allocations of one place.
   Trail madeByKernel, freedByKernel;

@@ -61,6 +61,7 @@ struct State {
   uint64_t heapBytes = 0;
   uint64_t queuedCommands = 0;  ///< Those that have not run yet.
   bool isCheckedBuild = false;
+  bool isScript = false;  ///< An interpreter frees the memory, and drops results as it likes.
   bool hostSynchronisesByHand = false;
   bool wasStopped = false;    ///< A fault has ended a kernel, so what follows means little.
   bool hasSucceeded = false;  ///< The program is ending with status 0.

@@ -20,9 +20,10 @@ struct Remark {
 
 using Verdict = std::optional<Remark>;
 
-const std::vector<Limit> kOfProcessors = {
-    Limit::Latency, Limit::Instructions, Limit::Double,   Limit::Special,
-    Limit::Matrix,  Limit::Texture,      Limit::Barriers, Limit::L1};
+std::vector<Limit> limitsOfProcessors() {
+  return {Limit::Latency, Limit::Instructions, Limit::Double,   Limit::Special,
+          Limit::Matrix,  Limit::Texture,      Limit::Barriers, Limit::L1};
+}
 
 Verdict partialWarp(const Kernel&, const Shape& shape, const Gpu&) {
   const uint32_t lanes = shape.warpsPerBlock() * 32;
@@ -32,7 +33,7 @@ Verdict partialWarp(const Kernel&, const Shape& shape, const Gpu&) {
   return Remark{tr("A block of {0} threads occupies {1} lanes, so {2} never work.",
                    grouped(shape.threads), grouped(lanes), grouped(lanes - shape.threads)),
                 tr("Make the block a multiple of 32, such as {0} threads.", grouped(lanes)),
-                savedBy({{idle, kOfProcessors}, {idle, {Limit::Blocks}}}, shape)};
+                savedBy({{idle, limitsOfProcessors()}, {idle, {Limit::Blocks}}}, shape)};
 }
 
 Verdict smallGrid(const Kernel&, const Shape& shape, const Gpu& gpu) {
@@ -44,7 +45,7 @@ Verdict smallGrid(const Kernel&, const Shape& shape, const Gpu& gpu) {
       tr("The grid keeps only {0} of the {1}'s {2} multiprocessors busy.",
          grouped(shape.gridSize()), gpu.title, grouped(gpu.processors)),
       tr("Give each thread less work, and launch several blocks for each multiprocessor."),
-      savedBy({{idle, kOfProcessors}, {idle, {Limit::L2}}}, shape)};
+      savedBy({{idle, limitsOfProcessors()}, {idle, {Limit::L2}}}, shape)};
 }
 
 Verdict lowOccupancy(const Kernel& kernel, const Shape& shape, const Gpu& gpu) {

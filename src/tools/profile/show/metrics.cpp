@@ -119,7 +119,7 @@ const std::vector<NamedSection>& allSections() {
   return sections;
 }
 
-const Metric* findMetric(std::string name, Naming naming) {
+const Metric* findMetric(const std::string& name, Naming naming) {
   // A sum over the quarters of all multiprocessors is the sum over the multiprocessors.
   const std::string alias =
       name.starts_with("sm__") && name.ends_with(".sum") ? "smsp" + name.substr(2) : name;
@@ -245,6 +245,7 @@ std::string metricsByKernel(const Report& report, const Section& metrics) {
         {"Invocations", "Metric Name", "Unit", "Source", "Min", "Max", "Avg"}};
     for (const auto& [label, metric] : metrics.rows) {
       std::vector<double> values;
+      values.reserve(kernel.firstLaunches.size());
       for (const Launch& launch : kernel.firstLaunches)
         values.push_back(metric->of({gpu, kernel, launch}));
       if (values.empty()) continue;

@@ -70,12 +70,15 @@ void* Simulator::findSymbol(std::string_view name) const {
   if (name.ends_with(kRunService) || name.ends_with(kBranchService))
     return reinterpret_cast<void*>(onRun);
   if (name.ends_with(kAccessService)) return reinterpret_cast<void*>(onAccess);
+  if (name == "holdClock")
+    return reinterpret_cast<void*>(
+        +[](bool holds) { holds ? instance->clock_.stop() : instance->clock_.start(); });
   if (device::simulatedGpu() == nullptr || !name.starts_with(abi::kServicePrefix)) return nullptr;
   if (name.ends_with("_cycles")) return reinterpret_cast<void*>(readCycles);
   return name.ends_with("_nanoseconds") ? reinterpret_cast<void*>(readNanoseconds) : nullptr;
 }
 
-void Simulator::callBegins() {
+void Simulator::callBegins(Purpose) {
   clock_.stop();
   if (device::simulatedGpu() == nullptr) return;
   // This module, the device and its C++ library keep the real time.

@@ -23,7 +23,7 @@ class Simulator : public device::Observer, public Predictor {
   std::shared_ptr<lower::Hooks> hooksFor(const device::Function& kernel, uint32_t) override;
   void* findSymbol(std::string_view name) const override;
 
-  void callBegins() override;
+  void callBegins(Purpose) override;
   void callEnds() override;
   void enqueue(const Step& step, device::Command&& command) override;
   void prefetching(device::Stream& stream, Range range, int location) override;

@@ -1,4 +1,4 @@
-// Our runtime in the form in which cuda-bindings publishes NVIDIA's; see sitecustomize.py. Its
+// Our runtime in the form in which cuda-bindings publishes NVIDIA's; see cuda_bindings.py. Its
 // releases for CUDA 12, which CuPy uses, need some calls and structs as they were then.
 #include <cuda_runtime.h>
 #include <dlfcn.h>
@@ -141,9 +141,20 @@ extern "C" void* lockstepFindRuntimeCall(const char* text, int major, int perThr
   return currentCall(name.substr(0, name.rfind("_v")), perThread != 0);
 }
 
-extern "C" cudaError_t lockstepRefuseRuntimeCall(const char* name) {
+extern "C" cudaError_t lockstepRefuseCall(const char* name) {
   report(tr("Lockstep does not support {0}", name));
   return cudaErrorNotSupported;
+}
+
+// The launches of code that nvcc 13 has compiled. The device refuses its machine code, and says
+// why.
+extern "C" cudaError_t __cudaGetKernel(const void** kernel, const void* stub) {
+  return *kernel = stub, cudaSuccess;
+}
+extern "C" cudaError_t __cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block,
+                                          void** arguments, size_t sharedBytes,
+                                          cudaStream_t stream) {
+  return cudaLaunchKernel(kernel, grid, block, arguments, sharedBytes, stream);
 }
 
 #pragma GCC visibility pop

@@ -19,7 +19,7 @@ struct CachePart {
   bool owns(const std::filesystem::path& entry) const;
 };
 
-constexpr CachePart kBuildCache = {"builds-1", uint64_t{1} << 30,
+constexpr CachePart kBuildCache = {"builds-1", uint64_t{3} << 30,
                                    N_("programs and precompiled headers")};
 constexpr CachePart kKernelCache = {"kernels", uint64_t{512} << 20,
                                     N_("kernels compiled for the CPU"), "lockstep-obj"};

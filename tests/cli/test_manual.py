@@ -77,7 +77,7 @@ def test_the_cache_shows_its_size_and_clears_only_its_own_entries(tmp_path):
     mine = write(tmp_path, "precious", "kernels/add.cu")
     write(tmp_path, "a text of NVRTC's", f"builds-1/{'0' * 32}/add.cu")
     size = output_of(lockstep("cache", "size", env=env))
-    assert re.search(r"programs and .*: [\d.]+ MiB in \d files, of at most 1 GiB", size)
+    assert re.search(r"programs and .*: [\d.]+ MiB in \d files, of at most 3 GiB", size)
     assert re.search(r"kernels .*: [\d.]+ KiB in 1 file, of at most 512 MiB", size)
 
     assert re.match(r"removed [\d.]+ MiB from", output_of(lockstep("cache", "clear", env=env)))

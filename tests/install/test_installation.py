@@ -69,7 +69,7 @@ def test_the_moved_tools_help_a_newcomer(toolkit, tmp_path):
     commands = "break hello\nrun\nprint threadIdx.x\n"
     shown = run_without_checkout(tool, "debug", "--thread", "3", source, input=commands)
     assert "$1 = 3" in shown
-    assert "of at most 1 GiB" in run_without_checkout(tool, "cache")
+    assert "of at most 3 GiB" in run_without_checkout(tool, "cache")
     assert run_without_checkout(tool, "complete", "--", "doc").startswith("doctor")
 
 

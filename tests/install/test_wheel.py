@@ -195,3 +195,11 @@ def test_a_cell_takes_flags_arguments_and_the_notebooks_headers(jupyter, tmp_pat
 def test_the_notebooks_are_those_of_todays_tours():
     for path, text in runpy.run_path(ROOT / "scripts/tour_notebooks.py")["notebooks"]().items():
         assert path.read_text() == text, "run scripts/tour_notebooks.py"
+
+
+@needs((BUILD / "python-clients/requirements.txt").exists(), "scripts/install-python-clients")
+def test_importing_the_package_serves_a_client(prefix):
+    [clients] = BUILD.glob("python-clients/lib/*/site-packages")
+    script = "import lockstep, torch; print(torch.ones(3, device='cuda').sum().item())"
+    done = execute(prefix / "bin/python", "-c", script, env={"PYTHONPATH": str(clients)})
+    assert output_of(done) == "3.0\n"

@@ -94,6 +94,9 @@ void Api::cuMemAllocHost(void** pointer, size_t bytes) { cuMemHostAlloc(pointer,
 
 /// Waits for the work that may use the memory first, as a GPU's driver does.
 void Api::free(uint64_t address, std::initializer_list<Kind> kinds) {
+  if (observer().freesToPool() && thread_.context != nullptr &&
+      thread_.context->fault != CUDA_SUCCESS)
+    return;
   Context& context = current();
   refuseDuringCapture();
   if (address == 0) return;

@@ -117,6 +117,8 @@ class Observer {
   virtual bool faulted(const Fault&) { return false; }
 
   virtual void changed(const Allocation&, Change) {}
+  /// Whether each cudaFree stands for a return to a script's pool, which cannot fail.
+  virtual bool freesToPool() { return false; }
   virtual void resetting(const Context&) {}
 
   // All without the lock.

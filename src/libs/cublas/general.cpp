@@ -41,6 +41,19 @@ void requireArrays(const Call& call, const Product& product, Pointer alpha) {
 }
 
 /// The handle's mode may lower the precision of a call that does not insist on its own.
+/// Until CUDA 11 this argument was a data type, and clients still pass one.
+Compute modernised(Compute compute) {
+  switch (static_cast<int>(compute)) {
+    case CUDA_R_16F: return CUBLAS_COMPUTE_16F;
+    case CUDA_R_32F:
+    case CUDA_C_32F: return CUBLAS_COMPUTE_32F;
+    case CUDA_R_64F:
+    case CUDA_C_64F: return CUBLAS_COMPUTE_64F;
+    case CUDA_R_32I: return CUBLAS_COMPUTE_32I;
+    default: return compute;
+  }
+}
+
 Compute computeTypeFor(const Call& call, Type scalars, Compute asked) {
   if (scalars == CUDA_R_16F) return CUBLAS_COMPUTE_16F;
   const unsigned mode =
@@ -82,6 +95,7 @@ void multiplyEx(const Call& call, const char* title, Shape shape, const void* al
       (algorithm >= CUBLAS_GEMM_DEFAULT_TENSOR_OP && algorithm <= CUBLAS_GEMM_ALGO15_TENSOR_OP) ||
       algorithm == CUBLAS_GEMM_AUTOTUNE;
   check(title, c.at.type, {{18, isKnown}});
+  compute = modernised(compute);
   const Type scalars = scalarTypeOf(compute, a.at.type, b.at.type, c.at.type);
   multiply(call, title, shape, {alpha, scalars}, a, b, {beta, scalars}, c, compute);
 }

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <map>
 
+#include "runtime/driver/driver.h"
 #include "support/error.h"
 #include "support/language.h"
 
@@ -145,6 +146,10 @@ extern "C" cudaError_t lockstepRefuseCall(const char* name) {
   report(tr("Lockstep does not support {0}", name));
   return cudaErrorNotSupported;
 }
+
+// PyCUDA makes these two obsolete calls. The shape serves only cuLaunchGrid, which is refused.
+extern "C" CUresult cuFuncSetBlockShape(CUfunction, int, int, int) { return CUDA_SUCCESS; }
+extern "C" CUresult cuCtxDetach(CUcontext context) { return driver::load().cuCtxDestroy(context); }
 
 // The launches of code that nvcc 13 has compiled. The device refuses its machine code, and says
 // why.

@@ -28,6 +28,9 @@ using device::Allocation;
 
 constexpr auto kPatienceAtExit = 2s;
 
+/// A pool would not have waited for the device, so a race must still show.
+thread_local bool isFreeingToPool = false;
+
 bool touchesMemory(const device::Command& command) {
   return std::visit(
       []<class Work>(const Work&) {
@@ -126,6 +129,7 @@ class Checker final : public device::Observer {
 
   void waited(Work work) override {
     const std::lock_guard lock(state_.mutex);
+    if (isFreeingToPool) return;
     std::visit([this](const auto* done) { state_.streams.hostAwaits(*done); }, work);
     progress_.erase();
   }
@@ -175,6 +179,11 @@ class Checker final : public device::Observer {
     }
   }
 
+  bool freesToPool() override {
+    const std::lock_guard lock(state_.mutex);
+    return isFreeingToPool = state_.isScript;
+  }
+
   void resetting(const device::Context& context) override {
     const std::lock_guard lock(state_.mutex);
     state_.streams.hostAwaits(context);
@@ -188,6 +197,8 @@ class Checker final : public device::Observer {
     progress_.erase();
     conclude(state_);
   }
+
+  void callEnds() override { isFreeingToPool = false; }
 
   void callBegins(Purpose purpose) override {
     if (purpose != Purpose::Other) askScript(purpose == Purpose::Launch);

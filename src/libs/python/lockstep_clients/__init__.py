@@ -27,6 +27,7 @@ BEFORE_IMPORT = {
 AFTER_IMPORT = {
     "cuda.bindings.cyruntime": "cuda_bindings.replace_runtime",
     "cupy": "tools.expose_cupy_arrays",
+    "pycuda.compiler": "compilers.adapt_pycuda",
     "torch": "torch_device.adapt",
     "torch.utils.cpp_extension": "compilers.adapt_extensions",
     "triton.backends.nvidia.compiler": "compilers.adapt_triton",

@@ -1,4 +1,4 @@
-"""Makes PyTorch's extensions and Triton's kernels end as PTX, which the CPU device loads."""
+"""Makes Triton, PyCUDA and PyTorch's extensions compile to PTX, which the CPU device loads."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from types import ModuleType
 from typing import Any
 
 from .native import IS_CHECK, LIBRARIES, TOOLKIT
+
+CHECK_FLAGS = ["--check"] if IS_CHECK else []
 
 
 def adapt_triton(compiler: ModuleType) -> None:
@@ -20,6 +22,19 @@ def adapt_triton(compiler: ModuleType) -> None:
     backend.hash = lambda self: own_hash(self) + "-lockstep"
 
 
+def adapt_pycuda(compiler: Any) -> None:
+    compile_plain = compiler.compile_plain
+
+    def compile_to_ptx(
+        source: str, options: list[str], keep: bool, _: str, cache: str, *__: str
+    ) -> Any:
+        return compile_plain(
+            source, [*options, *CHECK_FLAGS], keep, str(TOOLKIT / "bin/nvcc"), cache, "ptx"
+        )
+
+    compiler.compile_plain = compile_to_ptx
+
+
 def adapt_extensions(extensions: Any) -> None:
     extensions.CUDA_HOME = str(TOOLKIT)
     write_file, find_root = extensions._maybe_write, extensions._get_build_directory
@@ -30,9 +45,7 @@ def adapt_extensions(extensions: Any) -> None:
             text = text.replace(
                 "command = $cxx -MMD", "command = $nvcc -forward-unknown-to-host-compiler -MMD"
             )
-            text = text.replace(
-                "command = $nvcc ", "command = $nvcc --check " if IS_CHECK else "command = $nvcc "
-            )
+            text = text.replace("command = $nvcc", " ".join(["command = $nvcc", *CHECK_FLAGS]))
         write_file(path, text)
 
     def folder_for(name: str, verbose: bool) -> str:

@@ -19,7 +19,7 @@ from types import ModuleType
 
 from . import tools
 from .elf import needs_of
-from .native import IS_CHECK, LIBRARIES, TOOLKIT, tr
+from .native import IS_CHECK, LIBRARIES, TOOLKIT, bindings, tr
 
 NVIDIAS_LIBRARY = re.compile(r"lib(cu|nv|nccl)")
 NVIDIAS_SYMBOL = re.compile(
@@ -27,7 +27,7 @@ NVIDIAS_SYMBOL = re.compile(
 )
 OLDEST_TORCH = "2.11"
 
-loaded: dict[str, ctypes.CDLL] = {}
+loaded: dict[str, ctypes.CDLL] = {"runtime": bindings}
 
 
 def load(name: str) -> None:
@@ -53,8 +53,7 @@ def add_stand_ins(names: Iterable[str]) -> None:
             source += f'int {name}() {{ return lockstepRefuseCall("{name}"); }}\n'
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "stand_ins.c")).write_text(source)
-        bindings = LIBRARIES / "liblockstep-bindings.so"
-        flags = ["-shared", "-Xcompiler=-fPIC", "-cudart=none", "-Xlinker", str(bindings)]
+        flags = ["-shared", "-Xcompiler=-fPIC", "-cudart=none", "-Xlinker", bindings._name]
         library = file.with_suffix(".so")
         plain = {key: value for key, value in os.environ.items() if not key.startswith("NVCC_")}
         subprocess.run([TOOLKIT / "bin/nvcc", *flags, file, "-o", library], check=True, env=plain)
@@ -96,8 +95,8 @@ def load_for_torch(torch: ModuleType) -> None:
     elif unknown := load_for(torch, "lib/*.so"):
         raise ImportError(
             tr(
-                "Lockstep supports PyTorch {0} and later, built for CUDA 13, but this one needs {1}; "
-                "run `pip install --upgrade torch`",
+                "Lockstep supports PyTorch {0} and later, built for CUDA 13, but this one needs "
+                "{1}; run `pip install --upgrade torch`",
                 OLDEST_TORCH,
                 min(unknown),
             )

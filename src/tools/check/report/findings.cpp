@@ -69,6 +69,11 @@ Finding* Findings::admit(Kind kind, Finding finding) {
   for (size_t i = 1; i < finding.fault.trail.size(); ++i) {
     callers.push_back({{finding.fault.trail[i]}, tr("called from here")});
   }
+  for (auto note = finding.related.begin(); note != finding.related.end(); ++note) {
+    const auto script = std::ranges::find_if(note->trail, &Place::isOfScript);
+    if (script != note->trail.end() && script != note->trail.begin())
+      note = finding.related.insert(note + 1, {{*script}, tr("called from here")});
+  }
   finding.related.insert(finding.related.end(), callers.begin(), callers.end());
   std::erase_if(finding.related, [](const Note& note) { return note.trail.empty(); });
 

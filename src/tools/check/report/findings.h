@@ -13,6 +13,7 @@ namespace lockstep::check {
 struct Place {
   std::string file;
   unsigned line = 0, column = 0;
+  bool isOfScript = false;
 };
 
 /// A line of the user's code, and then the calls that led there.

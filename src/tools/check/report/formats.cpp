@@ -31,7 +31,7 @@ class Text {
   }
 
   std::string note(const Note& note, const std::string& label) const {
-    const auto [file, line, column] = placeOf(note);
+    const auto [file, line, column, isOfScript] = placeOf(note);
     const std::string number = std::to_string(line);
     std::string text = paint(kBold, line == 0 ? "lockstep:" : file + ":" + number + ":") + " " +
                        label + " " + note.message + "\n";

@@ -1,6 +1,7 @@
 #include "tools/check/state/host_sites.h"
 
 #include <algorithm>
+#include "support/text.h"
 
 namespace lockstep::check {
 namespace {
@@ -29,11 +30,16 @@ Trail trailOf(const CallStack* stack) {
   Trail trail;
   if (stack == nullptr) return trail;
   for (const void* frame : stack->native) {
-    for (const auto& [file, line, column] : lines::framesBefore(frame, lines::Search::LibrariesToo))
-      trail.push_back({shortPath(file), line, column});
+    for (const auto& [file, line, column] :
+         lines::framesBefore(frame, lines::Search::LibrariesToo)) {
+      // An interpreter may have lines too, and so do the headers of its packages.
+      const bool isGlue =
+          file.ends_with(".c") || file.ends_with(".h") || contains(file, "-packages/");
+      if (stack->script.empty() || !isGlue) trail.push_back({shortPath(file), line, column});
+    }
     if (trail.size() >= kMaxPlaces) break;
   }
-  for (const auto& [file, line] : stack->script) trail.push_back({file, line});
+  for (const auto& [file, line] : stack->script) trail.push_back({file, line, 0, true});
   return trail;
 }
 

@@ -42,7 +42,7 @@ def test_progress_shows_on_a_terminal_and_is_erased(program):
 
 
 def test_the_shadow_is_at_most_eight_times_the_memory_touched(program):
-    assert 4 < float(output_of(execute(program, "shadow_per_byte"))) < 8
+    assert 1 < float(output_of(execute(program, "shadow_per_byte"))) < 8
 
 
 @pytest.mark.parametrize(

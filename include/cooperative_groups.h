@@ -6,6 +6,7 @@
 #ifdef __CUDA__
 #define _CG_HAS_GRID_GROUP
 #define _CG_HAS_MATCH_COLLECTIVE
+#include "lockstep/groups/cluster.h"
 #include "lockstep/groups/thread_group.h"
 #include "lockstep/groups/tiles.h"
 #endif

@@ -18,6 +18,7 @@
 #include "lockstep/driver/handles.h"
 #include "lockstep/driver/memory_types.h"
 #include "lockstep/driver/obsolete.h"
+#include "lockstep/driver/tensor_types.h"
 #include "lockstep/driver/texture_types.h"
 #include "lockstep/driver/word_types.h"
 #include "lockstep/toolkit_mark.h"

@@ -1,4 +1,4 @@
-// What Thrust, CUB and libcu++ must do without. The preludes include this too, since a copy of
+// What NVIDIA's libraries must be told. The preludes include this too, since a copy of
 // those libraries that a program names with -I comes before our cuda/std/__cccl/compiler.h.
 #pragma once
 
@@ -11,3 +11,6 @@
 #ifndef CCCL_DISABLE_NVTX
 #define CCCL_DISABLE_NVTX
 #endif
+
+// CUTLASS leaves this out for clang. Its tensor maps would then be copied to local memory.
+#define CUTLASS_GRID_CONSTANT __grid_constant__

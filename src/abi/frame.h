@@ -7,7 +7,13 @@
 
 namespace lockstep::abi {
 
-constexpr uint32_t kBarriers = 16;
+constexpr uint32_t kWarpgroupSize = 4 * kWarpSize;
+
+/// A program names the first 16 barriers. Then each warpgroup has one, and the last is the
+/// cluster's.
+constexpr uint32_t kNamedBarriers = 16;
+constexpr uint32_t kClusterBarrier = kNamedBarriers + kMaxBlockThreads / kWarpgroupSize;
+constexpr uint32_t kBarriers = kClusterBarrier + 1;
 
 /// What a thread must wait for before it enters a region, and with which `operands`.
 enum class Wait : uint32_t {
@@ -42,6 +48,12 @@ struct Region {
 /// The `next` of a thread that has ended.
 constexpr uint32_t kExited = ~0U;
 
+/// The registers of one warp's wgmma, each with its lanes side by side.
+struct alignas(64) Fragments {
+  uint32_t left[4][kWarpSize];
+  uint32_t sums[128][kWarpSize];
+};
+
 /// Under the vector schedule, only `votes` is used.
 struct GeneralFrame {
   /// Only the scheduler uses this.
@@ -51,13 +63,14 @@ struct GeneralFrame {
     uint32_t alive;
   };
 
-  uint32_t votes[kBarriers];        ///< For barriers that count; zero between their uses.
+  uint32_t votes[kNamedBarriers];   ///< For barriers that count; zero between their uses.
   uint32_t next[kMaxBlockThreads];  ///< The index of each thread's next region.
   uint32_t operands[3][kMaxBlockThreads];
   uint32_t result[kMaxBlockThreads];  ///< Of the warp-wide operation that the thread waited for.
   uint32_t barrierThreads[kBarriers];
   uint32_t barriersInUse;
   Warp warps[kMaxBlockThreads / kWarpSize];
+  Fragments fragments;
 };
 
 }  // namespace lockstep::abi

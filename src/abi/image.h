@@ -49,6 +49,9 @@ inline Target targetOf(std::string_view ptx) {
   return target;
 }
 
+/// A function of the CPU device, without arguments, that a program with code for sm_90a calls.
+constexpr const char* kExpectClustersSymbol = "lockstepExpectClusters";
+
 constexpr std::string_view kMergedMark = "// merged ";
 constexpr std::string_view kMergedSuffix = "$merged";
 

@@ -23,6 +23,11 @@ struct Dim3 {
 /// may cover the addresses of lanes that are off.
 constexpr size_t kSharedPadding = 4096;
 
+/// The shared memories of a cluster's blocks lie this far apart, in the order of their ranks. A
+/// .shared::cluster address is the signed distance from the block's own.
+constexpr unsigned kRankShift = 19;
+constexpr uint32_t kRankStride = 1U << kRankShift, kMaxClusterBlocks = 16;
+
 constexpr unsigned kPageShift = 12;
 constexpr uint64_t kPageCount = uint64_t{1} << (48 - kPageShift);
 
@@ -44,6 +49,9 @@ struct BlockContext {
   uint64_t launchId;
   Dim3 grid;
   Dim3 blockIndex;
+  Dim3 cluster;
+  uint32_t rank;  ///< Within the cluster.
+  uint32_t isInCluster;
   uint32_t dynamicSharedBytes;
   uint32_t sharedLimit;  ///< An access from this offset on faults.
   uint32_t isCooperative;
@@ -71,6 +79,7 @@ struct Variant {
   uint32_t leastSharedBytes = 0;   ///< Of the dynamic ones. An access below them needs no test.
   bool hugeAllocations = false;    ///< Some allocation reaches kHugeAllocationBytes.
   bool hasPageTable = false;       ///< See BlockContext.
+  bool hasClusters = false;        ///< Of several blocks.
   bool unalignedPointers = false;  ///< An argument breaks Kernel::alignedArguments.
 
   uint32_t textureKinds = 0;     ///< Those worth code of their own. Any other works too.

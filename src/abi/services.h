@@ -48,7 +48,23 @@ using Texel = unsigned __int128;
   X(void, setConditional, uint64_t /*handle*/, uint32_t /*value*/)                \
   X(uint64_t, cycles)                                                             \
   LOCKSTEP_TEXTURE_SERVICES(X)                                                    \
-  LOCKSTEP_LAUNCH_SERVICES(X)
+  LOCKSTEP_LAUNCH_SERVICES(X)                                                     \
+  LOCKSTEP_ASYNC_SERVICES(X)
+
+// mbarriers and bulk copies. A copy returns the host's address of its device::BulkCopy, for a tool.
+// `blocks` has a bit for each rank that a multicast reaches. `offsets` are those of im2col, with
+// 16 bits each.
+#define LOCKSTEP_ASYNC_SERVICES(X)                                                              \
+  X(uint64_t, signalBarrier, uint64_t /*barrier*/, uint32_t /*arrivals*/, uint32_t /*dropped*/, \
+    int32_t /*announced bytes*/)                                                                \
+  X(void, awaitBarrier, uint64_t /*barrier*/)                                                   \
+  X(uint64_t, copyBytes, uint32_t /*thread*/, uint32_t /*CopyKind*/, uint64_t /*shared*/,       \
+    uint64_t /*barrier*/, uint32_t /*blocks*/, uint64_t /*the other end*/, uint32_t /*bytes*/)  \
+  X(uint64_t, copyTensor, uint32_t /*thread*/, uint32_t /*CopyKind*/, uint64_t /*shared*/,      \
+    uint64_t /*barrier*/, uint32_t /*blocks*/, uint64_t /*map*/, uint64_t /*offsets*/,          \
+    int32_t /*first coordinate*/, int32_t, int32_t, int32_t, int32_t)                           \
+  X(void, commitStores, uint32_t /*thread*/)                                                    \
+  X(void, awaitStores, uint32_t /*thread*/, uint32_t /*groups that may remain*/)
 
 // Unused coordinates, layers and levels are 0. A surface's x counts bytes.
 #define LOCKSTEP_TEXTURE_SERVICES(X)                                                             \
@@ -74,5 +90,7 @@ using Texel = unsigned __int128;
   X(uint32_t, lastLaunchError, uint32_t /*clear it*/)
 
 constexpr const char* kServicePrefix = "lockstep_service_";
+/// See jit/lower/warp_service.h.
+constexpr const char* kWarpServicePrefix = "lockstep_warp_";
 
 }  // namespace lockstep::abi

@@ -155,6 +155,9 @@ Mnemonic::Mnemonic(std::string_view spelling, Position where) : text(spelling) {
 #define SINCE(...) since(__VA_ARGS__);
 #include "ptx/architectures.def"
 #undef SINCE
+  // Before PTX 8.6, a bulk copy could only name the cluster's shared memory as its target.
+  if (has(CountedBytes) && !has(SharedCluster) && has(Bulk))
+    firstVersion = std::max(firstVersion, 86U);
 }
 
 Type Mnemonic::operandType(size_t operand) const {

@@ -34,7 +34,8 @@ namespace lockstep::ptx {
 // The families of instructions.
 #define LOCKSTEP_PTX_KINDS(X)                                                                      \
   X(Integer) X(Bitwise) X(Video) X(Float) X(Approximate) X(Compare) X(Convert) X(Move) X(Memory)   \
-  X(Atomic) X(Hint) X(Control) X(Barrier) X(MemoryBarrier) X(Warp) X(Matrix) X(Texture)
+  X(Bulk) X(Atomic) X(Hint) X(Control) X(Barrier) X(MemoryBarrier) X(Warp) X(Matrix) X(Warpgroup)  \
+  X(Texture)
 // clang-format on
 
 #define X(name) name,
@@ -87,6 +88,11 @@ struct Mnemonic {
   bool acquires() const { return order == Order::Acquire || order == Order::AcquireRelease; }
   bool releases() const { return order == Order::Release || order == Order::AcquireRelease; }
   bool leavesBlock() const { return scope != Scope::Block; }
+
+  /// Whether only sm_90a has it, and no later GPU.
+  bool isOnlyForHopper() const {
+    return opcode == Opcode::Wgmma || opcode == Opcode::Setmaxnreg || has(Modifier::Replace);
+  }
 
   /// The type of an operand whose rule is a Value.
   Type operandType(size_t operand) const;

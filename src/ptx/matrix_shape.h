@@ -18,6 +18,9 @@ struct MatrixShape {
     }
   }
 
+  /// The four warps of a wgmma share its 64 rows.
+  unsigned rowsOfWarp() const { return m == 64 ? m / 4 : m; }
+
   unsigned m = 0, n = 0, k = 0;
   std::string text;
 };

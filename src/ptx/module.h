@@ -148,7 +148,10 @@ struct Function {
   std::optional<std::array<uint32_t, 3>> requiredThreads;  ///< .reqntid
   std::optional<uint32_t> minBlocks;                       ///< .minnctapersm
   std::optional<uint32_t> maxRegisters;                    ///< .maxnreg
-  std::vector<std::string> clusterDirectives;
+  std::optional<std::array<uint32_t, 3>> requiredCluster;  ///< .reqnctapercluster
+  std::optional<uint32_t> maxClusterBlocks;                ///< .maxclusterrank
+  bool needsCluster = false;                               ///< .explicitcluster
+  bool blocksAreClusters = false;
 
   std::vector<Register> registers;  ///< .reg results and parameters come first, in order.
   std::vector<Label> labels;
@@ -173,6 +176,8 @@ struct Module {
 
   /// Into `functions`, and into `variables` for those at module level.
   std::map<std::string, uint32_t, std::less<>> functionIndex, variableIndex;
+
+  bool isOnlyForHopper() const { return target.find("_90a") != std::string::npos; }
 
   /// Null unless the module defines a kernel of that name.
   const Function* findKernel(std::string_view name) const {

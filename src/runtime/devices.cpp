@@ -1,13 +1,24 @@
 #include "runtime/devices.h"
 
+#include <dlfcn.h>
+
 #include <bit>
 #include <cstring>
 #include <map>
 #include <mutex>
 #include <tuple>
+#include "abi/image.h"
+#include "runtime/registry.h"
 
 namespace lockstep::runtime {
 namespace {
+
+/// The CPU device then claims enough multiprocessors for them.
+void announceClusters() {
+  if (!registry().hasHopperCode || initialisedDriver().kind != driver::Kind::Cpu) return;
+  void* cpu = dlopen("liblockstep-device.so", RTLD_LAZY | RTLD_NOLOAD);
+  if (void* expect = dlsym(cpu, abi::kExpectClustersSymbol)) reinterpret_cast<void (*)()>(expect)();
+}
 
 /// An older driver does not know the newer attributes, and lacks what they describe.
 int attributeOrZero(int device, cudaDeviceAttr attribute) {
@@ -81,6 +92,7 @@ void chooseDevice(int* device, const cudaDeviceProp* wanted) {
 }
 
 int attributeOf(int device, cudaDeviceAttr attribute) {
+  if (attribute == cudaDevAttrMultiProcessorCount) announceClusters();
   int value = 0;
   check(initialisedDriver().cuDeviceGetAttribute(&value, static_cast<CUdevice_attribute>(attribute),
                                                  device));
@@ -95,6 +107,7 @@ void getProperties(cudaDeviceProp* properties, int device) {
   initialisedDriver();
   require(properties != nullptr);
   validDevice(device);
+  announceClusters();
   // Programs ask inside their loops, and a GPU takes a millisecond to tell its clock rates.
   static std::mutex mutex;
   static auto& known = *new std::map<int, cudaDeviceProp>;

@@ -49,22 +49,27 @@ void launchCooperative(const void* stub, dim3 grid, dim3 block, void** arguments
                                                       narrowed(sharedBytes), stream, arguments));
 }
 
-void launchConfigured(const cudaLaunchConfig_t* config, const void* stub, void** arguments,
-                      CUstream defaultStream) {
+DriverConfig::DriverConfig(const cudaLaunchConfig_t* config, CUstream defaultStream) {
   static_assert(sizeof(cudaLaunchAttribute) == sizeof(CUlaunchAttribute));
   const auto& [grid, block, sharedBytes, stream, attributes, count] = *required(config);
-  const CUlaunchConfig converted = {grid.x,
-                                    grid.y,
-                                    grid.z,
-                                    block.x,
-                                    block.y,
-                                    block.z,
-                                    narrowed(sharedBytes),
-                                    stream != nullptr ? stream : defaultStream,
-                                    reinterpret_cast<CUlaunchAttribute*>(attributes),
-                                    count};
+  converted_ = {grid.x,
+                grid.y,
+                grid.z,
+                block.x,
+                block.y,
+                block.z,
+                narrowed(sharedBytes),
+                stream != nullptr ? stream : defaultStream,
+                reinterpret_cast<CUlaunchAttribute*>(attributes),
+                count};
+}
+
+void launchConfigured(const cudaLaunchConfig_t* config, const void* stub, void** arguments,
+                      CUstream defaultStream) {
+  const DriverConfig converted(config, defaultStream);
   refreshTextureReferences();
-  check(initialisedDriver().cuLaunchKernelEx(&converted, findKernel(stub), arguments, nullptr));
+  check(
+      initialisedDriver().cuLaunchKernelEx(converted.get(), findKernel(stub), arguments, nullptr));
 }
 
 void getKernelAttributes(cudaFuncAttributes* attributes, CUfunction kernel) {

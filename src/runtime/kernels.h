@@ -17,6 +17,16 @@ void launchCooperative(const void* stub, dim3 grid, dim3 block, void** arguments
 void launchConfigured(const cudaLaunchConfig_t* config, const void* stub, void** arguments,
                       CUstream defaultStream);
 
+/// A launch's configuration in the driver's form.
+class DriverConfig {
+ public:
+  explicit DriverConfig(const cudaLaunchConfig_t* config, CUstream defaultStream = nullptr);
+  const CUlaunchConfig* get() const { return &converted_; }
+
+ private:
+  CUlaunchConfig converted_;
+};
+
 int kernelAttribute(CUfunction kernel, CUfunction_attribute attribute);
 void getKernelAttributes(cudaFuncAttributes* attributes, CUfunction kernel);
 void chooseBankSize(CUfunction kernel, cudaSharedMemConfig banks);

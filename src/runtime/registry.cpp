@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "abi/image.h"
 #include "runtime/tuning/switch.h"
 
 namespace lockstep::runtime {
@@ -18,6 +19,7 @@ bool isManaged(const Variable& variable) {
 
 Image& Registry::addImage(const char* code) {
   const std::scoped_lock lock(mutex_);
+  if (abi::targetOf(code).isExact) hasHopperCode = true;
   return images_.emplace_back(Image{ImageLoader(code)});
 }
 

@@ -11,6 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <atomic>
 #include "runtime/image.h"
 #include "runtime/tuning/merged_launch.h"
 
@@ -60,6 +61,8 @@ class Registry {
 
   /// Drops all that was loaded into a context that no longer exists.
   void forget(ContextId context);
+
+  std::atomic<bool> hasHopperCode = false;  ///< For sm_90a.
 
  private:
   template <class Resolved>

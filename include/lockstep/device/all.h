@@ -11,6 +11,7 @@
 #include "lockstep/device/atomics.h"
 #include "lockstep/device/builtin_variables.h"
 #include "lockstep/device/c_library.h"
+#include "lockstep/device/clusters.h"
 #include "lockstep/device/device_runtime.h"
 #include "lockstep/device/float_intrinsics.h"
 #include "lockstep/device/integer_intrinsics.h"

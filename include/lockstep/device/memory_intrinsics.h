@@ -19,9 +19,7 @@ LOCKSTEP_ADDRESS_SPACE(Constant, constant, const, 4)
 LOCKSTEP_ADDRESS_SPACE(Local, local, local, 5)
 #undef LOCKSTEP_ADDRESS_SPACE
 
-// Lockstep has no clusters, so a block can reach only its own shared memory.
 LOCKSTEP_DEVICE unsigned __isCtaShared(const void* pointer) { return __isShared(pointer); }
-LOCKSTEP_DEVICE unsigned __isClusterShared(const void* pointer) { return __isShared(pointer); }
 
 LOCKSTEP_DEVICE unsigned __nvvm_get_smem_pointer(void* pointer) {
   return __cvta_generic_to_shared(pointer);

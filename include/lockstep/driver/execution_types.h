@@ -154,6 +154,12 @@ typedef struct CUaccessPolicyWindow_st {
   CUaccessProperty hitProp, missProp;
 } CUaccessPolicyWindow;
 
+typedef enum CUclusterSchedulingPolicy_enum {
+  CU_CLUSTER_SCHEDULING_POLICY_DEFAULT = 0,
+  CU_CLUSTER_SCHEDULING_POLICY_SPREAD = 1,
+  CU_CLUSTER_SCHEDULING_POLICY_LOAD_BALANCING = 2,
+} CUclusterSchedulingPolicy;
+
 typedef union CUlaunchAttributeValue_union {
   char pad[64];
   CUaccessPolicyWindow accessPolicyWindow;
@@ -162,6 +168,7 @@ typedef union CUlaunchAttributeValue_union {
   struct {
     unsigned x, y, z;
   } clusterDim;
+  CUclusterSchedulingPolicy clusterSchedulingPolicyPreference;
   int programmaticStreamSerializationAllowed;
   int priority;
 } CUlaunchAttributeValue;

@@ -4,6 +4,10 @@
 // reached only through a thread_group, and fold away once that call is inlined.
 #pragma once
 
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 900
+#define _CG_HAS_CLUSTER_GROUP
+#endif
+
 namespace __lockstep {
 namespace groups {
 
@@ -20,6 +24,17 @@ LOCKSTEP_DEVICE unsigned long long blocksInGrid() {
 LOCKSTEP_DEVICE unsigned long long blockRank() {
   return 1ull * (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
 }
+
+// Before sm_90, each block is a cluster of its own.
+#ifdef _CG_HAS_CLUSTER_GROUP
+LOCKSTEP_DEVICE unsigned blocksInCluster() { return __clusterSizeInBlocks(); }
+LOCKSTEP_DEVICE unsigned rankOfBlock() { return __clusterRelativeBlockRank(); }
+LOCKSTEP_DEVICE void syncCluster() { __cluster_barrier_arrive(), __cluster_barrier_wait(); }
+#else
+LOCKSTEP_DEVICE unsigned blocksInCluster() { return 1; }
+LOCKSTEP_DEVICE unsigned rankOfBlock() { return 0; }
+LOCKSTEP_DEVICE void syncCluster() { __syncthreads(); }
+#endif
 
 /// A barrier in one word of memory, whose low 31 bits start at zero. The arrivals of a round add up
 /// to 2^31, so the last one flips the top bit and leaves the word ready for the next round.
@@ -115,6 +130,7 @@ class thread_group {
       case Kind::Lanes: return __popc(lanes_);
       case Kind::Warps: return size_;
       case Kind::Block: return details::threadsInBlock();
+      case Kind::Cluster: return details::blocksInCluster() * details::threadsInBlock();
       case Kind::Grid: return details::blocksInGrid() * details::threadsInBlock();
     }
   }
@@ -125,6 +141,8 @@ class thread_group {
       case Kind::Lanes: return __popc(lanes_ & details::lanesBelow());
       case Kind::Warps: return details::rankInBlock() % size_;
       case Kind::Block: return details::rankInBlock();
+      case Kind::Cluster:
+        return details::rankOfBlock() * details::threadsInBlock() + details::rankInBlock();
       case Kind::Grid:
         return details::blockRank() * details::threadsInBlock() + details::rankInBlock();
     }
@@ -135,13 +153,14 @@ class thread_group {
       case Kind::Lanes: return __syncwarp(lanes_);
       case Kind::Warps: return details::syncWideTile(barrier_, size_);
       case Kind::Block: return __syncthreads();
+      case Kind::Cluster: return details::syncCluster();
       case Kind::Grid: return details::waitForGrid(details::arriveAtGrid());
     }
   }
 
  protected:
   friend details::Access;
-  enum class Kind { Lanes, Warps, Block, Grid };
+  enum class Kind { Lanes, Warps, Block, Cluster, Grid };
 
   LOCKSTEP_DEVICE explicit thread_group(Kind kind, unsigned lanes) : kind_(kind), lanes_(lanes) {}
 
@@ -206,6 +225,17 @@ class grid_group : public thread_group {
     return dim3(blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
                 blockIdx.z * blockDim.z + threadIdx.z);
   }
+#ifdef _CG_HAS_CLUSTER_GROUP
+  static LOCKSTEP_DEVICE dim3 dim_clusters() { return __clusterGridDimInClusters(); }
+  static LOCKSTEP_DEVICE dim3 cluster_index() { return __clusterIdx(); }
+  static LOCKSTEP_DEVICE unsigned long long num_clusters() {
+    return num_blocks() / details::blocksInCluster();
+  }
+  static LOCKSTEP_DEVICE unsigned long long cluster_rank() {
+    const dim3 index = cluster_index(), count = dim_clusters();
+    return 1ull * (index.z * count.y + index.y) * count.x + index.x;
+  }
+#endif
 
  private:
   friend details::Access;

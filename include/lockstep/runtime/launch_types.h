@@ -98,6 +98,12 @@ typedef struct cudaAccessPolicyWindow {
   cudaAccessProperty hitProp, missProp;
 } cudaAccessPolicyWindow;
 
+typedef enum cudaClusterSchedulingPolicy {
+  cudaClusterSchedulingPolicyDefault,
+  cudaClusterSchedulingPolicySpread,
+  cudaClusterSchedulingPolicyLoadBalancing
+} cudaClusterSchedulingPolicy;
+
 typedef union cudaLaunchAttributeValue {
   char pad[64];
   cudaAccessPolicyWindow accessPolicyWindow;
@@ -107,6 +113,7 @@ typedef union cudaLaunchAttributeValue {
   struct {
     unsigned int x, y, z;
   } clusterDim, preferredClusterDim;
+  cudaClusterSchedulingPolicy clusterSchedulingPolicyPreference;
 } cudaLaunchAttributeValue;
 
 typedef struct cudaLaunchAttribute_st {

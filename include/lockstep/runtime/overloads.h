@@ -193,6 +193,17 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* sharedBytes, T* ke
                                                      threads);
 }
 
+template <class T>
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, T* kernel,
+                                                 const cudaLaunchConfig_t* config) {
+  return ::cudaOccupancyMaxPotentialClusterSize(blocks, (const void*)kernel, config);
+}
+template <class T>
+cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, T* kernel,
+                                           const cudaLaunchConfig_t* config) {
+  return ::cudaOccupancyMaxActiveClusters(clusters, (const void*)kernel, config);
+}
+
 template <class SharedBytes>
 size_t __lockstep_shared_bytes(void* function, int threads) {
   return (*(SharedBytes*)function)(threads);

@@ -66,9 +66,12 @@ Strings dialectFlags(Pass pass) {
 Strings architectureFlags(const Session& session, size_t architecture) {
   std::set<std::string> all;
   for (const std::string& number : session.architectures) all.insert(number.substr(0, 2) + "0");
-  return {"--cuda-gpu-arch=sm_" + session.architectures[architecture], "-Xclang",
-          "-U__CUDA_ARCH_LIST__", "-Xclang",
-          "-D__CUDA_ARCH_LIST__=" + join({all.begin(), all.end()}, ",")};
+  Strings flags = {"--cuda-gpu-arch=sm_" + session.architectures[architecture], "-Xclang",
+                   "-U__CUDA_ARCH_LIST__", "-Xclang",
+                   "-D__CUDA_ARCH_LIST__=" + join({all.begin(), all.end()}, ",")};
+  if (session.architectures[architecture] == "90a")
+    append(flags, {"-D__CUDA_ARCH_SPECIFIC__=900", "-D__CUDA_ARCH_FAMILY_SPECIFIC__=900"});
+  return flags;
 }
 
 Strings cudaFlags(const Session& session) {

@@ -109,6 +109,17 @@ DeviceCode runDevicePass(Session& session, const Input& source, const Prelude& p
           collectPtx(session, tunedFile, name + ".tuned.ptx")};
 }
 
+/// A GPU that has sm_90a never runs that code, so it is only compiled, and only if it could fail.
+void checkPlainHopper(Session& session, const Input& source, const std::string& ptx) {
+  if (!session.options.checksPlainHopper || !needsHopperTarget(ptx)) return;
+  const fs::path file = session.scratchFile(".ptx");
+  Strings arguments = cudaArguments(session, Pass::Device, plainPrelude(), source);
+  append(arguments, {"-U__CUDA_ARCH_FEAT_SM90_ALL", "-U__CUDA_ARCH_SPECIFIC__",
+                     "-U__CUDA_ARCH_FAMILY_SPECIFIC__", "-w", "-S", "-o", file});
+  FrontendJob(session, arguments).finish();
+  checkAsPlainHopper(readFile(file));
+}
+
 /// `output` are the flags that say what the host pass makes.
 void compileCuda(Session& session, const Input& source, const Strings& output) {
   const Options& options = session.options;
@@ -125,6 +136,7 @@ void compileCuda(Session& session, const Input& source, const Strings& output) {
     image.push_back(runDevicePass(session, source, prelude, architecture, {}, options.tunesForGpu));
     if (!options.relocatable) checkDeviceCode(session, image.back().ptx, source.path);
   }
+  checkPlainHopper(session, source, image[0].ptx);
   channel.deliver(options.relocatable ? relocatableImage({unitId(options, source), image})
                                       : executableImage(image));
   session.stamps += host.finish();

@@ -44,15 +44,36 @@ void checkMemoryLimits(const ptx::Module& module) {
            "ones __device__",
            bytes, gpus::kMaxConstantBytes));
   }
-  if (contains(module.target, "sm_90a")) return;  // There all shared memory may be static.
   for (const ptx::Function& kernel : module.functions) {
     if (!kernel.isKernel || !kernel.isDefined) continue;
-    if (const auto excess = ptx::explainExcessOfShared(kernel, ptx::layOut(module, kernel)))
+    if (const auto excess = ptx::explainExcessOfShared(module, kernel, ptx::layOut(module, kernel)))
       throw UserError(*excess);
   }
 }
 
+std::string placeOf(const ptx::Unsupported& use) {
+  return use.file.empty() ? "" : use.file + ":" + std::to_string(use.line) + ": ";
+}
+
+/// Empty if the text cannot be read, of which checkDeviceCode tells.
+std::vector<ptx::Unsupported> findBeyondPlainHopper(const std::string& text) try {
+  if (text.empty()) return {};
+  ptx::Module module = ptx::parse(text);
+  module.target = "sm_90";
+  return ptx::findTooNew(module);
+} catch (const ptx::Error&) {
+  return {};
+}
+
 }  // namespace
+
+bool needsHopperTarget(const std::string& text) { return !findBeyondPlainHopper(text).empty(); }
+
+void checkAsPlainHopper(const std::string& text) {
+  for (const ptx::Unsupported& use : findBeyondPlainHopper(text))
+    throw UserError(placeOf(use) +
+                    tr("with -arch=sm_90a, nvcc also compiles for sm_90: {0}", use.message));
+}
 
 std::string finishPtx(std::string ptx) {
   // A texture reference is a variable that holds a texture object.
@@ -87,9 +108,6 @@ void checkDeviceCode(const Session& session, const std::string& text,
   checkMemoryLimits(module);
   if (session.options.showsResources)
     std::fputs(forTerminal(resourceUsage(module)).c_str(), stderr);
-  const auto placeOf = [](const ptx::Unsupported& use) {
-    return use.file.empty() ? "" : use.file + ":" + std::to_string(use.line) + ": ";
-  };
   if (const auto tooNew = ptx::findTooNew(module); !tooNew.empty()) {
     throw UserError(placeOf(tooNew.front()) + tooNew.front().message);
   }

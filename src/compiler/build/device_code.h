@@ -15,4 +15,9 @@ std::string finishPtx(std::string ptx);
 void checkDeviceCode(const Session& session, const std::string& ptx,
                      const std::filesystem::path& source);
 
+/// Whether PTX for sm_90a has an instruction that plain sm_90 lacks.
+bool needsHopperTarget(const std::string& text);
+/// Throws UserError if it has.
+void checkAsPlainHopper(const std::string& text);
+
 }  // namespace lockstep::compiler

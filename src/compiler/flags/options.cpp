@@ -128,6 +128,7 @@ Options parseOptions(const Strings& arguments) {
   parseInto(line, arguments, 0);
   if (!line.unknown.empty() && !line.forwardsUnknown) rejectUnknown(line.unknown.front());
   if (!line.architecture.empty()) line.architectures.push_back(line.architecture);
+  line.checksPlainHopper = line.architecture == "sm_90a";
   adoptInputCharset(line);
   prepareForDebugging(line);
   for (Input& input : line.inputs) input.language = languageOf(input.path, line.language);

@@ -50,6 +50,8 @@ struct Options {
   DependencyOptions dependencies;
 
   Strings architectures;  ///< As given: "sm_80", "compute_35", "native".
+  /// nvcc reads -arch=sm_90a as a wish for plain sm_90 too.
+  bool checksPlainHopper = false;
   std::string standard = "c++17";
   std::string encoding;  ///< Of the sources that are not Unicode; may be empty.
 

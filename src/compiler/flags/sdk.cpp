@@ -30,7 +30,7 @@ constexpr SdkPart kParts[] = {
     {"libNVVM", "nvvm.h", "nvvm"},
     {N_("graphics interoperability"),
      "cuda_gl_interop.h cudaGL.h cuda_egl_interop.h cudaEGL.h cuda_vdpau cudaVDPAU cuda_d3d", ""},
-    {N_("6-bit and 4-bit floats"), "cuda_fp6.h cuda_fp4.h", ""},
+    {N_("6-bit floats"), "cuda_fp6.h", ""},
     {N_("a part of NVIDIA's SDK"),
      "cuda_ nvml.h cublas cufft curand cudaTypedefs cudaProfiler cccl/ crt/ cooperative_groups/ "
      "nvtx3/ "

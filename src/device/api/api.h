@@ -20,6 +20,7 @@ class Api {
 #include <lockstep/driver/calls.def>
 #undef LOCKSTEP_DRIVER_CALL
 
+  void expectClusters() { system_.expectsClusters = true; }
   void awaitTurn(CUstream stream, uint64_t* offset);
   void issueLibraryCall(CUstream stream, const abi::LibraryCall* call);
 
@@ -66,7 +67,8 @@ class Api {
   const std::shared_ptr<Function>& functionAt(CUfunction handle, Context* context = nullptr) const;
 
   Launch describeLaunch(const CUDA_KERNEL_NODE_PARAMS& parameters) const;
-  void launch(CUDA_KERNEL_NODE_PARAMS parameters, CUstream stream, bool cooperative);
+  void launch(CUDA_KERNEL_NODE_PARAMS parameters, CUstream stream, bool cooperative,
+              std::optional<abi::Dim3> cluster = {});
 
   std::shared_ptr<Array> createArray(const CUDA_ARRAY3D_DESCRIPTOR& shape);
   const Texture& textureAt(uint64_t handle, bool isSurface) const;

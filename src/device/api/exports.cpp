@@ -153,6 +153,10 @@ extern "C" [[gnu::visibility("default")]] CUresult lockstepAwaitTurn(CUstream st
   return enter<&Api::awaitTurn>(stream, offset);
 }
 
+extern "C" [[gnu::visibility("default")]] void lockstepExpectClusters() {
+  enter<&Api::expectClusters>();
+}
+
 extern "C" [[gnu::visibility("default")]] void* lockstepFindInTool(const char* name) {
   return observer().findSymbol(name);
 }

@@ -6,8 +6,18 @@
 namespace lockstep::device {
 namespace {
 
-[[noreturn]] void refuseClusters() {
-  fail(CUDA_ERROR_NOT_SUPPORTED, tr("the CPU device does not support thread block clusters"));
+void requireLaunchConfig(const CUlaunchConfig* configuration) {
+  require(at(configuration).numAttrs == 0 || configuration->attrs != nullptr);
+}
+
+std::optional<abi::Dim3> clusterOf(const CUlaunchConfig& configuration) {
+  std::optional<abi::Dim3> cluster;
+  for (const auto& [id, padding, value] : std::span(configuration.attrs, configuration.numAttrs)) {
+    if (id != CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION) continue;
+    const auto [x, y, z] = value.clusterDim;
+    if ((x | y | z) != 0) cluster = {x, y, z};
+  }
+  return cluster;
 }
 
 int attributeOf(const Function& function, CUfunction_attribute attribute) {
@@ -22,6 +32,13 @@ int attributeOf(const Function& function, CUfunction_attribute attribute) {
     case CU_FUNC_ATTRIBUTE_BINARY_VERSION: return gpu().architecture;
     case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: return function.maxDynamicSharedBytes;
     case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: return function.sharedCarveout;
+    case CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET: return function.source->needsCluster;
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH:
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT:
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH:
+      return function.requiredCluster[attribute - CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH];
+    case CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED: return function.allowsLargeClusters;
+    case CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: return function.clusterPolicy;
     default: return 0;
   }
 }
@@ -46,10 +63,16 @@ void Api::cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute
   } else if (attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) {
     require(value >= -1 && value <= 100);
     kernel.sharedCarveout = value;
+  } else if (attribute == CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED) {
+    kernel.allowsLargeClusters = value != 0;
+  } else if (attribute == CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE) {
+    require(value >= 0 && value <= CU_CLUSTER_SCHEDULING_POLICY_LOAD_BALANCING);
+    kernel.clusterPolicy = value;
   } else {
-    require(attribute > CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET &&
-            attribute < CU_FUNC_ATTRIBUTE_MAX);
-    refuseClusters();
+    const unsigned axis = attribute - CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH;
+    require(axis < kernel.requiredCluster.size() && value >= 0);
+    require(!kernel.source->requiredCluster, CUDA_ERROR_NOT_PERMITTED);
+    kernel.requiredCluster[axis] = value;
   }
 }
 
@@ -123,6 +146,32 @@ void Api::cuOccupancyAvailableDynamicSMemPerBlock(size_t* sharedBytes, CUfunctio
                        share - gpu().reservedSharedBytes - kernel.layout.staticSharedBytes);
 }
 
+void Api::cuOccupancyMaxPotentialClusterSize(int* blocks, CUfunction function,
+                                             const CUlaunchConfig* configuration) {
+  const Function& kernel = *functionAt(function);
+  requireLaunchConfig(configuration);
+  const auto fixed = kernel.cluster();
+  at(blocks) = fixed ? fixed->volume() : kernel.maxClusterBlocks();
+}
+
+void Api::cuOccupancyMaxActiveClusters(int* clusters, CUfunction function,
+                                       const CUlaunchConfig* configuration) {
+  requireLaunchConfig(configuration);
+  const CUlaunchConfig& shape = *configuration;
+  Launch launch = {functionAt(function),
+                   {shape.gridDimX, shape.gridDimY, shape.gridDimZ},
+                   {shape.blockDimX, shape.blockDimY, shape.blockDimZ},
+                   shape.sharedMemBytes};
+  if (const auto cluster = clusterOf(shape)) launch.cluster = cluster;
+  require(launch.block.volume() != 0);
+  require(launch.cluster && launch.explainBadCluster().empty(), CUDA_ERROR_INVALID_CLUSTER_SIZE);
+  const uint32_t blocks =
+      launch.function->blocksPerProcessor(launch.block.volume(), launch.sharedBytes);
+  // A CPU with few cores still runs a whole cluster.
+  at(clusters) = std::max<uint32_t>(
+      blocks * system_.processorCount() / launch.clusterShape().volume(), blocks != 0);
+}
+
 Launch Api::describeLaunch(const CUDA_KERNEL_NODE_PARAMS& parameters) const {
   const auto function =
       parameters.func != nullptr ? parameters.func : reinterpret_cast<CUfunction>(parameters.kern);
@@ -134,11 +183,13 @@ Launch Api::describeLaunch(const CUDA_KERNEL_NODE_PARAMS& parameters) const {
   return launch;
 }
 
-void Api::launch(CUDA_KERNEL_NODE_PARAMS parameters, CUstream stream, bool cooperative) {
+void Api::launch(CUDA_KERNEL_NODE_PARAMS parameters, CUstream stream, bool cooperative,
+                 std::optional<abi::Dim3> cluster) {
   const auto queue = streamAt(stream);
   parameters.func = system_.functions.handleOf(functionAt(parameters.func, queue->context).get());
   Launch command = describeLaunch(parameters);
   command.cooperative = cooperative;
+  if (cluster) command.cluster = cluster;
   if (command.function->module->context != queue->context) {
     fail(CUDA_ERROR_INVALID_HANDLE,
          tr("kernel {0} was not launched: its stream belongs to another device or context",
@@ -182,21 +233,18 @@ void Api::cuLaunchCooperativeKernel(CUfunction function, unsigned gridX, unsigne
 
 void Api::cuLaunchKernelEx(const CUlaunchConfig* configuration, CUfunction function,
                            void** arguments, void** extra) {
-  const CUlaunchConfig& shape = at(configuration);
-  require(shape.numAttrs == 0 || shape.attrs != nullptr);
+  requireLaunchConfig(configuration);
+  const CUlaunchConfig& shape = *configuration;
   bool cooperative = false;
   // The attributes that are not handled here are hints, or allow an overlap without demanding it.
   for (const auto& [id, padding, value] : std::span(shape.attrs, shape.numAttrs)) {
     if (id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE) cooperative = value.cooperative != 0;
-    if (id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION &&
-        abi::Dim3{value.clusterDim.x, value.clusterDim.y, value.clusterDim.z}.volume() > 1)
-      refuseClusters();
     if (id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT)
       fail(CUDA_ERROR_NOT_SUPPORTED, tr("the CPU device does not support programmatic events"));
   }
   launch({function, shape.gridDimX, shape.gridDimY, shape.gridDimZ, shape.blockDimX,
           shape.blockDimY, shape.blockDimZ, shape.sharedMemBytes, arguments, extra},
-         shape.hStream, cooperative);
+         shape.hStream, cooperative, clusterOf(shape));
 }
 
 }  // namespace lockstep::device

@@ -60,9 +60,10 @@ void Api::addNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependenc
 
 void Api::replaceCommand(Node& node, Command command) {
   require(node.command.index() == command.index());
+  auto* launch = std::get_if<Launch>(&command);
+  if (launch != nullptr && !launch->cluster) launch->cluster = commandOf<Launch>(node).cluster;
   validate(system_, command);
-  if (auto* launch = std::get_if<Launch>(&command))
-    launch->cooperative = commandOf<Launch>(node).cooperative;
+  if (launch != nullptr) launch->cooperative = commandOf<Launch>(node).cooperative;
   node.command = std::move(command);
 }
 
@@ -242,7 +243,7 @@ void Api::cuGraphNodeFindInClone(CUgraphNode* found, CUgraphNode original, CUgra
 
 void Api::cuGraphKernelNodeGetParams(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS* launch) {
   std::vector<void*>& pointers = system_.nodes[node].argumentPointers;
-  auto& [function, grid, block, sharedBytes, cooperative, arguments] =
+  auto& [function, grid, block, sharedBytes, cooperative, arguments, cluster] =
       commandOf<Launch>(system_.nodes[node]);
   pointers.resize(function->source->parameterCount);
   for (size_t i = 0; i < pointers.size(); ++i)

@@ -21,8 +21,8 @@ using abi::kWarpSize;
 using abi::Reduction;
 using abi::Wait;
 
-/// How often polling lanes get another turn before other blocks do.
-constexpr int kPollsBeforePausing = 64;
+/// How often polling lanes get another turn before the cluster's other blocks do.
+constexpr int kPollsBeforePausing = 4;
 
 /// The scheduler spends most of its time here.
 uint32_t lanesWith(const uint32_t* words, uint32_t value) {
@@ -170,12 +170,19 @@ void GeneralBlock::arrive(uint32_t warp, uint32_t lanes, bool waits) {
     const uint32_t first = std::countr_zero(lanes);
     const uint32_t together = lanes & lanesWith(barriers, barriers[first]);
     const uint32_t barrier = barriers[first] % abi::kBarriers;
+    lanes &= ~together;
+    if (barrier == abi::kClusterBarrier && waits) {
+      // These lanes have arrived before, and it may have opened since.
+      state.blocked[barrier] |= together & state.arrived[barrier];
+      state.ready |= together & ~state.arrived[barrier];
+      continue;
+    }
     state.arrived[barrier] |= together;
+    if (barrier == abi::kClusterBarrier) continue;
     if (waits) state.blocked[barrier] |= together;
     frame_.barrierThreads[barrier] = frame_.operands[1][warp * kWarpSize + first];
     frame_.barriersInUse |= 1U << barrier;
     openIfComplete(barrier);
-    lanes &= ~together;
   }
 }
 
@@ -193,10 +200,18 @@ void GeneralBlock::openIfComplete(uint32_t barrier) {
     someAreMissing |= isMissing;
     if (!isMissing && warp.arrived[barrier] != 0) arrived += kWarpSize;
   }
-  if (someAreMissing && arrived < expected) return;
+  if (!someAreMissing || arrived >= expected) openBarrier(barrier);
+}
 
+bool GeneralBlock::hasComeToClusterBarrier() const {
+  return std::ranges::all_of(std::span(frame_.warps, warps_), [](const auto& warp) {
+    return (warp.alive & ~warp.arrived[abi::kClusterBarrier]) == 0;
+  });
+}
+
+void GeneralBlock::openBarrier(uint32_t barrier) {
   frame_.barriersInUse &= ~(1U << barrier);
-  for (auto& warp : warps) {
+  for (auto& warp : std::span(frame_.warps, warps_)) {
     warp.ready |= std::exchange(warp.blocked[barrier], 0);
     warp.arrived[barrier] = 0;
   }

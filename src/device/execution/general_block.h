@@ -14,12 +14,15 @@ class GeneralBlock {
   enum class Status {
     Finished,
     Waiting,     ///< Its threads poll memory that another block, stream or the host must change.
-    Deadlocked,  ///< Every thread waits at a barrier that can never open.
+    Deadlocked,  ///< Every thread waits at a barrier that this block cannot open.
   };
 
   GeneralBlock(const abi::Kernel& kernel, const abi::BlockContext& context, uint32_t threads);
 
   Status resume(Debugger* debugger = nullptr);
+
+  bool hasComeToClusterBarrier() const;
+  void openBarrier(uint32_t barrier);
 
   // For a Debugger, which runs the threads itself.
   /// The lanes that have become free to run.

@@ -1,11 +1,11 @@
 // The blocks of a kernel that has the general schedule, which may wait for each other.
 //
 // A single-pass scan has block n spin until block n - 1 publishes its sum, and a grid-wide barrier
-// has every block spin until the last arrives. So blocks start singly and in order, and one that
+// has every block spin until the last arrives. So clusters start singly and in order, and one that
 // waits is put aside with its memory while others run. As many may be aside as the GPU would hold.
 #pragma once
 
-#include "device/execution/general_block.h"
+#include "device/execution/cluster.h"
 #include "device/execution/grid.h"
 
 namespace lockstep::device {
@@ -23,30 +23,28 @@ class GeneralGrid final : public Grid {
   }
 
  private:
-  struct Block {
-    WorkspacePool::Lease workspace;
-    BlockOwner owner;
-    abi::BlockContext context;
-    std::optional<GeneralBlock> state;
-    jit::Digest fingerprint = {};
-  };
-  using BlockPtr = std::unique_ptr<Block>;
+  using ClusterPtr = std::unique_ptr<Cluster>;
 
   void runBlocks(Seat& seat) override;
   void resumeSuspended(const Seat& seat, uint64_t count);
-  void startBlocks(Seat& seat, uint64_t mostToSuspend);
-  /// Returns whether the block has ended.
-  bool advance(Block& block, const Seat& seat);
-  void suspend(BlockPtr block);
-  BlockPtr takeSuspended();
+  void startClusters(Seat& seat, uint64_t mostToSuspend);
+  ClusterPtr makeCluster(Seat& seat);
+  void begin(Cluster& cluster, uint64_t number);
+  /// Returns whether the cluster has ended.
+  bool advance(Cluster& cluster, const Seat& seat);
+  GeneralBlock::Status resume(Cluster& cluster, Cluster::Block& block);
+  void end(Cluster::Block& block);
+  void suspend(ClusterPtr cluster);
+  ClusterPtr takeSuspended();
   void watchForDeadlock();
-  void takeFingerprint(Block& block);
+  void takeFingerprint(Cluster::Block& block);
 
-  const uint64_t blockCount_ = launch_.grid.volume();
-  const uint64_t residentLimit_ = launch_.cooperative ? blockCount_ : launch_.residentBlocks();
+  const abi::Dim3 shape_ = launch_.clusterShape();
+  const uint64_t clusterCount_ = launch_.grid.volume() / shape_.volume();
+  const uint64_t residentLimit_ = launch_.cooperative ? clusterCount_ : launch_.residentClusters();
   std::atomic<uint64_t> started_ = 0, suspendedCount_ = 0;
   std::mutex mutex_;
-  std::deque<BlockPtr> suspended_;
+  std::deque<ClusterPtr> suspended_;
 
   std::atomic<bool> progressed_ = true, suspicious_ = false, stuck_ = false;
   std::atomic<Clock::time_point> quietSince_;

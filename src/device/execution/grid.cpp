@@ -79,7 +79,7 @@ class VectorGrid final : public Grid {
   void runInOrder(Range run, const jit::LinkedKernel& code, abi::BlockContext& block,
                   BlockOwner& owner) const {
     const auto runBlock = (unhooked_ ? unhooked_->best() : code).kernel->runBlock;
-    abi::Dim3& index = block.blockIndex = blockAt(run.begin);
+    abi::Dim3& index = block.blockIndex = indexWithin(block.grid, run.begin);
     uint64_t watched = firstWatchedFrom(run.begin);
     for (uint64_t number = run.begin; number < run.end() && !isCancelled(); ++number) {
       owner.lastLaunchError = 0;
@@ -130,6 +130,7 @@ std::shared_ptr<Grid> Grid::create(Hardware& hardware, Launch launch, const Grid
                           .leastSharedBytes = std::bit_floor(launch.sharedBytes),
                           .hugeAllocations = hardware.memory.hasHugeAllocations(),
                           .hasPageTable = pages != nullptr,
+                          .hasClusters = launch.clusterShape().volume() > 1,
                           .hooks = trial ? trial->hooks : abi::kUsualHooks};
   // A tool must see every load and fetch as the program wrote it.
   const auto allows = [&](simd::Optimisation optimisation) {
@@ -226,7 +227,7 @@ void Grid::reportProgress(uint32_t seconds) const {
             launch_.grid.volume()));
 }
 
-abi::BlockContext Grid::describeBlock(const Seat& seat, Workspace& workspace) const {
+abi::BlockContext Grid::describeBlock(const Seat& seat, Workspace& workspace, uint32_t rank) const {
   const uint64_t sharedBytes = launch_.function->layout.dynamicSharedOffset + launch_.sharedBytes;
   abi::BlockContext block = {
       .variables = module().variables.data(),
@@ -236,24 +237,24 @@ abi::BlockContext Grid::describeBlock(const Seat& seat, Workspace& workspace) co
       .registeredBytes = registered_.bytes,
       .launchId = id_,
       .grid = launch_.grid,
+      .cluster = launch_.clusterShape(),
+      .rank = rank,
+      .isInCluster = launch_.cluster.has_value(),
       .dynamicSharedBytes = launch_.sharedBytes,
       .sharedLimit = static_cast<uint32_t>(roundUp(sharedBytes, gpu().sharedGranule)),
       .isCooperative = launch_.cooperative,
       .processor = seat.index % hardware_.processorCount(),
       .processorCount = hardware_.processorCount(),
       .textures = textures_};
-  const uint64_t frameBytes =
-      std::max(code_->kernel->frameBytes, unhooked_ ? unhooked_->best().kernel->frameBytes : 0);
-  workspace.furnish(block, sharedBytes, frameBytes, launch_.arguments);
+  workspace.furnish(block, sharedBytes, frameBytes(), launch_.arguments);
   return block;
 }
 
-abi::Dim3 Grid::blockAt(uint64_t linearIndex) const {
-  const abi::Dim3& grid = launch_.grid;
-  if (linearIndex < grid.x) return {static_cast<uint32_t>(linearIndex), 0, 0};
-  const uint64_t row = linearIndex / grid.x;
-  return {static_cast<uint32_t>(linearIndex % grid.x), static_cast<uint32_t>(row % grid.y),
-          static_cast<uint32_t>(row / grid.y)};
+abi::Dim3 indexWithin(abi::Dim3 shape, uint64_t linearIndex) {
+  if (linearIndex < shape.x) return {static_cast<uint32_t>(linearIndex), 0, 0};
+  const uint64_t row = linearIndex / shape.x;
+  return {static_cast<uint32_t>(linearIndex % shape.x), static_cast<uint32_t>(row % shape.y),
+          static_cast<uint32_t>(row / shape.y)};
 }
 
 void Grid::fail(const Trap& trap, const jit::LinkedKernel& code, const abi::BlockContext& block,

@@ -11,6 +11,8 @@
 
 namespace lockstep::device {
 
+class Cluster;
+
 class Grid : public Task {
  public:
   /// Compiles the kernel if need be, and lets go of the lock meanwhile. Throws Failure.
@@ -26,6 +28,11 @@ class Grid : public Task {
   Context& context() const { return context_; }
   const Launch& launch() const { return launch_; }
   Module& module() const { return *launch_.function->module; }
+
+  uint64_t frameBytes() const {
+    return std::max(code_->kernel->frameBytes,
+                    unhooked_ ? unhooked_->best().kernel->frameBytes : 0);
+  }
 
   Watch* watch() const { return watch_.get(); }
   bool isTrial() const { return watch_ && watch_->hooks != abi::kUsualHooks; }
@@ -56,8 +63,7 @@ class Grid : public Task {
   virtual void runBlocks(Seat& seat) = 0;
 
   /// All but the block's index and owner.
-  abi::BlockContext describeBlock(const Seat& seat, Workspace& workspace) const;
-  abi::Dim3 blockAt(uint64_t linearIndex) const;
+  abi::BlockContext describeBlock(const Seat& seat, Workspace& workspace, uint32_t rank = 0) const;
 
   /// Counts time in which blocks have run, which may earn the kernel better code.
   void account(Clock::duration time);
@@ -88,12 +94,16 @@ class Grid : public Task {
   std::shared_ptr<Watch> watch_;
 };
 
+/// The element of a box whose first axis runs fastest.
+abi::Dim3 indexWithin(abi::Dim3 shape, uint64_t linearIndex);
+
 /// What BlockContext::owner points to.
 struct BlockOwner {
   Grid* grid = nullptr;
   uint32_t seatIndex = 0;
   uint32_t lastLaunchError = 0;
   void* ofTool = nullptr;
+  Cluster* cluster = nullptr;  ///< Under the general schedule.
 };
 
 inline BlockOwner& ownerOf(const abi::BlockContext& block) {

@@ -27,8 +27,10 @@ struct Hardware {
 
   /// The multiprocessors that a program sees.
   uint32_t processorCount() const {
-    if (observer().settings.takesTurns && simulatedGpu() == nullptr) return 1;
-    return simulatedGpu() != nullptr ? gpu().processors : scheduler.seatCount();
+    if (simulatedGpu() != nullptr) return gpu().processors;
+    const uint32_t workers = observer().settings.takesTurns ? 1 : scheduler.seatCount();
+    // A worker runs a whole cluster. CUTLASS launches only as many as the multiprocessors hold.
+    return expectsClusters ? std::max(8 * workers, abi::kMaxClusterBlocks) : workers;
   }
 
   const uint64_t physicalBytes = physicalMemoryBytes();
@@ -42,6 +44,7 @@ struct Hardware {
   TextureTable textures;
   const CopyPlanner copies{memory, refusals, arrays};
   std::unordered_map<CUgraphConditionalHandle, std::weak_ptr<Condition>> conditions;
+  std::atomic<bool> expectsClusters = false;
   uint64_t lastId = 0;  ///< Of streams, launches, captures and nodes.
 };
 

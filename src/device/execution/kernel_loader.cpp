@@ -190,8 +190,8 @@ std::shared_ptr<const jit::LinkedKernel> KernelLoader::compile(const Function& f
 jit::Digest KernelLoader::keyOf(const Function& function, const ptx::KernelText& kernel,
                                 const abi::Variant& variant) const {
   // A new field breaks this binding, and so cannot be left out of the key.
-  const auto& [block, stackBytes, sharedBytes, huge, paged, unaligned, textures, lanes, hot, hooks,
-               known] = variant;
+  const auto& [block, stackBytes, sharedBytes, huge, paged, clusters, unaligned, textures, lanes,
+               hot, hooks, known] = variant;
   std::string text = compilerKey_ + kernel.text;
   // Explanations name lines, and a tool's hooks may know anything of the module.
   if (explains_ || toolModule() != nullptr) text += jit::hexadecimal(function.module->code->digest);
@@ -200,7 +200,7 @@ jit::Digest KernelLoader::keyOf(const Function& function, const ptx::KernelText&
         " " + std::to_string(offset) + ":" + std::to_string(bytes) + "=" + std::to_string(value);
   for (const uint32_t number :
        std::initializer_list<uint32_t>{block.x, block.y, block.z, stackBytes, sharedBytes, huge,
-                                       paged, unaligned, textures, lanes, hot, hooks}) {
+                                       paged, clusters, unaligned, textures, lanes, hot, hooks}) {
     text += " " + std::to_string(number);
   }
   return jit::digestOf(text);

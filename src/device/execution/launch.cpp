@@ -82,6 +82,8 @@ void Launch::validate(uint32_t processors) const {
     refuse(tr("each thread needs {0} bytes of local memory, but a GPU allows {1}",
               function->layout.localBytes, gpus::kMaxLocalBytes));
   }
+  if (const std::string reason = explainBadCluster(); !reason.empty())
+    refuse(reason, CUDA_ERROR_INVALID_CLUSTER_SIZE);
   if (!cooperative) return;
   // A program that asked what fits and then launches more would fail on every GPU. One that did not
   // ask was written for some real one.
@@ -92,6 +94,20 @@ void Launch::validate(uint32_t processors) const {
     refuse(tr("a cooperative launch of it may have {0} blocks, not {1}", most, grid.volume()),
            CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
   }
+}
+
+std::string Launch::explainBadCluster() const {
+  if (!cluster) return function->source->needsCluster ? tr("it needs a launch with clusters") : "";
+  if (gpu().architecture < 90) return tr("only a GPU with compute capability 9.0 has clusters");
+  if (const auto fixed = function->cluster(); fixed && cluster != fixed)
+    return tr("its clusters are {0}, but must be {1}", toText(*cluster), toText(*fixed));
+  const uint32_t most = function->maxClusterBlocks();
+  if (!fits(*cluster, {most, most, most}) || cluster->volume() > most)
+    return tr("its clusters are {0}, but may have 1 to {1} blocks", toText(*cluster), most);
+  if (grid.x % cluster->x != 0 || grid.y % cluster->y != 0 || grid.z % cluster->z != 0)
+    return tr("its grid is {0}, which is no multiple of its clusters of {1}", toText(grid),
+              toText(*cluster));
+  return "";
 }
 
 uint64_t Launch::residentBlocks() const {

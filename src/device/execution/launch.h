@@ -13,6 +13,9 @@ struct Launch {
   uint32_t sharedBytes = 0;  ///< The dynamic ones.
   bool cooperative = false;
   std::vector<std::byte> arguments;
+  std::optional<abi::Dim3> cluster = function->cluster();
+
+  abi::Dim3 clusterShape() const { return cluster.value_or(abi::Dim3()); }
 
   /// Copies the arguments from either of cuLaunchKernel's two forms.
   void packArguments(void** pointers, void** extra);
@@ -22,6 +25,10 @@ struct Launch {
 
   /// How many blocks the GPU would run at once.
   uint64_t residentBlocks() const;
+  uint64_t residentClusters() const { return residentBlocks() / clusterShape().volume(); }
+
+  /// Why the GPU refuses the shape of its clusters. Else empty.
+  std::string explainBadCluster() const;
 };
 
 std::string toText(abi::Dim3 value);

@@ -71,18 +71,39 @@ uint32_t Function::blocksPerProcessor(uint64_t threads, uint64_t dynamicSharedBy
        gpu().sharedBytes / sharedBytes});
 }
 
-std::string Function::displayName() const { return demangled(source->name); }
+std::optional<abi::Dim3> Function::cluster() const {
+  const auto [x, y, z] = requiredCluster;
+  return (x | y | z) != 0 ? std::optional(abi::Dim3{x, y, z}) : std::nullopt;
+}
+
+uint32_t Function::maxClusterBlocks() const {
+  constexpr uint32_t kPortable = 8;
+  return std::min(source->maxClusterBlocks.value_or(UINT32_MAX),
+                  allowsLargeClusters ? abi::kMaxClusterBlocks : kPortable);
+}
+
+std::string Function::displayName() const {
+  constexpr size_t kLongest = 240;
+  const std::string name = demangled(source->name);
+  const size_t arguments = name.find('<');
+  return name.size() > kLongest && arguments != std::string::npos
+             ? name.substr(0, arguments) + "<...>"
+             : name;
+}
 
 std::shared_ptr<Function> Module::function(const ptx::Function& kernel) {
   auto found = functions.find(&kernel);
   if (found == functions.end()) {
     Function made = {.module = this, .source = &kernel, .layout = ptx::layOut(source, kernel)};
-    if (const auto excess = ptx::explainExcessOfShared(kernel, made.layout))
+    if (const auto excess = ptx::explainExcessOfShared(source, kernel, made.layout))
       fail(CUDA_ERROR_INVALID_PTX, *excess);
     const auto [least, likely] = ptx::estimateRegisters(source, made.layout);
     const uint32_t limit = std::min(ptx::registerLimit(kernel), code->maxRegisters);
     made.registers = {std::min(least, limit), std::min(likely, limit)};
-    made.maxDynamicSharedBytes = gpus::kMaxStaticSharedBytes - made.layout.staticSharedBytes;
+    made.maxDynamicSharedBytes =
+        gpus::kMaxStaticSharedBytes -
+        std::min<uint64_t>(made.layout.staticSharedBytes, gpus::kMaxStaticSharedBytes);
+    if (kernel.requiredCluster) made.requiredCluster = *kernel.requiredCluster;
     for (const uint32_t index : made.layout.functions) {
       const ptx::Function& reached = source.functions[index];
       made.prints |= reached.name == "vprintf";

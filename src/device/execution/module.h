@@ -28,6 +28,9 @@ struct Function {
   bool prints = false;
   uint32_t maxDynamicSharedBytes = 0;
   int sharedCarveout = -1;
+  std::array<uint32_t, 3> requiredCluster = {};  ///< Zeros if a launch may choose.
+  bool allowsLargeClusters = false;
+  int clusterPolicy = 0;
   bool occupancyWasAsked = false;
   bool fetches = false;         ///< From a texture.
   bool dependsOnOrder = false;  ///< Of its threads, as with atomics or printf.
@@ -43,7 +46,9 @@ struct Function {
   uint32_t blocksPerProcessor(
       uint64_t threads, uint64_t dynamicSharedBytes,
       uint32_t ptx::RegisterDemand::* demand = &ptx::RegisterDemand::likely) const;
-  /// As the user wrote it, with its parameter types.
+  std::optional<abi::Dim3> cluster() const;
+  uint32_t maxClusterBlocks() const;
+  /// As the user wrote it, with its parameter types, unless templates make it too long to read.
   std::string displayName() const;
 };
 

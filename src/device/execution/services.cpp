@@ -8,6 +8,7 @@
 #include "device/execution/diagnosis.h"
 #include "device/execution/grid.h"
 #include "device/execution/print_format.h"
+#include "device/units/bulk_copy.h"
 #include "support/catalogue.h"
 
 namespace lockstep::device {
@@ -17,8 +18,7 @@ constexpr uint64_t kMallocAlignment = 16;
 
 template <class T>
 const T* locate(const abi::BlockContext& block, uint64_t address) {
-  const bool registered = address - block.registeredBegin < block.registeredBytes;
-  return reinterpret_cast<const T*>(registered ? address : address + block.storageOffset);
+  return reinterpret_cast<const T*>(storageAt(block, address));
 }
 
 std::string bracketed(abi::Dim3 index) {
@@ -85,6 +85,8 @@ Trap trapFor(const abi::BlockContext& block, abi::Fault fault, uint64_t address)
 }
 
 void* findService(std::string_view symbol) {
+  if (symbol == std::string(abi::kWarpServicePrefix) + abi::kMultiplyService)
+    return reinterpret_cast<void*>(service::multiply);
   if (!symbol.starts_with(abi::kServicePrefix)) return nullptr;
   symbol.remove_prefix(std::string_view(abi::kServicePrefix).size());
 #define X(result, name, ...) \

@@ -18,6 +18,9 @@ namespace service {
 #define X(result, name, ...) result name(const abi::BlockContext* block __VA_OPT__(, ) __VA_ARGS__);
 LOCKSTEP_SERVICES(X)
 #undef X
+/// abi::kMultiplyService
+void multiply(const abi::BlockContext* block, uint32_t firstThread, uint32_t lanes, uint32_t kind,
+              const uint64_t* left, const uint64_t* right, uint32_t adds);
 }  // namespace service
 
 }  // namespace lockstep::device

@@ -28,21 +28,27 @@ Reservation orThrow(std::optional<Reservation> reservation) {
 }  // namespace
 
 Workspace::Workspace(uint64_t guardBytes) {
-  auto reserved = Reservation::make(2 * guardBytes + kSharedWindowBytes);
+  constexpr uint64_t kWindowsBytes = uint64_t{abi::kMaxClusterBlocks} * abi::kRankStride;
+  auto reserved = Reservation::make(2 * guardBytes + kWindowsBytes);
   if (!reserved) {
     guardBytes = kSmallGuardBytes;
-    reserved = Reservation::make(2 * guardBytes + kSharedWindowBytes);
+    reserved = Reservation::make(2 * guardBytes + kWindowsBytes);
   }
   shared_ = orThrow(std::move(reserved));
-  const Range window = {shared_.range().begin + guardBytes, kSharedWindowBytes};
-  if (!openPages(window)) throw std::bad_alloc();
-  sharedEnd_ = window.end() - abi::kSharedPadding;
+  firstWindow_ = shared_.range().begin + guardBytes;
 }
 
 void Workspace::furnish(abi::BlockContext& block, uint64_t sharedBytes, uint64_t frameBytes,
                         std::span<const std::byte> arguments) {
+  const auto windowOf = [&](uint64_t rank) {
+    return Range{firstWindow_ + rank * abi::kRankStride, kSharedWindowBytes};
+  };
+  for (; openWindows_ <= block.rank; ++openWindows_) {
+    if (!openPages(windowOf(openWindows_))) throw std::bad_alloc();
+  }
   const uint64_t argumentBytes = roundUp(arguments.size() + 1, kFrameAlignment);
-  const uint64_t needed = roundUp(argumentBytes + frameBytes, 64 * kKiB);
+  frameBytes = roundUp(frameBytes, kFrameAlignment);
+  const uint64_t needed = roundUp(argumentBytes + block.cluster.volume() * frameBytes, 64 * kKiB);
   if (scratch_.range().bytes < needed + 2 * kSmallGuardBytes) {
     Reservation larger = orThrow(Reservation::make(needed + 2 * kSmallGuardBytes));
     if (!openPages({larger.range().begin + kSmallGuardBytes, needed})) throw std::bad_alloc();
@@ -51,9 +57,10 @@ void Workspace::furnish(abi::BlockContext& block, uint64_t sharedBytes, uint64_t
   auto* scratch = reinterpret_cast<std::byte*>(scratch_.range().begin + kSmallGuardBytes);
   std::ranges::copy(arguments, scratch);
   block.parameters = scratch;
-  block.frame = scratch + argumentBytes;
+  block.frame = scratch + argumentBytes + block.rank * frameBytes;
   // At the end of the window, so that an overrun meets the guard whatever the size.
-  block.shared = reinterpret_cast<std::byte*>(sharedEnd_ - roundUp(sharedBytes, kSharedAlignment));
+  block.shared = reinterpret_cast<std::byte*>(windowOf(block.rank).end() - abi::kSharedPadding -
+                                              roundUp(sharedBytes, kSharedAlignment));
 }
 
 WorkspacePool::Lease WorkspacePool::take() {

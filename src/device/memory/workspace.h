@@ -1,4 +1,5 @@
-// The memory of one running block: its shared memory, its frame and a copy of the arguments.
+// The memory of one running cluster: a copy of the arguments, and each block's shared memory and
+// frame.
 #pragma once
 
 #include <memory>
@@ -18,7 +19,7 @@ class Workspace {
   /// Shared memory gets up to `guardBytes` on each side that fault. Throws std::bad_alloc.
   explicit Workspace(uint64_t guardBytes);
 
-  /// Points `block` at this memory. Throws std::bad_alloc.
+  /// Points `block` at the part for its rank. All must have the same sizes. Throws std::bad_alloc.
   void furnish(abi::BlockContext& block, uint64_t sharedBytes, uint64_t frameBytes,
                std::span<const std::byte> arguments);
 
@@ -27,7 +28,8 @@ class Workspace {
 
  private:
   Reservation shared_, scratch_;
-  uint64_t sharedEnd_ = 0;
+  uint64_t firstWindow_ = 0;
+  uint32_t openWindows_ = 0;
 };
 
 /// Any thread may use it.

@@ -146,6 +146,12 @@ Address Emitter::address(size_t index, ptx::Space space) {
   return Address{space, value} + brackets.value;
 }
 
+Address Emitter::clusterAddress(size_t index) {
+  const Address own = address(index, ptx::Space::Shared);
+  if (!program_.layout.usesHopperUnits) return own;
+  return {ptx::Space::Generic, window(ptx::Space::Shared) + own.value.asSigned().to(64)};
+}
+
 Expr Emitter::window(ptx::Space space) {
   // It is then never accessed, and only has to differ from other addresses.
   if (program_.hooks != nullptr && program_.hooks->knowsSpaces() &&

@@ -110,11 +110,16 @@ class Emitter {
   bool isRead(const Operand& operand);
 
   // Memory (access.cpp).
-  Address address(size_t index) { return address(index, mnemonic().space); }
+  Address address(size_t index) {
+    return has(Modifier::SharedCluster) ? clusterAddress(index) : address(index, mnemonic().space);
+  }
   Address address(size_t index, ptx::Space space);
+  /// In the shared memory of any block of the cluster.
+  Address clusterAddress(size_t index);
   /// Within its own state space.
   Address addressOf(const Operand& variable);
   Expr toGeneric(ptx::Space space, const Expr& address);
+  Expr toGeneric(const Address& address) { return toGeneric(address.space, address.value); }
   Expr fromGeneric(ptx::Space space, const Expr& address);
   std::vector<Expr> load(const Access& access);
   void store(const Access& access, const std::vector<Expr>& values);
@@ -196,6 +201,12 @@ LOCKSTEP_PTX_KINDS(X)
 #undef X
 
 Expr readSpecialRegister(Emitter& e, uint32_t index);
+
+/// Whether a generic address is one of the cluster's shared memory.
+Expr isInCluster(Emitter& e, const Expr& address);
+
+/// For st.async and red.async: counts the bytes at the mbarrier, which is the last operand.
+void completeBytes(Emitter& e);
 
 /// The parts side by side in one integer, the first lowest.
 Expr pack(const std::vector<Expr>& parts);

@@ -15,7 +15,17 @@ enum class Event {
   CopyBegun,        ///< An asynchronous one. The operand is its target, and the number its bytes.
   CopiesCommitted,  ///< Those begun so far become a group.
   CopiesAwaited,    ///< The number of the latest groups that may still be running.
-  TextureUsed,      ///< Or a surface. The operand is its handle.
+  // The first operand of these is an mbarrier's generic address, or the number of another barrier.
+  BarrierMade,
+  Arrives,  ///< Before it does. The second operand is the bytes that it announces, or takes back.
+  HasWaited,
+  BulkCopyBegun,  ///< The operand is the host's address of a device::BulkCopy.
+  /// One wgmma. The number is its abi::ProductKind, and the operands are its descriptors.
+  ProductBegun,
+  GroupCommitted,  ///< Of wgmma or of bulk copies, as the instruction is.
+  GroupsAwaited,   ///< Likewise. The number of the latest groups that may still be running.
+  ProxyFence,      ///< Bulk copies and wgmma will see what the thread has seen.
+  TextureUsed,     ///< Or a surface. The operand is its handle.
 };
 
 }  // namespace lockstep::lower

@@ -158,6 +158,7 @@ llvm::Function* lowerKernel(const ptx::Module& module, std::string_view name, ll
   sources.finish();
   llvm::Function* entry = program.functions[program.layout.functions[0]];
   entry->addFnAttr(kSharedBytesAttribute, std::to_string(program.layout.dynamicSharedOffset));
+  if (program.layout.usesHopperUnits) entry->addFnAttr(kHopperAttribute);
   return entry;
 }
 

@@ -35,6 +35,8 @@ constexpr const char* kThreadDataLayout =
 constexpr const char* kAddressAttribute = "lockstep-address";
 /// On the kernel: the bytes of shared memory that come before the dynamic ones.
 constexpr const char* kSharedBytesAttribute = "lockstep-shared-bytes";
+/// On the kernel: it needs the services that only the general schedule has.
+constexpr const char* kHopperAttribute = "lockstep-hopper";
 constexpr const char* kRoutineAttribute = "lockstep-routine";
 
 using abi::Reduction;
@@ -47,6 +49,9 @@ using abi::Reduction;
   X(BlockSize, Pure, "ii")   /* (axis) */                                                    \
   X(BlockIndex, Pure, "ii")  /* (axis) */                                                    \
   X(GridSize, Pure, "ii")    /* (axis) */                                                    \
+  X(ClusterSize, Pure, "ii") /* (axis) */                                                    \
+  X(Rank, Pure, "i")                                                                         \
+  X(IsInCluster, Pure, "i")                                                                  \
   X(LinearThread, Pure, "i") /* the lane is this % 32, the warp this / 32 */                 \
   X(DynamicSharedBytes, Pure, "i")                                                           \
   X(Processor, Pure, "i")                                                                    \
@@ -60,7 +65,7 @@ using abi::Reduction;
   X(LocalWindow, Pure, "l")                                                                  \
   X(LocalBytes, Pure, "i") /* the size of the thread's local window */                       \
   X(ParameterWindow, Pure, "l")                                                              \
-  X(FrameWindow, Pure, "l")      /* only `simd` uses this */                                 \
+  X(FrameWindow, Pure, "l")                                                                  \
   X(ScheduledLanes, Pure, "i")   /* only `simd` uses this */                                 \
   X(Routine, Meets, "vi")        /* (index); only `simd` uses this */                        \
   X(Exit, Stops, "v")            /* ends the thread from any function; then `unreachable` */ \

@@ -1,6 +1,7 @@
 #include "jit/lower/warp_service.h"
 
 #include <llvm/IR/Module.h>
+#include "abi/services.h"
 
 namespace lockstep::lower {
 
@@ -13,7 +14,7 @@ CallInst* createWarpService(IRBuilderBase& builder, StringRef name, llvm::Type* 
   SmallVector<llvm::Type*> types;
   for (Value* argument : arguments) types.push_back(argument->getType());
   const FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
-      (kWarpServicePrefix + name).str(), FunctionType::get(result, types, false));
+      (abi::kWarpServicePrefix + name).str(), FunctionType::get(result, types, false));
 
   CallInst* call = builder.CreateCall(callee, arguments);
   call->setConvergent();
@@ -26,7 +27,8 @@ CallInst* createWarpService(IRBuilderBase& builder, StringRef name, llvm::Type* 
 
 bool isWarpService(const Value* value) {
   const auto* call = dyn_cast<CallInst>(value);
-  return call != nullptr && call->getCalledOperand()->getName().starts_with(kWarpServicePrefix);
+  return call != nullptr &&
+         call->getCalledOperand()->getName().starts_with(abi::kWarpServicePrefix);
 }
 
 }  // namespace lockstep::lower

@@ -5,9 +5,7 @@
 
 namespace lockstep::lower {
 
-constexpr const char* kWarpServicePrefix = "lockstep_warp_";
-
-/// The host defines, under the symbol kWarpServicePrefix + name,
+/// The host defines, under the symbol abi::kWarpServicePrefix + name,
 ///   void name(const BlockContext*, uint32_t firstThread, uint32_t lanes,
 ///             [Result* results,] constant..., const Operand* operand...)
 /// `results` is there unless `result` is void. It and each operand are arrays of 32, of which those

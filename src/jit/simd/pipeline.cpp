@@ -43,6 +43,8 @@ void prepareThread(Function& kernel, Compilation& compilation, PassLog& log) {
 std::optional<std::string> reasonForGeneralSchedule(Function& kernel,
                                                     const Compilation& compilation) {
   if (compilation.settings.forceGeneral) return tr("LOCKSTEP_SCHEDULE asks for it");
+  if (kernel.hasFnAttribute(lower::kHopperAttribute) || compilation.variant.hasClusters)
+    return tr("it uses a cluster, bulk copies or wgmma");
   if (!isReducible(kernel)) return tr("calls or jumps lead into the middle of a loop");
   return obstacleToVectorSchedule(kernel, compilation);
 }

@@ -34,10 +34,19 @@ bool needsSubnormals(const Mnemonic& mnemonic) {
              mnemonic.has(Modifier::Relu, Modifier::Satfinite) ||
              (!mnemonic.has(Modifier::Ftz) &&
               (mnemonic.has(Modifier::Rmi, Modifier::Rpi, Modifier::Sat)));
+    case Kind::Warpgroup: return hasElement(Type::TF32) || hasElement(Type::BF16);
     case Kind::Atomic:
     case Kind::Matrix: return hasElement(Type::F64) || hasElement(Type::BF16);
     default: return false;
   }
+}
+
+bool usesHopperUnit(const Mnemonic& mnemonic) {
+  if (mnemonic.form == nullptr) return false;
+  const Kind kind = mnemonic.form->kind;
+  return kind == Kind::Bulk || kind == Kind::Warpgroup || mnemonic.opcode == Opcode::Mapa ||
+         mnemonic.has(Modifier::CountedBytes) ||
+         (kind == Kind::Barrier && mnemonic.has(Modifier::Cluster));
 }
 
 bool canFlush(const Module& module, const KernelLayout& layout) {
@@ -110,6 +119,9 @@ KernelLayout layOut(const Module& module, const Function& kernel) {
     for (const Variable& variable : module.functions[index].variables) {
       if (variable.space == Space::Local) layout.localBytes += variable.bytes;
     }
+    forEachInstruction(module.functions[index], [&](const Instruction& instruction) {
+      layout.usesHopperUnits |= usesHopperUnit(*instruction.mnemonic);
+    });
   }
   return layout;
 }

@@ -21,6 +21,8 @@ struct KernelLayout {
   /// The kernel must run with the processor set to flush subnormal inputs and results to zero. That
   /// makes .ftz free, and is chosen when it changes no other instruction.
   bool flushesSubnormals = false;
+  /// It has bulk copies or wgmma, or reaches other blocks of its cluster.
+  bool usesHopperUnits = false;
 };
 
 /// Takes time in proportion to the functions that `kernel`, a member of `module`, can reach.

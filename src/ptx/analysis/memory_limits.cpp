@@ -16,12 +16,14 @@ uint64_t constantBytesOf(const Module& module) {
   return bytes;
 }
 
-std::optional<std::string> explainExcessOfShared(const Function& kernel,
+std::optional<std::string> explainExcessOfShared(const Module& module, const Function& kernel,
                                                  const KernelLayout& layout) {
-  if (layout.staticSharedBytes <= gpus::kMaxStaticSharedBytes) return std::nullopt;
+  const uint64_t most =
+      module.isOnlyForHopper() ? gpus::kH100.maxBlockSharedBytes() : gpus::kMaxStaticSharedBytes;
+  if (layout.staticSharedBytes <= most) return std::nullopt;
   return tr(
       "kernel {0} declares {1} bytes of shared memory, but a GPU allows {2}; more must be dynamic",
-      demangled(kernel.name), layout.staticSharedBytes, gpus::kMaxStaticSharedBytes);
+      demangled(kernel.name), layout.staticSharedBytes, most);
 }
 
 }  // namespace lockstep::ptx

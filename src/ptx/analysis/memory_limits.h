@@ -15,8 +15,8 @@ struct Module;
 /// Of the variables that the module defines.
 uint64_t constantBytesOf(const Module& module);
 
-/// A message, if the kernel declares more than gpus::kMaxStaticSharedBytes.
-std::optional<std::string> explainExcessOfShared(const Function& kernel,
+/// A message, if the kernel declares more shared memory than its target allows.
+std::optional<std::string> explainExcessOfShared(const Module& module, const Function& kernel,
                                                  const KernelLayout& layout);
 
 }  // namespace lockstep::ptx

@@ -23,7 +23,8 @@ void forEachResult(const Instruction& instruction, const auto& visit) {
 }
 
 void forEachSource(const Instruction& instruction, const auto& visit) {
-  for (size_t i = hasResult(instruction) ? 1 : 0; i < instruction.operands.size(); ++i)
+  const bool overwrites = hasResult(instruction) && instruction.mnemonic->opcode != Opcode::Wgmma;
+  for (size_t i = overwrites ? 1 : 0; i < instruction.operands.size(); ++i)
     forEachRegister(instruction.operands[i], visit);
 }
 

@@ -14,10 +14,9 @@ class Search {
   explicit Search(const Module& module) : module_(module) {}
 
   void visit(const Function& function) {
-    for (const std::string& directive : function.clusterDirectives) {
-      // A bound on the size of clusters holds for a launch without any.
-      if (directive.starts_with(".maxclusterrank")) continue;
-      add(tr("the CPU device does not support the cluster directive {0}", inQuotes(directive)),
+    if (function.blocksAreClusters) {
+      add(tr("the CPU device does not support the cluster directive {0}",
+             inQuotes(".blocksareclusters")),
           function, function.position, -1);
     }
     forEachInstruction(function, [&](const Instruction& instruction) {
@@ -41,6 +40,13 @@ class Search {
   void visitForTarget(const Function& function) {
     forEachInstruction(function, [&](const Instruction& instruction) {
       const Mnemonic& mnemonic = *instruction.mnemonic;
+      if (mnemonic.isOnlyForHopper() && !module_.isOnlyForHopper()) {
+        return add(
+            tr("the instruction {0} needs sm_90a, but this code is for sm_{1}; pass -gencode "
+               "arch=compute_90a,code=sm_90a, or put it under #ifdef __CUDA_ARCH_FEAT_SM90_ALL",
+               inQuotes(mnemonic.text), module_.architecture),
+            function, instruction.position, instruction.sourceLine);
+      }
       if (mnemonic.firstArchitecture <= module_.architecture) return;
       add(tr("the instruction {0} needs sm_{1}, but this code is for sm_{2}; pass -arch=sm_{1}",
              inQuotes(mnemonic.text), mnemonic.firstArchitecture, module_.architecture),

@@ -61,10 +61,14 @@ void parseFunctionDirectives(Lexer& lexer, Function& function) {
       function.noReturn = true;
     } else if (name == ".pragma") {
       function.body.emplace_back(skipStatement(lexer, directive));
-    } else if (name == ".explicitcluster" || name == ".blocksareclusters" ||
-               name == ".reqnctapercluster" || name == ".maxclusterrank") {
-      if (lexer.at(Token::Kind::Number)) parseShape(lexer);
-      function.clusterDirectives.push_back(lexer.textSince(directive));
+    } else if (name == ".reqnctapercluster") {
+      function.requiredCluster = parseShape(lexer);
+    } else if (name == ".maxclusterrank") {
+      function.maxClusterBlocks = parseCount(lexer);
+    } else if (name == ".explicitcluster") {
+      function.needsCluster = true;
+    } else if (name == ".blocksareclusters") {
+      function.blocksAreClusters = true;
     } else {
       throw Error(directive.position, tr("unknown directive {0}", inQuotes(name)));
     }

@@ -215,7 +215,10 @@ class Printer {
     printShape("\n.reqntid ", function.requiredThreads);
     if (function.minBlocks) out_ << "\n.minnctapersm " << *function.minBlocks;
     if (function.maxRegisters) out_ << "\n.maxnreg " << *function.maxRegisters;
-    for (const std::string& directive : function.clusterDirectives) out_ << '\n' << directive;
+    if (function.needsCluster) out_ << "\n.explicitcluster";
+    if (function.blocksAreClusters) out_ << "\n.blocksareclusters";
+    printShape("\n.reqnctapercluster ", function.requiredCluster);
+    if (function.maxClusterBlocks) out_ << "\n.maxclusterrank " << *function.maxClusterBlocks;
     out_ << "\n{\n";
     function_ = &function;
     printStatements(function.body, "\t");

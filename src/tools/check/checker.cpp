@@ -71,8 +71,8 @@ class Checker final : public device::Observer {
 
   void* findSymbol(std::string_view name) const override {
     if (name == abi::kHostChecksSymbol) return reinterpret_cast<void*>(startHostChecks);
-    for (const auto find : {findAccessEvent, findDefinednessEvent, findSyncEvent, findServiceEvent,
-                            findScriptService}) {
+    for (const auto find : {findAccessEvent, findDefinednessEvent, findSyncEvent, findBarrierEvent,
+                            findAsyncEvent, findServiceEvent, findScriptService}) {
       if (void* event = find(name)) return event;
     }
     return nullptr;

@@ -1,5 +1,5 @@
-add_library(instruction_cases STATIC cases/cases.cpp cases/inputs.cpp cases/mnemonics.cpp
-                                     cases/recipes.cpp cases/runner.cpp)
+add_library(instruction_cases STATIC cases/cases.cpp cases/copy_programs.cpp cases/inputs.cpp
+  cases/mnemonics.cpp cases/product_programs.cpp cases/programs.cpp cases/recipes.cpp cases/runner.cpp)
 target_link_libraries(instruction_cases PUBLIC lockstep_ptx cuda_forwarder)
 target_compile_definitions(instruction_cases PUBLIC SOURCE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 

@@ -54,10 +54,21 @@ TEST(Instructions, GiveThemTooWhereTheProcessorFlushesSubnormals) {
   expectTheBitsOfAGpu(flushing);
 }
 
+TEST(Instructions, OfHopperLeaveTheMemoryThatAGpuLeaves) {
+  std::map<std::string, std::string> expected = expectedDigests();
+  const Runner runner;
+  for (const Program& program : allPrograms(kProgramVariants))
+    EXPECT_EQ(digestOf(Runner::run(program)), expected[program.name])
+        << program.name << program.body;
+}
+
 TEST(Instructions, EveryOpcodeOfEveryFormHasACase) {
   std::set<std::pair<const ptx::Form*, std::string>> tested;
-  for (const auto batch : batchesOf(cases())) {
-    for (const ptx::Function& function : ptx::parse(kernelFor(batch)).functions) {
+  Strings kernels;
+  for (const auto batch : batchesOf(cases())) kernels.push_back(kernelFor(batch));
+  for (const Program& program : allPrograms(1)) kernels.push_back(program.kernel());
+  for (const std::string& kernel : kernels) {
+    for (const ptx::Function& function : ptx::parse(kernel).functions) {
       forEachInstruction(function, [&](const ptx::Instruction& instruction) {
         const std::string& text = instruction.mnemonic->text;
         tested.emplace(instruction.mnemonic->form, text.substr(0, text.find('.')));

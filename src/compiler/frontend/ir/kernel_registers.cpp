@@ -1,4 +1,4 @@
-// What the compiler tells the device of a kernel's registers.
+// What the compiler tells the device of a kernel's registers, and of its other bounds.
 #include "compiler/frontend/ir/steps.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include <llvm/ADT/StringExtras.h>
 #include "compiler/build/device_code.h"
 #include "compiler/tune/pipeline.h"
 #include "ptx/analysis/register_estimate.h"
@@ -16,7 +17,7 @@ namespace lockstep::compiler {
 
 using namespace llvm;
 
-void capRegisters(Module& module, unsigned fileLimit) {
+void boundKernels(Module& module, unsigned fileLimit) {
   constexpr StringLiteral kLimit = "nvvm.maxnreg";
   for (Function& kernel : module) {
     if (fileLimit != 0 && kernel.getCallingConv() == CallingConv::PTX_Kernel &&
@@ -31,12 +32,18 @@ void capRegisters(Module& module, unsigned fileLimit) {
     const auto part = [&](unsigned index) {
       return cast<User>(entry)->getOperand(index)->stripPointerCasts();
     };
-    if (StringRef text; getConstantStringInfo(part(1), text) && text == "lockstep_maxnreg") {
-      const Constant* count =
-          cast<GlobalVariable>(part(4))->getInitializer()->getAggregateElement(0U);
-      cast<Function>(part(0))->addFnAttr(kLimit,
-                                         std::to_string(cast<ConstantInt>(count)->getZExtValue()));
+    StringRef text;
+    getConstantStringInfo(part(1), text);
+    if (text != "lockstep_maxnreg" && text != "lockstep_cluster") continue;
+    const StringRef attribute = text == "lockstep_maxnreg" ? kLimit.data() : "nvvm.cluster_dim";
+    std::vector<std::string> numbers;
+    if (const auto* arguments = dyn_cast<GlobalVariable>(part(4))) {
+      for (unsigned i = 0;
+           const Constant* number = arguments->getInitializer()->getAggregateElement(i); ++i)
+        numbers.push_back(std::to_string(number->getUniqueInteger().getZExtValue()));
     }
+    auto* kernel = cast<Function>(part(0));
+    kernel->addFnAttr(attribute, numbers.empty() ? "0,0,0" : llvm::join(numbers, ","));
   }
   annotations->eraseFromParent();
 }

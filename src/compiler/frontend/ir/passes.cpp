@@ -100,7 +100,7 @@ void addPasses(clang::CompilerInvocation& settings, const std::string& tunedFile
       passes.addPass(PlainPass{{}, ignoreLibraryPragmas});
       if (language.CUDAIsDevice) {
         const unsigned limit = numberOf(settings, kRegisterLimitMacro);
-        passes.addPass(PlainPass{{}, [limit](Module& module) { capRegisters(module, limit); }});
+        passes.addPass(PlainPass{{}, [limit](Module& module) { boundKernels(module, limit); }});
       }
       if (language.CUDA)
         passes.addPass(PlainPass{{}, [&](Module& module) { adaptCudaModule(module, language); }});

@@ -21,9 +21,9 @@ void readSpecialRegisters(llvm::Module& module);
 /// from the bitcode file `library`.
 void supplyMathFunctions(llvm::Module& module, const std::string& library);
 
-/// Turns __maxnreg__ into PTX's directive. Kernels that have neither it nor launch bounds get
-/// `fileLimit`, from -maxrregcount, unless that is 0.
-void capRegisters(llvm::Module& module, unsigned fileLimit);
+/// Turns __maxnreg__ and __cluster_dims__ into PTX's directives. Kernels that have neither the
+/// first nor launch bounds get `fileLimit`, from -maxrregcount, unless that is 0.
+void boundKernels(llvm::Module& module, unsigned fileLimit);
 
 /// For a checked build: records what each kernel would need if it were optimised.
 void markRegisterDemand(llvm::Module& module);

@@ -73,7 +73,8 @@ class PortabilityWarnings : public DynamicRecursiveASTVisitor {
     const auto* function = dyn_cast_or_null<FunctionDecl>(declaration);
     const llvm::SaveAndRestore scope(function_, function != nullptr ? function : function_);
     const auto* variable = dyn_cast_or_null<VarDecl>(declaration);
-    const bool isConstant = (variable != nullptr && variable->getType().isConstQualified()) ||
+    const bool isConstant = (variable != nullptr && (variable->getType().isConstQualified() ||
+                                                     variable->isStaticLocal())) ||
                             isa_and_nonnull<StaticAssertDecl>(declaration);
     const llvm::SaveAndRestore unsure(mayBeFolded_, mayBeFolded_ || isConstant);
     return DynamicRecursiveASTVisitor::TraverseDecl(declaration);

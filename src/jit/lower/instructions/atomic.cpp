@@ -54,6 +54,7 @@ void lowerAtomic(Emitter& e) {
   const std::vector<Expr> old = updateAll(e, returnsOld ? 1 : 0);
   e.acquire();
   if (returnsOld) e.writeVector(e.operand(0), old);
+  if (e.has(Modifier::CountedBytes)) completeBytes(e);
 }
 
 }  // namespace lockstep::lower

@@ -10,25 +10,18 @@ Access accessOf(Emitter& e, size_t operand) {
           e.has(Modifier::Nc) || e.opcode() == Opcode::Ldu};
 }
 
-/// Copies `bytes` bytes, each time `count` values of this type.
-void copyInPieces(Emitter& e, const Address& from, const Address& to, const Expr& bytes, Type type,
-                  unsigned count) {
-  const unsigned step = ptx::bytesOf(type) * count;
+/// Copies the first `bytes` bytes, and fills the rest of the target with zeros.
+void copyPart(Emitter& e, const Access& from, const Access& to, const Expr& bytes) {
+  e.store(to, std::vector<Expr>(to.count, e.word(0)));
   e.when(bytes != 0, [&] {
     const Slot next(e.word(0));
     e.repeat([&] {
       const Expr at = next.get();
-      e.store({to + at, type, count}, e.load({from + at, type, count}));
-      next.set(at + step);
-      return at + step < bytes;
+      e.store({to.address + at, Type::B8}, e.load({from.address + at, Type::B8}));
+      next.set(at + 1);
+      return at + 1 < bytes;
     });
   });
-}
-
-/// Copies the first `bytes` bytes, and fills the rest of the target with zeros.
-void copyPart(Emitter& e, const Access& from, const Access& to, const Expr& bytes) {
-  e.store(to, std::vector<Expr>(to.count, e.word(0)));
-  copyInPieces(e, from.address, to.address, bytes, Type::B8, 1);
 }
 
 /// A copy that ends at once is one of the orders that cp.async allows.
@@ -50,16 +43,9 @@ void copy(Emitter& e) {
   e.when(bytes < size, [&] { copyPart(e, from, to, bytes); });
 }
 
-/// cp.async.bulk from shared to global memory. It too ends at once.
-void copyBulk(Emitter& e) {
-  const Address to = e.address(0, ptx::Space::Global), from = e.address(1, ptx::Space::Shared);
-  copyInPieces(e, from, to, e.source(2), Type::B32, 4);
-}
-
 }  // namespace
 
 void lowerMemory(Emitter& e) {
-  if (e.has(Modifier::Bulk)) return copyBulk(e);
   if (e.opcode() == Opcode::Cp) {
     copy(e);
     const Expr target = e.toGeneric(ptx::Space::Shared, e.address(0, ptx::Space::Shared).value);
@@ -68,7 +54,9 @@ void lowerMemory(Emitter& e) {
   if (e.opcode() == Opcode::St) {
     const Access access = accessOf(e, 0);
     e.release();
-    return e.store(access, e.readVector(e.operand(1), access.type, access.count));
+    e.store(access, e.readVector(e.operand(1), access.type, access.count));
+    if (e.has(Modifier::CountedBytes)) completeBytes(e);
+    return;
   }
   e.writeVector(e.operand(0), e.load(accessOf(e, 1)));
   e.acquire();
@@ -76,7 +64,14 @@ void lowerMemory(Emitter& e) {
 
 void lowerHint(Emitter& e) {
   if (e.opcode() == Opcode::Createpolicy) e.setResult(e.constant(Type::B64, 0));
-  if (e.has(Modifier::Bulk)) return;  // Its groups are not those of cp.async.
+  if (e.opcode() == Opcode::Fence && e.has(Modifier::Async, Modifier::AsyncGeneric) &&
+      !e.has(Modifier::Global))
+    e.tell(Event::ProxyFence);
+  if (e.opcode() == Opcode::Setmaxnreg) {
+    const int64_t count = e.operand(0).value;
+    if (count < 24 || count > 256 || count % 8 != 0)
+      e.reject(tr("needs a multiple of 8 from 24 to 256"));
+  }
   if (e.has(Modifier::CommitGroup, Modifier::WaitAll)) e.tell(Event::CopiesCommitted);
   if (e.has(Modifier::WaitAll)) e.tell(Event::CopiesAwaited);
   if (e.has(Modifier::WaitGroup)) e.tell(Event::CopiesAwaited, {}, e.operand(0).value);

@@ -33,8 +33,8 @@ Expr isInSpace(Emitter& e, const Expr& address, ptx::Space space) {
     case ptx::Space::Local: return isBelow(e.marker(Marker::LocalBytes).to(64));
     case ptx::Space::Param: return isBelow(e.program().kernel.parameterBytes);
     case ptx::Space::Global:
-      return ~(isInSpace(e, address, ptx::Space::Shared) |
-               isInSpace(e, address, ptx::Space::Local) | isInSpace(e, address, ptx::Space::Const));
+      return ~(isInCluster(e, address) | isInSpace(e, address, ptx::Space::Local) |
+               isInSpace(e, address, ptx::Space::Const));
     default: break;
   }
   Expr inside = e.constant(Type::Pred, 0);
@@ -50,7 +50,27 @@ Expr convertAddress(Emitter& e) {
   // Of all .param variables, only a kernel's lie in parameter memory.
   const bool isVariable = e.operand(1).kind == Operand::Kind::Private;
   const ptx::Space space = isVariable ? e.addressOf(e.operand(1)).space : e.mnemonic().space;
-  return e.has(Modifier::To) ? e.fromGeneric(space, e.source(1)) : e.toGeneric(space, e.source(1));
+  if (e.has(Modifier::To)) return e.fromGeneric(space, e.source(1));
+  const bool mayBeNegative = e.has(Modifier::SharedCluster);
+  return e.toGeneric(space, mayBeNegative ? e.source(1).to(32).asSigned() : e.source(1));
+}
+
+/// Of mapa and getctarank, as a distance from the block's own shared memory.
+Expr distanceInCluster(Emitter& e) {
+  const Expr address = e.read(e.operand(1), e.type());
+  const bool isGeneric = !e.has(Modifier::SharedCluster);
+  return (isGeneric ? e.fromGeneric(ptx::Space::Shared, address) : address).to(32).asSigned();
+}
+
+Expr mapToRank(Emitter& e) {
+  const Expr distance = (distanceInCluster(e) & (abi::kRankStride - 1)) +
+                        (e.source(2) - e.marker(Marker::Rank)) * abi::kRankStride;
+  return e.has(Modifier::SharedCluster) ? distance : e.toGeneric(ptx::Space::Shared, distance);
+}
+
+Expr blocksOfCluster(Emitter& e) {
+  const auto size = [&](int axis) { return e.marker(Marker::ClusterSize, {axis}); };
+  return size(0) * size(1) * size(2);
 }
 
 Expr allocate(Emitter& e) {
@@ -67,11 +87,24 @@ Expr allocate(Emitter& e) {
 
 }  // namespace
 
+Expr isInCluster(Emitter& e, const Expr& address) {
+  if (!e.program().layout.usesHopperUnits) return isInSpace(e, address, ptx::Space::Shared);
+  const Expr before = (e.marker(Marker::Rank) * abi::kRankStride).to(64);
+  return e.fromGeneric(ptx::Space::Shared, address) + before <
+         (blocksOfCluster(e) * abi::kRankStride).to(64);
+}
+
 void lowerMove(Emitter& e) {
   switch (e.opcode()) {
     case Opcode::Mov: return move(e);
     case Opcode::Cvta: return e.setResult(convertAddress(e));
-    case Opcode::Isspacep: return e.setResult(isInSpace(e, e.source(1), e.mnemonic().space));
+    case Opcode::Isspacep:
+      return e.setResult(e.has(Modifier::SharedCluster)
+                             ? isInCluster(e, e.source(1))
+                             : isInSpace(e, e.source(1), e.mnemonic().space));
+    case Opcode::Mapa: return e.setResult(mapToRank(e));
+    case Opcode::Getctarank:
+      return e.setResult((distanceInCluster(e) >> abi::kRankShift) + e.marker(Marker::Rank));
     case Opcode::Alloca: return e.setResult(allocate(e));
     case Opcode::Stacksave: return e.setResult(e.dynamicStack().second.get());
     default: return e.dynamicStack().second.set(e.source(0).to(32));
@@ -81,11 +114,19 @@ void lowerMove(Emitter& e) {
 Expr readSpecialRegister(Emitter& e, uint32_t index) {
   using enum ptx::Special;
   const auto [name, meaning, part] = ptx::kSpecialRegisters[index];
+  const auto clusterSize = [&] { return e.marker(Marker::ClusterSize, {part}); };
   switch (meaning) {
     case ThreadIndex: return e.marker(Marker::ThreadIndex, {part});
     case BlockSize: return e.marker(Marker::BlockSize, {part});
     case BlockIndex: return e.marker(Marker::BlockIndex, {part});
     case GridSize: return e.marker(Marker::GridSize, {part});
+    case ClusterIndex: return e.marker(Marker::BlockIndex, {part}) / clusterSize();
+    case ClusterCount: return e.marker(Marker::GridSize, {part}) / clusterSize();
+    case IndexInCluster: return e.marker(Marker::BlockIndex, {part}) % clusterSize();
+    case ClusterSize: return clusterSize();
+    case RankInCluster: return e.marker(Marker::Rank);
+    case ClusterBlocks: return blocksOfCluster(e);
+    case IsInCluster: return e.marker(Marker::IsInCluster);
     case Lane: return e.lane();
     case Warp: return e.marker(Marker::LinearThread) >> 5;
     case WarpCount: return e.word(kWarpsPerProcessor);

@@ -55,16 +55,21 @@ Reduction reductionOf(Emitter& e) {
                                : Reduction::Xor;
 }
 
+Expr barrierOf(Emitter& e) {
+  if (e.has(Modifier::Cluster)) return e.word(abi::kClusterBarrier);
+  return e.source(e.has(Modifier::Red) ? 1 : 0) & (abi::kNamedBarriers - 1);
+}
+
 void passBarrier(Emitter& e) {
   if (!e.has(Modifier::Red)) {
     e.marker(e.has(Modifier::Arrive) ? Marker::BarrierArrive : Marker::Barrier,
-             {e.source(0) & 15, e.operandCount() == 2 ? e.source(1) : 0});
+             {barrierOf(e), e.operandCount() == 2 ? e.source(1) : 0});
     return;
   }
   const Expr threads = e.operandCount() == 4 ? e.read(e.operand(2), Type::U32) : 0;
   const Expr vote = e.read(e.operand(e.operandCount() - 1), Type::Pred);
-  const Expr count = e.marker(Marker::BarrierCount,
-                              {e.source(1) & 15, threads, e.has(Modifier::And) ? ~vote : vote});
+  const Expr count =
+      e.marker(Marker::BarrierCount, {barrierOf(e), threads, e.has(Modifier::And) ? ~vote : vote});
   e.setResult(e.has(Modifier::Popc) ? count : e.has(Modifier::And) ? count == 0 : count != 0);
 }
 
@@ -92,8 +97,12 @@ void lowerBarrier(Emitter& e) {
   const bool isWhole = waits && e.operandCount() == (e.has(Modifier::Red) ? 3 : 1);
   e.tell(isWhole ? Event::BarrierReached : Event::MayWait, {},
          e.opcode() == Opcode::Bar || e.has(Modifier::Aligned));
+  if (!isWhole && (!waits || !e.has(Modifier::Cluster)))
+    e.tell(Event::Arrives, {barrierOf(e).to(64), e.word(0)});
   passBarrier(e);
-  if (waits) e.tell(isWhole ? Event::BarrierLeft : Event::PartialBarrierLeft);
+  if (!waits) return;
+  e.tell(isWhole ? Event::BarrierLeft : Event::PartialBarrierLeft);
+  if (!isWhole) e.tell(Event::HasWaited, {barrierOf(e).to(64)});
 }
 
 }  // namespace lockstep::lower

@@ -11,9 +11,9 @@ void expandBarrierVotes(Function& kernel, Compilation& compilation) {
     IRBuilder<> builder(call);
     Value* barrier = call->getArgOperand(0);
     Value* vote = builder.CreateZExt(call->getArgOperand(2), builder.getInt32Ty());
-    Value* counter =
-        builder.CreateAdd(builder.getInt32(offsetof(abi::GeneralFrame, votes)),
-                          builder.CreateShl(builder.CreateAnd(barrier, abi::kBarriers - 1), 2));
+    Value* counter = builder.CreateAdd(
+        builder.getInt32(offsetof(abi::GeneralFrame, votes)),
+        builder.CreateShl(builder.CreateAnd(barrier, abi::kNamedBarriers - 1), 2));
     const auto add = [&](Value* amount) {
       builder.CreateAtomicRMW(AtomicRMWInst::Add, castAddress(builder, kFrame, counter), amount,
                               Align(4), AtomicOrdering::Monotonic);

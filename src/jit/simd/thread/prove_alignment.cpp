@@ -54,7 +54,7 @@ std::optional<Proof> prove(Value* address, Align align, const DenseMap<Value*, A
     } else if (const auto offset = argumentOffset(*instruction)) {
       proof.arguments.push_back(*offset);
     } else if (!is_contained({Marker::VariableAddress, Marker::SharedWindow, Marker::LocalWindow,
-                              Marker::ParameterWindow},
+                              Marker::ParameterWindow, Marker::FrameWindow},
                              markerOf(value))) {
       return std::nullopt;
     }

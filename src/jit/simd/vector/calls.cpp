@@ -33,6 +33,9 @@ Value* launchValue(Chunk& chunk, CallInst& call, Marker marker) {
     case Marker::ScheduledLanes: return chunk.output.getArg(kScheduledLanes);
     case Marker::BlockIndex: return field(offsetof(BlockContext, blockIndex) + 4 * axis());
     case Marker::GridSize: return field(offsetof(BlockContext, grid) + 4 * axis());
+    case Marker::ClusterSize: return field(offsetof(BlockContext, cluster) + 4 * axis());
+    case Marker::Rank: return field(offsetof(BlockContext, rank));
+    case Marker::IsInCluster: return field(offsetof(BlockContext, isInCluster));
     case Marker::DynamicSharedBytes: return field(offsetof(BlockContext, dynamicSharedBytes));
     case Marker::Processor: return field(offsetof(BlockContext, processor));
     case Marker::ProcessorCount: return field(offsetof(BlockContext, processorCount));

@@ -14,7 +14,6 @@ CHECK_FLAGS = ["--check"] if IS_CHECK else []
 
 def adapt_triton(compiler: ModuleType) -> None:
     os.environ["TRITON_LIBCUDA_PATH"] = str(LIBRARIES)
-    os.environ.setdefault("TRITON_OVERRIDE_ARCH", "sm80")  # Its code for sm_90 needs wgmma.
     backend = compiler.CUDABackend
     own_hash = backend.hash
     backend.make_cubin = lambda self, ptx, *_: ptx.encode() + b"\0"

@@ -29,6 +29,14 @@ Expr announce(Emitter& e, uint32_t site, lower::Event event, const std::vector<E
     case CopyBegun: return call("copyBegins", {site, number});
     case CopiesCommitted: return call("commitCopies");
     case CopiesAwaited: return call("awaitCopies", {number});
+    case BarrierMade: return call("barrierMade");
+    case Arrives: return call("arrives", {site});
+    case HasWaited: return call("hasWaited");
+    case BulkCopyBegun: return call("bulkCopyBegins", {site});
+    case ProductBegun: return call("productBegins", {site, number});
+    case GroupCommitted: return call("commitGroup", {e.opcode() == ptx::Opcode::Wgmma});
+    case GroupsAwaited: return call("awaitGroups", {e.opcode() == ptx::Opcode::Wgmma, number});
+    case ProxyFence: return call("fenceProxy");
     case TextureUsed: break;
   }
   return call("usesTexture", {site});

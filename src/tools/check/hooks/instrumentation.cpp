@@ -4,6 +4,7 @@
 #include "tools/check/hooks/instrumentation.h"
 
 #include "jit/lower/hooks.h"
+#include "tools/check/analysis/early_uses.h"
 #include "tools/check/analysis/roles.h"
 #include "tools/check/hooks/announcements.h"
 #include "tools/check/hooks/origins.h"
@@ -42,6 +43,8 @@ class Instrumentation final : public lower::Hooks {
     const std::vector<Expr> origins = origins_->ofResults(e);
     shadows_->beginResults(e);
     announceMark(e, sites_);
+    if (const auto use = earlyUses_.find(site_); use != earlyUses_.end())
+      e.warpService("usesSums", std::nullopt, {site_, use->second}, {});
     lower();
     shadows_->setResults(e);
     origins_->setResults(e, origins);
@@ -97,6 +100,7 @@ class Instrumentation final : public lower::Hooks {
 
   const Sites sites_;
   const std::vector<Role> roles_ = findRoles(sites_);
+  const std::map<uint32_t, uint32_t> earlyUses_ = findEarlyUses(sites_, roles_);
   uint32_t site_ = 0;  ///< Of the instruction at hand.
 
   // Of the function at hand.

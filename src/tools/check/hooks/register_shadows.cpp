@@ -15,7 +15,7 @@ using ptx::Operand;
 bool forgives(const Instruction& instruction) {
   using enum Opcode;
   return isOneOf(instruction,
-                 {Mov, Prmt, Bfe, Bfi, Shf, Shfl, Call, Wmma, Stmatrix, Movmatrix, Sust});
+                 {Mov, Prmt, Bfe, Bfi, Shf, Shfl, Call, Wmma, Stmatrix, Movmatrix, Sust, Wgmma});
 }
 
 bool isLoad(const Instruction& instruction) {

@@ -26,29 +26,15 @@ void stopFor(CUresult fault) {
   if (fault != CUDA_SUCCESS) device::raiseTrap({fault});
 }
 
-/// A load's `unwritten` holds zeros, and gets each lane's unwritten bytes.
-void check(const BlockContext* context, WarpAccess&& access, uint32_t* unwritten) {
-  if (access.lanes == 0) return;
-  State& checker = state();
-  Block& block = checker.blockOf(context);
-  Block::Warp& warp = block.warpOf(access.firstThread);
-  if (!isPlain(access.touch)) block.waitingSite = access.site;
-  if (warp.absent != 0 || !block.skippers.empty())
-    checkStragglers(block, access.firstThread, access.lanes, access.site);
-  warp.noteAccess(access.lanes, access.site);
-  ++block.kernel().judgedAccesses;
-  if (!checkQuickly(checker, block, access)) stopFor(checkEachLane(block, access, unwritten));
-}
-
 void load(const BlockContext* context, uint32_t firstThread, uint32_t lanes, uint32_t* unwritten,
           uint32_t site, uint32_t bytes, Touch touch, const uint64_t* addresses) {
-  check(context, {firstThread, lanes, site, bytes, touch, addresses}, unwritten);
+  checkAccess(context, {firstThread, lanes, site, bytes, touch, addresses}, unwritten);
 }
 
 void loadFromArray(const BlockContext* context, uint32_t firstThread, uint32_t lanes,
                    uint32_t* unwritten, uint32_t site, uint32_t bytes, Touch touch,
                    const uint64_t* addresses, const uint64_t* origins) {
-  check(context, {firstThread, lanes, site, bytes, touch, addresses, origins}, unwritten);
+  checkAccess(context, {firstThread, lanes, site, bytes, touch, addresses, origins}, unwritten);
 }
 
 void compareAndSwap(const BlockContext* context, uint32_t firstThread, uint32_t lanes,
@@ -56,7 +42,7 @@ void compareAndSwap(const BlockContext* context, uint32_t firstThread, uint32_t 
                     const uint64_t* addresses, const uint64_t* origins, const uint64_t* guesses) {
   WarpAccess access = {firstThread, lanes, site, bytes, touch, addresses, origins};
   access.guesses = guesses;
-  check(context, WarpAccess(access), unwritten);
+  checkAccess(context, WarpAccess(access), unwritten);
 }
 
 /// A branch shows which way a thread has gone, as an access does.
@@ -70,8 +56,9 @@ void branches(const BlockContext* context, uint32_t firstThread, uint32_t lanes,
 void storeToArray(const BlockContext* context, uint32_t firstThread, uint32_t lanes, uint32_t site,
                   uint32_t bytes, Touch touch, const uint64_t* addresses, const uint64_t* low,
                   const uint64_t* high, const uint32_t* unwritten, const uint64_t* origins) {
-  check(context, {firstThread, lanes, site, bytes, touch, addresses, origins, low, high, unwritten},
-        nullptr);
+  checkAccess(context,
+              {firstThread, lanes, site, bytes, touch, addresses, origins, low, high, unwritten},
+              nullptr);
 }
 
 void store(const BlockContext* context, uint32_t firstThread, uint32_t lanes, uint32_t site,
@@ -134,6 +121,20 @@ void dividesByZero(const BlockContext* context, uint32_t firstThread, uint32_t l
 }
 
 }  // namespace
+
+void checkAccess(const BlockContext* context, WarpAccess&& access, uint32_t* unwritten) {
+  if (access.lanes == 0) return;
+  State& checker = state();
+  Block& block = checker.blockOf(context);
+  Block::Warp& warp = block.warpOf(access.firstThread);
+  if (!isPlain(access.touch)) block.waitingSite = access.site;
+  if (warp.absent != 0 || !block.skippers.empty())
+    checkStragglers(block, access.firstThread, access.lanes, access.site);
+  warp.noteAccess(access.lanes, access.site);
+  ++block.kernel().judgedAccesses;
+  if (block.cluster) checkAgainstAsync(block, access);
+  if (!checkQuickly(checker, block, access)) stopFor(checkEachLane(block, access, unwritten));
+}
 
 void* findAccessEvent(std::string_view symbol) {
   return findAmong(

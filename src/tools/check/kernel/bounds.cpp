@@ -106,6 +106,8 @@ std::string LaneAccess::element() const {
                            block.kernel().arrayName(tagOf(*this)), arrayBytes(*this));
   }
   if (block.frame.contains(address)) return tr("local memory");
+  if (const Block* home = block.homeOf({address, 1}); home != nullptr && home != &block)
+    return tr("{0} in the block of rank {1}", home->nameShared(address), home->rank);
   const Range whole = region != nullptr ? region->range : block.shared;
   return describeElement(static_cast<int64_t>(address - whole.begin), warp.bytes,
                          region != nullptr ? region->name() : tr("shared memory"), whole.bytes);
@@ -128,8 +130,8 @@ CUresult locate(LaneAccess& access) {
   if (block.parameters.contains(range.begin)) return CUDA_SUCCESS;
 
   Kernel::Window& window = block.kernel().windows[access.warp.site];
-  if (block.shared.contains(range)) {
-    access.shadow = &block.sharedShadow;
+  if (Block* home = block.homeOf(range)) {
+    access.shadow = &home->sharedShadow;
   } else if (window.generation == state().generation && window.range.contains(range)) {
     access.region = window.region;
   } else {

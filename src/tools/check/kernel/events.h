@@ -17,6 +17,8 @@ inline void* findAmong(std::string_view symbol, std::initializer_list<Event> eve
 void* findAccessEvent(std::string_view symbol);
 void* findDefinednessEvent(std::string_view symbol);
 void* findSyncEvent(std::string_view symbol);
+void* findBarrierEvent(std::string_view symbol);
+void* findAsyncEvent(std::string_view symbol);
 void* findServiceEvent(std::string_view symbol);
 
 /// Set while a kernel on this thread launches a child: whether that waits for the parent's end.
@@ -79,6 +81,10 @@ struct LaneAccess {
   }
 };
 
+/// access.cpp. All the checks. A load's `unwritten` holds zeros, and gets each lane's unwritten
+/// bytes. It may end the kernel by a jump that skips destructors.
+void checkAccess(const abi::BlockContext* context, WarpAccess&& access, uint32_t* unwritten);
+
 /// quick_access.cpp. Does all the rest at once for an access that is plainly harmless, without the
 /// lock. Else it returns false, and may have recorded some lanes, or taken them out.
 bool checkQuickly(State& state, Block& block, WarpAccess& access);
@@ -95,5 +101,20 @@ uint32_t trackDefinedness(const LaneAccess& access);
 
 /// sync.cpp. Reports the lanes that run on although they have missed a barrier or a meeting.
 void checkStragglers(Block& block, uint32_t firstThread, uint32_t lanes, uint32_t site);
+
+// The rest need Block::cluster.
+
+/// memory_barriers.cpp. Counts the bytes of a copy at its barrier, and returns when it is over.
+Deed countCopy(Block& block, uint64_t barrier, Deed copy, uint64_t bytes);
+/// For a deadlock. Returns whether some mbarrier waits for the wrong number of bytes.
+bool reportStarvedBarrier(const Block& block, const std::string& cause);
+
+/// async.cpp. Checks an ordinary access against the copies and products that may be running.
+void checkAgainstAsync(Block& block, const WarpAccess& access);
+
+// visits.cpp: the use of another block's shared memory.
+void checkHasNotEnded(const Block& visitor, uint32_t thread, uint32_t site, const Block& home);
+void checkVisit(const Block& visitor, uint32_t thread, uint32_t site, const Block& home);
+void checkVisitorsHaveLeft(const Block& home);
 
 }  // namespace lockstep::check

@@ -54,12 +54,23 @@ bool Grids::mayAlias(const Kernel& kernel, const device::Launch& request) const 
 void Grids::blockBegins(const abi::BlockContext& context, const abi::Kernel& code) {
   Block& block = state_.blocks[&context];
   block.begin(context, *launchOf_.at(&device::gridOf(context)), code);
+  block.cluster = nullptr;
+  if (needsClusterOrder(device::gridOf(context).launch())) {
+    // The blocks of a cluster begin one after the other.
+    block.cluster = block.rank != 0 ? state_.running->cluster
+                                    : std::make_shared<ClusterOrder>(context.cluster.volume(),
+                                                                     block.launch->block.volume());
+    block.cluster->members[block.rank].block = &block;
+  }
   state_.switchTo(block);
   block.beganAt = block.resumedAt;
 }
 
 const Launch& Grids::blockEnds(const abi::BlockContext& context) {
-  Launch& launch = *state_.blocks[&context].launch;
+  Block& block = state_.blocks[&context];
+  if (block.cluster && !state_.wasStopped) checkVisitorsHaveLeft(block);
+  block.hasEnded = true;
+  Launch& launch = *block.launch;
   if (++launch.blocksEnded == launch.grid.volume()) launchOf_.erase(&device::gridOf(context));
   return launch;
 }
@@ -109,7 +120,8 @@ void Grids::warnOfRegisters(const device::Launch& request, const CallStack* site
 const Block* Grids::firstBlockOf(const device::Grid& grid) const {
   const Block* first = nullptr;
   for (const auto& [context, block] : state_.blocks) {
-    if (block.launch == launchOf_.at(&grid) && (first == nullptr || block.number < first->number))
+    if (block.launch == launchOf_.at(&grid) && !block.hasEnded &&
+        (first == nullptr || block.number < first->number))
       first = &block;
   }
   return first;
@@ -150,6 +162,8 @@ Producer& Grids::producerOf(const Kernel& kernel, const CallStack* site) {
 
 bool Grids::reportDeadlock(const Block& block, const std::string& cause) {
   if (block.waitingSite == kNoSite) return false;
+  if (block.cluster && reportStarvedBarrier(block, cause))
+    return state_.findings.options().wants(Kind::Barrier);
   // A barrier for the whole block only waits for the threads that are stuck at another.
   std::vector<uint32_t> sites;
   std::ranges::copy(std::views::keys(block.partialWaiters), std::back_inserter(sites));

@@ -249,7 +249,7 @@ LOCKSTEP_INLINE bool checkWarp(State& state, Block& block, WarpAccess& warp) {
   const Kernel::Window& window = kernel.windows[warp.site];
   Range range = block.shared;
   Shadow* shadow = &block.sharedShadow;
-  uint32_t horizon = std::max(block.beganAt, block.order.barrierAt());
+  uint32_t horizon = std::max(block.beganAt, block.isVisited() ? 0 : block.order.barrierAt());
   if (range.contains(warp.addresses[leader])) {
     if ((warp.isStore() && !block.copies.empty()) || (tag != 0 && tag < kSharedOrigin))
       return false;

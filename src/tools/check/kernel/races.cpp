@@ -68,7 +68,7 @@ class RaceCheck {
   }
 
   Clock::Owner ownerOf(const Record& record) const {
-    if (record.time >= block_.resumedAt || access_.region == nullptr)
+    if (record.time >= block_.resumedAt || (access_.region == nullptr && !block_.hasPeers()))
       return {launch_.number, block_.number};
     return state().clock.ownerAt(record.time);
   }
@@ -82,8 +82,12 @@ class RaceCheck {
   bool plainlyPrecedes(const Record& record) const {
     if (record.time < horizon_) return true;
     const Clock::Owner owner = ownerOf(record);
-    if (owner.launch == launch_.number)
-      return isThisBlock(owner) && block_.order.precedes(record, thread_);
+    if (isThisBlock(owner)) return block_.order.precedes(record, thread_);
+    if (owner.launch == launch_.number) {
+      const auto rank = block_.rankOf(owner.block);
+      return rank && record.time < block_.knowledgeOf(thread_).of(
+                                       block_.cluster->warpOf(*rank, record.thread()));
+    }
     if (owner.launch == launch_.parent) return record.time < launch_.launchedAt;
     return launch_.past.includes(state().launch(owner.launch).stamp);
   }
@@ -207,6 +211,9 @@ class RaceCheck {
             "volatile does not make threads take turns: use an atomic, or let one thread write "
             "while the others wait");
     }
+    if (!isOfThisBlock(earlier) && block_.rankOf(ownerOf(earlier).block))
+      return tr(
+          "put cluster.sync() between the two accesses: __syncthreads() serves only one block");
     if (!isOfThisBlock(earlier)) {
       return tr(
           "blocks cannot wait for each other: use an atomic such as atomicAdd, write to a second "
@@ -242,7 +249,7 @@ void noteAcquire(const LaneAccess& access, BlockLog::Signal signal) {
   if (block.kernel().usesFlags && access.warp.touch != Touch::VolatileRead)
     block.flagsRead[access.address] = now;
   uint32_t releasedAt = 0;
-  if (access.region == nullptr) {
+  if (access.region == nullptr && !block.hasPeers()) {
     if (block.log != nullptr && !block.log->releases.empty())
       releasedAt = block.log->releases.back().at.time;
   } else if (const auto found = state().flags.byAddress.find(access.address);
@@ -268,7 +275,8 @@ void noteRelease(const LaneAccess& access) {
   const Point point = access.block.order.pointOf(access.thread(), state().clock.tick());
   log.releases.push_back({point, access.address});
   state().flags.releasedAt = point.time;
-  if (access.region != nullptr) state().flags.byAddress[access.address].push_back({&log, point});
+  if (access.region != nullptr || access.block.hasPeers())
+    state().flags.byAddress[access.address].push_back({&log, point});
 }
 
 }  // namespace

@@ -108,10 +108,12 @@ void leaveBarrier(const BlockContext* context, uint32_t firstThread, uint32_t la
   if (std::ranges::any_of(block.warps, isShort)) findSkippers(block, site);
   for (Block::Warp& warp : block.warps) warp.atBarrier = 0;
   block.order.passBarrier(state().clock.tick());
+  if (block.cluster) block.cluster->passBlockBarrier(block.rank, state().clock.now());
 }
 
 /// Barriers for some of the threads are taken to order all.
 void leavePartialBarrier(const BlockContext* context, uint32_t, uint32_t lanes, uint32_t site) {
+  if (lanes == 0) return;
   Block& block = state().blockOf(context);
   block.order.passBarrier(state().clock.tick());
   const auto waiters = block.partialWaiters.find(site);
@@ -135,7 +137,9 @@ void fence(const BlockContext* context, uint32_t firstThread, uint32_t lanes,
   Block& block = state().blockOf(context);
   Point point = block.order.pointOf(firstThread, state().clock.tick());
   point.lanes = lanes;
-  if (lanes != 0) block.openLog().fences.push_back({point, leavesBlock != 0});
+  if (lanes == 0) return;
+  block.openLog().fences.push_back({point, leavesBlock != 0});
+  if (block.cluster) block.cluster->fence(block.warpInCluster(firstThread), point.time);
 }
 
 /// `shadows` are those of the values that a shuffle passes on.

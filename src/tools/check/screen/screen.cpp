@@ -46,7 +46,7 @@ bool Screen::isWorthIt(const Kernel& kernel, const device::Launch& launch) {
                        experience.launchedThreads >= kLeastThreadsInAll ||
                        kernel.judgedAccesses >= kLeastJudgedAccesses;
   return state_.findings.options().screens.value_or(isLarge) && !experience.needsJudge &&
-         !kernel.mayWait && !launch.cooperative;
+         !kernel.mayWait && !launch.cooperative && !needsClusterOrder(launch);
 }
 
 std::optional<Screen::Attempt> Screen::prepare(const device::Observer::Step& step,

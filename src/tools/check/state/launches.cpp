@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "abi/checked_build.h"
+#include "device/execution/cluster.h"
 #include "device/execution/diagnosis.h"
 #include "ptx/instructions.h"
 #include "support/demangle.h"
@@ -128,6 +129,19 @@ void Block::begin(const abi::BlockContext& newContext, Launch& newLaunch, const 
   partialWaiters.clear();
   skippers.clear();
   copies.clear();
+  rank = context->rank;
+  hasEnded = false;
+}
+
+std::optional<uint32_t> Block::rankOf(uint32_t blockNumber) const {
+  for (uint32_t other = 0; cluster && other < cluster->members.size(); ++other) {
+    if (cluster->members[other].block->number == blockNumber) return other;
+  }
+  return std::nullopt;
+}
+
+std::string Block::nameShared(uint64_t address) const {
+  return device::nameInShared(*kernel().function, address - shared.begin);
 }
 
 }  // namespace lockstep::check

@@ -5,6 +5,7 @@
 #include "device/execution/module.h"
 #include "tools/check/analysis/roles.h"
 #include "tools/check/analysis/sites.h"
+#include "tools/check/state/cluster_order.h"
 #include "tools/check/state/regions.h"
 #include "tools/check/state/thread_order.h"
 
@@ -68,6 +69,10 @@ class Kernel {
 };
 
 uint64_t argumentAt(const device::Launch& request, uint32_t offset);
+
+inline bool needsClusterOrder(const device::Launch& request) {
+  return request.function->layout.usesHopperUnits || request.clusterShape().volume() > 1;
+}
 
 struct Launch {
   uint32_t number = 0;
@@ -150,8 +155,32 @@ struct Block {
   std::map<uint32_t, int> partialWaiters;  ///< The threads at each barrier for a part of the block.
   std::map<uint32_t, std::vector<AsyncCopy>> copies;  ///< By thread.
 
+  std::shared_ptr<ClusterOrder> cluster;  ///< Null unless the launch needs one.
+  uint32_t rank = 0;
+  bool hasEnded = false;
+
   /// Keeps the memory of the block before.
   void begin(const abi::BlockContext& newContext, Launch& newLaunch, const abi::Kernel& code);
+
+  bool hasPeers() const { return cluster && cluster->members.size() > 1; }
+  /// Whether another block has used its shared memory.
+  bool isVisited() const { return cluster && !cluster->members[rank].visits.empty(); }
+  /// The block of its cluster whose shared memory holds the range, or null.
+  Block* homeOf(Range range) {
+    if (!cluster) return shared.contains(range) ? this : nullptr;
+    const uint64_t home =
+        (range.begin - shared.begin + uint64_t{rank} * abi::kRankStride) / abi::kRankStride;
+    Block* block = home < cluster->members.size() ? cluster->members[home].block : nullptr;
+    return block != nullptr && block->shared.contains(range) ? block : nullptr;
+  }
+  /// The rank of the block with this number, if that is in the cluster.
+  std::optional<uint32_t> rankOf(uint32_t blockNumber) const;
+  uint32_t warpInCluster(uint32_t thread) const { return cluster->warpOf(rank, thread); }
+  Knowledge& knowledgeOf(uint32_t thread) const {
+    return cluster->knowledge(warpInCluster(thread));
+  }
+  /// "byte 64 of 'tile'"
+  std::string nameShared(uint64_t address) const;
 
   BlockLog& openLog() { return *(log != nullptr ? log : log = &launch->logs[number]); }
   bool hasFenced() const { return log != nullptr && !log->fences.empty(); }

@@ -8,6 +8,7 @@
 #include "jit/simd/analysis/waiting.h"
 #include "jit/simd/regions/regions.h"
 #include "support/error.h"
+#include "support/language.h"
 #include "tools/debug/calls.h"
 #include "tools/debug/code/passes.h"
 #include "tools/debug/stacks.h"
@@ -316,6 +317,10 @@ class Rewriter {
       case Marker::BlockSize: return builder_.getInt32(block_[operand()]);
       case Marker::BlockIndex: return launch(offsetof(BlockContext, blockIndex) + 4 * operand());
       case Marker::GridSize: return launch(offsetof(BlockContext, grid) + 4 * operand());
+      case Marker::ClusterSize: return launch(offsetof(BlockContext, cluster) + 4 * operand());
+      case Marker::Rank: return launch(offsetof(BlockContext, rank));
+      case Marker::IsInCluster: return launch(offsetof(BlockContext, isInCluster));
+      case Marker::FrameWindow: throw UserError(tr("the debugger does not support wgmma"));
       case Marker::DynamicSharedBytes: return launch(offsetof(BlockContext, dynamicSharedBytes));
       case Marker::Processor: return launch(offsetof(BlockContext, processor));
       case Marker::ProcessorCount: return launch(offsetof(BlockContext, processorCount));

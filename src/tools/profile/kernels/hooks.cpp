@@ -51,7 +51,7 @@ struct Requests {
   void countGeneric(const Expr& address, uint32_t bytes) const {
     const Expr shared = e.fromGeneric(Space::Shared, address).asUnsigned();
     const Expr local = e.fromGeneric(Space::Local, address).asUnsigned();
-    const Expr isShared = shared < e.sharedBytes().to(64);
+    const Expr isShared = lower::isInCluster(e, address);
     const Expr isLocal = local < e.marker(lower::Marker::LocalBytes).to(64);
     e.when(isShared, [&] { count(Memory::Shared, shared, bytes); });
     e.when(isLocal, [&] { count(Memory::Local, local, bytes); });
@@ -162,6 +162,11 @@ class CountingHooks final : public lower::Hooks {
     } else {
       requests->count(address, ptx::bytesOf(access.type) * access.count);
     }
+  }
+
+  void event(Emitter& e, lower::Event event, const std::vector<Expr>& operands, uint32_t) override {
+    if (const auto requests = requestsOf(e); requests && event == lower::Event::BulkCopyBegun)
+      e.warpService(kBulkService, std::nullopt, {requests->site}, operands);
   }
 
  private:

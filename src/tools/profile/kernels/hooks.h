@@ -15,6 +15,7 @@ namespace lockstep::profile {
 constexpr const char* kRunService = "profile_run";        ///< run
 constexpr const char* kBranchService = "profile_branch";  ///< run; taken
 constexpr const char* kAccessService = "profile_access";  ///< site, RequestKind; shaped address
+constexpr const char* kBulkService = "profile_bulk";  ///< site; the address of a device::BulkCopy
 
 std::shared_ptr<lower::Hooks> hooksFollowing(Plan plan);
 

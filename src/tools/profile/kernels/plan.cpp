@@ -65,10 +65,12 @@ Counter classOf(const ptx::Mnemonic& mnemonic) {
       return isArithmeticOnFloats(mnemonic) ? Counter::FloatInstructions
                                             : Counter::IntegerInstructions;
     case Kind::Approximate: return Counter::SpecialInstructions;
-    case Kind::Matrix: return Counter::MatrixInstructions;
+    case Kind::Matrix:
+    case Kind::Warpgroup: return Counter::MatrixInstructions;
     case Kind::Memory:
       return mnemonic.space == ptx::Space::Param ? Counter::MoveInstructions
                                                  : Counter::MemoryInstructions;
+    case Kind::Bulk:
     case Kind::Atomic:
     case Kind::Hint:
     case Kind::Texture: return Counter::MemoryInstructions;
@@ -83,10 +85,9 @@ Counter classOf(const ptx::Mnemonic& mnemonic) {
 }
 
 void addOperations(Counts& counts, const ptx::Mnemonic& mnemonic) {
-  if (mnemonic.opcode == Opcode::Mma ||
-      (mnemonic.opcode == Opcode::Wmma && mnemonic.has(Modifier::Mma))) {
+  if (mnemonic.opcode == Opcode::Mma || mnemonic.has(Modifier::Mma, Modifier::MmaAsync)) {
     const ptx::MatrixShape shape(mnemonic);
-    counts[Counter::MatrixOperations] += 2 * shape.m * shape.n * shape.k;
+    counts[Counter::MatrixOperations] += 2 * shape.rowsOfWarp() * shape.n * shape.k;
   }
   if (!isArithmeticOnFloats(mnemonic)) return;
   uint32_t operations = 0;
@@ -162,6 +163,9 @@ std::optional<Operation> operationOf(const Instruction& instruction,
                                      const std::vector<bool>& isRead) {
   const ptx::Mnemonic& mnemonic = *instruction.mnemonic;
   if (mnemonic.space == ptx::Space::Param || readsFixedConstant(instruction)) return std::nullopt;
+  if (mnemonic.form->kind == Kind::Bulk && mnemonic.opcode == Opcode::Cp &&
+      mnemonic.has(Modifier::Global))
+    return mnemonic.has(Modifier::BulkGroup) ? Operation::Store : Operation::Load;
   if (mnemonic.form->kind == Kind::Atomic) return atomicOperation(instruction, isRead);
   if (mnemonic.form->kind == Kind::Memory) {
     if (mnemonic.opcode == Opcode::Cp && mnemonic.has(Modifier::Ca, Modifier::Cg))

@@ -7,6 +7,7 @@
 #include "support/error.h"
 #include "support/language.h"
 #include "tools/profile/json.h"
+#include "tools/profile/kernels/bulk_requests.h"
 #include "tools/profile/kernels/hooks.h"
 #include "tools/profile/kernels/reuse_sample.h"
 #include "tools/profile/kernels/tally.h"
@@ -181,6 +182,8 @@ class Profiler final : public Simulator {
     if (name.ends_with(kRunService)) return reinterpret_cast<void*>(CountingWatch::onRun);
     if (name.ends_with(kBranchService)) return reinterpret_cast<void*>(CountingWatch::onBranch);
     if (name.ends_with(kAccessService)) return reinterpret_cast<void*>(CountingWatch::onAccess);
+    if (name.ends_with(kBulkService))
+      return reinterpret_cast<void*>(onBulkCopy<CountingWatch::onAccess>);
     return Simulator::findSymbol(name);
   }
 

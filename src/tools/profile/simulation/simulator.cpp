@@ -3,6 +3,7 @@
 #include <llvm/Support/SaveAndRestore.h>
 #include "abi/services.h"
 #include "support/language.h"
+#include "tools/profile/kernels/bulk_requests.h"
 #include "tools/profile/kernels/hooks.h"
 
 namespace lockstep::profile {
@@ -70,6 +71,7 @@ void* Simulator::findSymbol(std::string_view name) const {
   if (name.ends_with(kRunService) || name.ends_with(kBranchService))
     return reinterpret_cast<void*>(onRun);
   if (name.ends_with(kAccessService)) return reinterpret_cast<void*>(onAccess);
+  if (name.ends_with(kBulkService)) return reinterpret_cast<void*>(onBulkCopy<onAccess>);
   if (name == "holdClock")
     return reinterpret_cast<void*>(
         +[](bool holds) { holds ? instance->clock_.stop() : instance->clock_.start(); });

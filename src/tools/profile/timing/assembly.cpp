@@ -170,7 +170,8 @@ class RunScheduler {
     const ptx::Mnemonic& mnemonic = *instruction.mnemonic;
     run_.awaitsEarlierLoads |=
         mnemonic.has(Modifier::WaitAll) ||
-        (mnemonic.has(Modifier::WaitGroup) && instruction.operands[0].value == 0);
+        (mnemonic.opcode == Opcode::Cp && mnemonic.has(Modifier::WaitGroup) &&
+         instruction.operands[0].value == 0);
   }
 
   bool isMergedAway(const Instruction& instruction) const {
@@ -213,7 +214,7 @@ class RunScheduler {
     Assembly::Site& noted = assembly_.sites[site];
     if (turn_ == 0) noted.level = start.levels;
     if (start.levels > noted.level) run_.overlappingTurns = std::min(run_.overlappingTurns, turn_);
-    noted.bypassesL1 = mnemonic.isVolatile() || mnemonic.has(Modifier::Cg);
+    noted.bypassesL1 = mnemonic.isVolatile() || mnemonic.has(Modifier::Cg, Modifier::Bulk);
     noted.isCombined =
         mnemonic.has(Modifier::Min, Modifier::Max, Modifier::And, Modifier::Or, Modifier::Xor);
     bool isRead = false;

@@ -122,6 +122,15 @@ InstructionCost ofMatrix(const Mnemonic& mnemonic, const gpus::Model& gpu) {
   return {mnemonic.opcode == Opcode::Wmma ? 2.0 : 1, Unit::Matrix, cycles, 18 + 3 * cycles};
 }
 
+/// The warp goes on at once, and the tensor cores work as fast as they do for cuBLAS.
+InstructionCost ofWarpgroup(const Mnemonic& mnemonic, const gpus::Model& gpu) {
+  if (!mnemonic.has(Modifier::MmaAsync)) return {1};
+  const ptx::MatrixShape shape(mnemonic);
+  const double rate = gpu.timing().hgemmOperations * 16 / ptx::bitsOf(mnemonic.types[1]);
+  return {1, Unit::Matrix,
+          2.0 * shape.rowsOfWarp() * shape.n * shape.k / rate * gpu.hertz * gpu.processors, 0};
+}
+
 InstructionCost ofControl(const Instruction& instruction, const gpus::Model& gpu) {
   switch (instruction.mnemonic->opcode) {
     case Opcode::Bra: return {instruction.guard ? 1.0 : 0};
@@ -176,7 +185,9 @@ InstructionCost costOf(const Instruction& instruction, const gpus::Model& gpu) {
       [[fallthrough]];
     case Memory: return ofAccess(instruction, gpu.timing());
     case MemoryBarrier: return {1, Unit::L1, 1, kShared.latency};
+    case Bulk:
     case Hint: return {1};
+    case Warpgroup: return ofWarpgroup(mnemonic, gpu);
     case Control: return ofControl(instruction, gpu);
     case Barrier: return {1, Unit::Control, 1, 0};
     case Warp:

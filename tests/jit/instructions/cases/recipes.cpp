@@ -316,6 +316,11 @@ void emitTexture(Writer& w, const Mnemonic& m) {
 bool hasRecipe(const Mnemonic& m) {
   const Kind kind = m.form->kind;
   if (kind == Kind::Control || kind == Kind::Barrier || kind == Kind::MemoryBarrier) return false;
+  // See programs.h.
+  if (kind == Kind::Bulk || kind == Kind::Warpgroup ||
+      m.has(ptx::Modifier::CountedBytes, ptx::Modifier::Bulk) || m.opcode == Opcode::Setmaxnreg ||
+      contains(m.text, "tensormap"))
+    return false;
   if (kind == Kind::Move) return m.opcode == Opcode::Mov;
   if (kind == Kind::Memory && m.opcode == Opcode::Cp) return false;
   // This is the fetch from linear memory, but the runner's textures are arrays.

@@ -111,4 +111,24 @@ std::vector<std::vector<uint8_t>> Runner::run(std::span<const Case> batch) {
   return results;
 }
 
+std::vector<uint8_t> Runner::run(const Program& program) {
+  std::vector<uint8_t> memory = program.data;
+  memory.resize(2 * program.data.size() + size_t{4} * kResultWords * kProgramThreads);
+  CUmodule module = load(program.kernel());
+  CUfunction kernel = nullptr;
+  CUdeviceptr data = 0;
+  CUtensorMap map = {};
+  CHECK(cuModuleGetFunction(&kernel, module, "run"));
+  CHECK(cuMemAlloc(&data, memory.size()));
+  CHECK(cuMemcpyHtoD(data, memory.data(), memory.size()));
+  if (program.encode) CHECK(program.encode(&map, reinterpret_cast<void*>(data)));
+  CUdeviceptr results = data + 2 * program.data.size();
+  void* arguments[] = {&data, &results, &map};
+  CHECK(cuLaunchKernel(kernel, 2, 1, 1, kProgramThreads / 2, 1, 1, 0, nullptr, arguments, nullptr));
+  CHECK(cuMemcpyDtoH(memory.data(), data, memory.size()));
+  CHECK(cuMemFree(data));
+  CHECK(cuModuleUnload(module));
+  return memory;
+}
+
 }  // namespace lockstep::test

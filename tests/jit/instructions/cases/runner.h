@@ -6,6 +6,7 @@
 #include <array>
 
 #include "cases.h"
+#include "programs.h"
 
 namespace lockstep::test {
 
@@ -15,6 +16,8 @@ class Runner {
 
   /// The planes of each case of one batch. Throws std::runtime_error if a call fails.
   std::vector<std::vector<uint8_t>> run(std::span<const Case> batch);
+  /// The data, the shared memory of both blocks, and the results.
+  static std::vector<uint8_t> run(const Program& program);
 
  private:
   void createObjects();

@@ -21,18 +21,19 @@
 #define __shared__ LOCKSTEP_CUDA_ATTRIBUTE(shared)
 #define __constant__ LOCKSTEP_CUDA_ATTRIBUTE(constant)
 #define __grid_constant__ LOCKSTEP_CUDA_ATTRIBUTE(grid_constant)
-#define __launch_bounds__(...) LOCKSTEP_CUDA_ATTRIBUTE(launch_bounds(__VA_ARGS__))
 
 /* clang has no managed variables in CUDA mode. Our compiler finds them by this section. */
 #define __managed__ LOCKSTEP_CUDA_ATTRIBUTE(device, section("__lockstep_managed"))
 
-/* It lacks the first of these attributes, and checks the second but leaves it out of the PTX. */
+/* clang lacks __maxnreg__, and checks __cluster_dims__ but leaves it out of the PTX. */
 #ifdef __CUDA_ARCH__
+#define __launch_bounds__(...) LOCKSTEP_CUDA_ATTRIBUTE(launch_bounds(__VA_ARGS__))
 #define __maxnreg__(count) __attribute__((annotate("lockstep_maxnreg", count)))
 #define __cluster_dims__(...)                            \
   __attribute__((__VA_OPT__(cluster_dims(__VA_ARGS__), ) \
                      annotate("lockstep_cluster" __VA_OPT__(, ) __VA_ARGS__)))
 #else
+#define __launch_bounds__(...)
 #define __maxnreg__(count)
 #define __cluster_dims__(...)
 #endif

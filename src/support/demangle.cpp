@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 
 namespace lockstep {
@@ -25,6 +26,22 @@ std::string demangled(const std::string& symbol) {
   for (size_t at = 0; (at = name.find("[abi:", at)) != std::string::npos;)
     name.erase(at, name.find(']', at) + 1 - at);
   return name;
+}
+
+std::string shortened(const std::string& symbol, const std::string& name) {
+  constexpr size_t kLongest = 400;
+  if (name.size() <= kLongest || !symbol.starts_with("_Z")) return name;
+  // The C++ library gives up on the longest symbols, so this reads their leading names itself.
+  std::string start;
+  const char* next = symbol.c_str() + (symbol[2] == 'N' ? 3 : 2);
+  while (*next != 'I') {
+    char* word = nullptr;
+    const size_t length = std::strtoul(next + (*next == 'L'), &word, 10);
+    if (length == 0 || length > std::strlen(word)) return name;
+    start += (start.empty() ? "" : "::") + std::string(word, length);
+    next = word + length;
+  }
+  return start + "<...>";
 }
 
 std::string kernelName(const std::string& symbol) {

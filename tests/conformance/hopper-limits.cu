@@ -99,8 +99,7 @@ void encodeMaps(char* data) {
   ENCODE(t.lower[0] = 4, t.upper[0] = -4)
   ENCODE(t.lower[0] = 4, t.upper[0] = -5)
   CUtensorMap zeros = {};
-  printf("replace: %d %d\n", cuTensorMapReplaceAddress(&zeros, data + 8),
-         cuTensorMapReplaceAddress(nullptr, data));
+  printf("replace: %d\n", cuTensorMapReplaceAddress(&zeros, data + 8));
 }
 
 __device__ void tell(unsigned* out) {

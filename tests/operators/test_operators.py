@@ -25,6 +25,7 @@ AWKWARD_SIZES = {
     "scan": ["16387", "1", "257", "300007"],
     "sgemm": ["131 133 37", "1 1 1"],
     "hgemm": ["131 133 203", "1 1 1"],
+    "hgemm_hopper": ["300 523 403", "1 1 1"],
     "convolution": ["35 131", "1 1", "40 2"],
     "blur": ["19 251", "1 1", "40 3"],
 }
@@ -42,6 +43,12 @@ COLUMNS = {
 }
 
 
+def program_of(ladder):
+    if ladder == "hgemm_hopper":
+        return ["-arch=sm_90a", GALLERY / "hgemm_hopper.cu", "--"]
+    return [*PROGRAM, ladder]
+
+
 def documented_steps(ladder):
     """The rows of the table that follows the link to a ladder's source."""
     page = (ROOT / "docs/operators.md").read_text()
@@ -53,7 +60,7 @@ def documented_steps(ladder):
 
 def assert_steps_are_right(ladder, size, *tool):
     steps = documented_steps(ladder)
-    output = output_of(lockstep(*tool, *PROGRAM, ladder, *size.split()))
+    output = output_of(lockstep(*tool, *program_of(ladder), *size.split()))
     assert [line.split() for line in output.splitlines()[1:]] == [[step, "ok"] for step in steps]
 
 
@@ -79,7 +86,7 @@ def test_checker_finds_nothing(tmp_path, ladder):
 def test_profile_says_what_the_documentation_claims(tmp_path, ladder):
     for name, claims in documented_steps(ladder).items():
         path = tmp_path / f"{name}.json"
-        output_of(lockstep("profile", "--json", path, *PROGRAM, ladder, "--step", name))
+        output_of(lockstep("profile", "--json", path, *program_of(ladder), "--step", name))
         report = json.loads(path.read_text())
         advice = {each["kind"] for each in report["advice"]} - {"small-grid"}
         assert advice == set(re.findall("`(.*?)`", claims["Advice"])), name

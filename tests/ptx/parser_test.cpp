@@ -141,18 +141,17 @@ TEST(Parser, RefusesWhatExceedsItsLimits) {
 }
 
 TEST(Parser, NamesWhatTheCpuDeviceLacksOnceEach) {
-  const std::string copy = "wgmma.commit_group.sync.aligned;";
+  const std::string copy = "tcgen05.fence::before_thread_sync;";
   std::vector<std::string> messages;
-  const Module module =
-      parse(kernelWith(".loc 1 7 1\n" + copy + copy + "mov.u32 %r0, %cluster_ctarank;") +
-            ".entry c() .reqnctapercluster 2, 1 {}\n.file 1 \"a.cu\"");
+  const Module module = parse(kernelWith(".loc 1 7 1\n" + copy + copy + "mov.u32 %r0, %pm0;") +
+                              ".entry c() .blocksareclusters {}\n.file 1 \"a.cu\"");
   for (const Unsupported& use : findUnsupported(module)) {
     messages.push_back(join({use.file, std::to_string(use.line), use.message}, ":"));
   }
   EXPECT_THAT(messages, ElementsAre("a.cu:7:the CPU device does not support the instruction "
-                                    "'wgmma.commit_group.sync.aligned'",
-                                    HasSubstr("the register '%cluster_ctarank'"),
-                                    HasSubstr("the cluster directive '.reqnctapercluster 2, 1'")));
+                                    "'tcgen05.fence::before_thread_sync'",
+                                    HasSubstr("the register '%pm0'"),
+                                    HasSubstr("the cluster directive '.blocksareclusters'")));
 }
 
 TEST(Table, TakesModifiersInAnyOrderButTypesInTheirs) {

@@ -104,6 +104,8 @@ constexpr int fixedAttribute(CUdevice_attribute wanted) {
 /// Those that it does not know are 0, or depend on the machine.
 constexpr uint32_t attributeOf(const gpus::Model& gpu, CUdevice_attribute wanted) {
   switch (wanted) {
+    case CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH:
+    case CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED: return gpu.architecture >= 90;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return gpu.architecture / 10;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return gpu.architecture % 10;
     case CU_DEVICE_ATTRIBUTE_CLOCK_RATE: return gpu.kilohertz();

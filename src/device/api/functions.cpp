@@ -20,6 +20,22 @@ std::optional<abi::Dim3> clusterOf(const CUlaunchConfig& configuration) {
   return cluster;
 }
 
+/// For a question about clusters. With large clusters allowed, none is too large to ask about.
+Launch supposedLaunch(std::shared_ptr<Function> function, const CUlaunchConfig* configuration) {
+  requireLaunchConfig(configuration);
+  const CUlaunchConfig& shape = *configuration;
+  Launch launch = {std::move(function),
+                   {shape.gridDimX, shape.gridDimY, shape.gridDimZ},
+                   {shape.blockDimX, shape.blockDimY, shape.blockDimZ},
+                   shape.sharedMemBytes};
+  if (const auto cluster = clusterOf(shape)) launch.cluster = cluster;
+  require(launch.block.volume() != 0);
+  const bool isHuge = launch.function->allowsLargeClusters &&
+                      launch.clusterShape().volume() > abi::kMaxClusterBlocks;
+  require(isHuge || launch.explainBadCluster().empty(), CUDA_ERROR_INVALID_CLUSTER_SIZE);
+  return launch;
+}
+
 int attributeOf(const Function& function, CUfunction_attribute attribute) {
   require(attribute >= 0 && attribute < CU_FUNC_ATTRIBUTE_MAX);
   switch (attribute) {
@@ -71,7 +87,8 @@ void Api::cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute
   } else {
     const unsigned axis = attribute - CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH;
     require(axis < kernel.requiredCluster.size() && value >= 0);
-    require(!kernel.source->requiredCluster, CUDA_ERROR_NOT_PERMITTED);
+    require(!kernel.source->requiredCluster ||
+            kernel.requiredCluster[axis] == static_cast<uint32_t>(value));
     kernel.requiredCluster[axis] = value;
   }
 }
@@ -148,25 +165,15 @@ void Api::cuOccupancyAvailableDynamicSMemPerBlock(size_t* sharedBytes, CUfunctio
 
 void Api::cuOccupancyMaxPotentialClusterSize(int* blocks, CUfunction function,
                                              const CUlaunchConfig* configuration) {
-  const Function& kernel = *functionAt(function);
-  requireLaunchConfig(configuration);
-  const auto fixed = kernel.cluster();
-  at(blocks) = fixed ? fixed->volume() : kernel.maxClusterBlocks();
+  at(blocks) = supposedLaunch(functionAt(function), configuration).function->largestCluster();
 }
 
 void Api::cuOccupancyMaxActiveClusters(int* clusters, CUfunction function,
                                        const CUlaunchConfig* configuration) {
-  requireLaunchConfig(configuration);
-  const CUlaunchConfig& shape = *configuration;
-  Launch launch = {functionAt(function),
-                   {shape.gridDimX, shape.gridDimY, shape.gridDimZ},
-                   {shape.blockDimX, shape.blockDimY, shape.blockDimZ},
-                   shape.sharedMemBytes};
-  if (const auto cluster = clusterOf(shape)) launch.cluster = cluster;
-  require(launch.block.volume() != 0);
-  require(launch.cluster && launch.explainBadCluster().empty(), CUDA_ERROR_INVALID_CLUSTER_SIZE);
+  const Launch launch = supposedLaunch(functionAt(function), configuration);
+  const bool fits = launch.cluster && launch.cluster->volume() <= abi::kMaxClusterBlocks;
   const uint32_t blocks =
-      launch.function->blocksPerProcessor(launch.block.volume(), launch.sharedBytes);
+      fits ? launch.function->blocksPerProcessor(launch.block.volume(), launch.sharedBytes) : 0;
   // A CPU with few cores still runs a whole cluster.
   at(clusters) = std::max<uint32_t>(
       blocks * system_.processorCount() / launch.clusterShape().volume(), blocks != 0);

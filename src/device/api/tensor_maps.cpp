@@ -86,9 +86,12 @@ struct TensorLayout {
   }
 };
 
+void demandFitsShared(const TensorMap& map, uint64_t rows) {
+  demandOfMap(rows * map.box[0] * map.elementBytes() <= gpu().sharedBytes,
+              N_("the box must fit a multiprocessor's shared memory"));
+}
+
 void storeMap(CUtensorMap* target, const TensorMap& map) {
-  demandOfMap(reinterpret_cast<uint64_t>(target) % abi::kTensorMapAlignment == 0,
-              N_("the CUtensorMap must be aligned to 64 bytes"));
   require(target != nullptr);
   std::memset(target, 0, abi::kTensorMapBytes);
   std::memcpy(target, &map, sizeof map);
@@ -104,10 +107,13 @@ void Api::cuTensorMapEncodeTiled(CUtensorMap* target, CUtensorMapDataType type, 
   TensorMap map =
       TensorLayout{type, rank, address, sizes, strides, steps, interleave, swizzle, promotion, fill}
           .describe(at(box), false);
+  uint64_t rows = 1;
   for (unsigned axis = 1; axis < rank; ++axis) {
     demandOfMap(box[axis] - 1 < 256, N_("each side of the box must be from 1 to 256"));
     map.box[axis] = box[axis];
+    rows *= (box[axis] - 1) / steps[axis] + 1;
   }
+  demandFitsShared(map, rows);
   storeMap(target, map);
 }
 
@@ -123,6 +129,7 @@ void Api::cuTensorMapEncodeIm2col(CUtensorMap* target, CUtensorMapDataType type,
   require(lowerCorner != nullptr && upperCorner != nullptr);
   demandOfMap(pixels - 1 < 1024, N_("a column must have 1 to 1024 pixels"));
   map.box[1] = pixels;
+  demandFitsShared(map, pixels);
   // The axes of an image share 16 bits.
   const int limit = 1 << (16 / (rank - 2) - 1);
   for (unsigned axis = 0; axis < rank - 2; ++axis) {

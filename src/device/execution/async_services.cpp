@@ -24,16 +24,12 @@ using abi::BlockContext;
   raiseTrap(trap);
 }
 
-uint64_t distanceFromShared(const BlockContext& block, uint64_t address) {
-  return address + block.storageOffset - reinterpret_cast<uint64_t>(block.shared);
-}
-
 /// The vector schedule has no Cluster, so its blocks reach only their own memory.
 Cluster::Place placeInCluster(const BlockContext& block, uint64_t address, uint64_t pc) {
-  const uint64_t distance = distanceFromShared(block, address);
+  const uint64_t distance = storageAt(block, address) - block.shared;
   if (distance < block.sharedLimit) return {block.rank, static_cast<uint32_t>(distance)};
   const Cluster* cluster = ownerOf(block).cluster;
-  const auto place = cluster != nullptr ? cluster->find(address) : std::nullopt;
+  const auto place = cluster != nullptr ? cluster->find(storageAt(block, address)) : std::nullopt;
   if (!place) raiseFault(block, abi::Fault::PastShared, distance, pc);
   return *place;
 }
@@ -98,6 +94,9 @@ uint64_t service::copyBytes(const BlockContext* block, uint32_t thread, uint32_t
                             uint32_t bytes) {
   BulkCopy copy = {std::bit_cast<abi::CopyKind>(kind), thread, block->rank, blocks};
   copy.pc = LOCKSTEP_CALLER;
+  // A debugger's kernels know shared memory by the host's addresses.
+  if (const std::byte* storage = storageAt(*block, other); ownerOf(*block).cluster->find(storage))
+    other = reinterpret_cast<uint64_t>(storage) - block->storageOffset;
   copy.map = {.address = other, .element = copy.kind.element};
   if (bytes % kPieceBytes != 0) copy.map.element = abi::TensorMap::Element::U8;
   copy.map.sizes[0] = copy.map.box[0] = bytes / copy.map.elementBytes();
@@ -115,7 +114,7 @@ uint64_t service::copyTensor(const BlockContext* block, uint32_t thread, uint32_
   const std::byte* storage = storageAt(*block, map);
   const bool isLocal =
       storage >= block->frame && storage < block->frame + gridOf(*block).frameBytes();
-  if (isLocal || ownerOf(*block).cluster->find(map) || map % abi::kTensorMapAlignment != 0) {
+  if (isLocal || ownerOf(*block).cluster->find(storage) || map % abi::kTensorMapAlignment != 0) {
     refuse(N_("gave a bulk copy a tensor map that is not in a __grid_constant__ parameter, in "
               "__constant__ or in global memory, aligned to 64 bytes"),
            copy.pc, thread, CUDA_ERROR_ILLEGAL_ADDRESS);

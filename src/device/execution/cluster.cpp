@@ -23,10 +23,9 @@ std::string nameInShared(const Function& kernel, uint32_t offset) {
   return tr("byte {0} of '{1}'", offset - start, name.substr(name.rfind(':') + 1));
 }
 
-std::optional<Cluster::Place> Cluster::find(uint64_t address) const {
+std::optional<Cluster::Place> Cluster::find(const std::byte* storage) const {
   const abi::BlockContext& first = blocks[0].context;
-  const uint64_t distance =
-      address + first.storageOffset - reinterpret_cast<uint64_t>(first.shared);
+  const uint64_t distance = storage - first.shared;
   const auto offset = static_cast<uint32_t>(distance % abi::kRankStride);
   if (distance / abi::kRankStride >= blocks.size() || offset >= first.sharedLimit)
     return std::nullopt;

@@ -23,7 +23,7 @@ class Cluster {
     jit::Digest fingerprint = {};
   };
 
-  /// Where a generic address of some block's shared memory is.
+  /// Within some block's shared memory.
   struct Place {
     uint32_t rank, offset;
   };
@@ -33,7 +33,7 @@ class Cluster {
   /// Whether a copy or a phase has ended since this was last cleared.
   bool hasAdvanced = false;
 
-  std::optional<Place> find(uint64_t address) const;
+  std::optional<Place> find(const std::byte* storage) const;
   abi::MemoryBarrier& barrierAt(Place place) const {
     return *reinterpret_cast<abi::MemoryBarrier*>(blocks[place.rank].context.shared + place.offset);
   }

@@ -101,7 +101,8 @@ std::string Launch::explainBadCluster() const {
   if (gpu().architecture < 90) return tr("only a GPU with compute capability 9.0 has clusters");
   if (const auto fixed = function->cluster(); fixed && cluster != fixed)
     return tr("its clusters are {0}, but must be {1}", toText(*cluster), toText(*fixed));
-  const uint32_t most = function->maxClusterBlocks();
+  const uint32_t most =
+      std::min(function->largestCluster(), function->source->maxClusterBlocks.value_or(UINT32_MAX));
   if (!fits(*cluster, {most, most, most}) || cluster->volume() > most)
     return tr("its clusters are {0}, but may have 1 to {1} blocks", toText(*cluster), most);
   if (grid.x % cluster->x != 0 || grid.y % cluster->y != 0 || grid.z % cluster->z != 0)

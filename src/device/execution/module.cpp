@@ -76,19 +76,8 @@ std::optional<abi::Dim3> Function::cluster() const {
   return (x | y | z) != 0 ? std::optional(abi::Dim3{x, y, z}) : std::nullopt;
 }
 
-uint32_t Function::maxClusterBlocks() const {
-  constexpr uint32_t kPortable = 8;
-  return std::min(source->maxClusterBlocks.value_or(UINT32_MAX),
-                  allowsLargeClusters ? abi::kMaxClusterBlocks : kPortable);
-}
-
 std::string Function::displayName() const {
-  constexpr size_t kLongest = 240;
-  const std::string name = demangled(source->name);
-  const size_t arguments = name.find('<');
-  return name.size() > kLongest && arguments != std::string::npos
-             ? name.substr(0, arguments) + "<...>"
-             : name;
+  return shortened(source->name, demangled(source->name));
 }
 
 std::shared_ptr<Function> Module::function(const ptx::Function& kernel) {

@@ -47,7 +47,8 @@ struct Function {
       uint64_t threads, uint64_t dynamicSharedBytes,
       uint32_t ptx::RegisterDemand::* demand = &ptx::RegisterDemand::likely) const;
   std::optional<abi::Dim3> cluster() const;
-  uint32_t maxClusterBlocks() const;
+  /// The blocks that the GPU allows it, whatever its own directives say.
+  uint32_t largestCluster() const { return allowsLargeClusters ? abi::kMaxClusterBlocks : 8; }
   /// As the user wrote it, with its parameter types, unless templates make it too long to read.
   std::string displayName() const;
 };

@@ -61,7 +61,7 @@ TEST(Lowering, TakesOnlyTheFunctionsThatAKernelCanReach) {
   const std::string text = header() + R"(
     .func taken() { ret; }
     .func called() { ret; }
-    .func idle() { wgmma.fence.sync.aligned; }
+    .func idle() { tcgen05.fence::before_thread_sync; }
     .global .u64 table = taken;
     .entry direct() { call called; }
     .entry indirect() { .reg .b64 f; p: .callprototype _ (); ld.u64 f, [table]; call f, (), p; })";
@@ -89,9 +89,9 @@ TEST(Lowering, KeepsSourceLines) {
 TEST(Lowering, SaysWhyAKernelCannotRun) {
   const std::pair<std::string, std::string> examples[] = {
       {header(), "the module has no kernel 'k'"},
-      {kernelWith(".loc 1 9 1\nwgmma.fence.sync.aligned;") + ".file 1 \"a.cu\"",
+      {kernelWith(".loc 1 9 1\ntcgen05.fence::before_thread_sync;") + ".file 1 \"a.cu\"",
        "line 6, column 1: the CPU device does not support the instruction "
-       "'wgmma.fence.sync.aligned' (a.cu:9)"},
+       "'tcgen05.fence::before_thread_sync' (a.cu:9)"},
       {header() + ".extern .func f(); .entry k() { call f; }", "needs 'f', which is not defined"},
       {header() + ".extern .func free(); .entry k() { call free; }", "needs 'free'"},
       {header() + ".func f(.param .b64 x) {} .entry k() { call f; }", "do not match those of 'f'"},

@@ -10,7 +10,7 @@ import pytest
 from harness import BUILD, execute, lockstep, output_of, write
 
 HERE = Path(__file__).parent
-CASE = re.compile(r"^(?:CASE|KERNEL)\((\w+)")
+CASE = re.compile(r"^(?:CASE|KERNEL|PAIR)\((\w+)")
 WARNINGS = ("leak", "lost-result", "aliasing", "arithmetic", "fill-value")
 
 
@@ -38,7 +38,10 @@ def built(factory, source, *flags):
 def programs(tmp_path_factory):
     @functools.cache
     def checked_build(name):
-        flags = ["-arch=sm_80", *(["-rdc=true"] if name.endswith("_host") else [])]
+        flags = [
+            "-arch=compute_90a" if name.endswith("_hopper") else "-arch=sm_80",
+            *(["-rdc=true"] if name.endswith("_host") else []),
+        ]
         flags += ["-lcublas", "-lcurand"] if name.endswith("_values") else []
         return built(tmp_path_factory, HERE / f"{name}.cu", "--check", *flags)
 
@@ -87,6 +90,28 @@ def test_a_finding_teaches(faulty):
     ):
         assert part in text
     assert "\033" not in text
+
+
+@pytest.mark.parametrize(
+    ("case", "words"),
+    [
+        ("wait_for_the_wrong_phase", "a bulk copy to there may not have ended"),
+        ("refilled_under_a_product", "a wgmma may still be reading it"),
+        ("sums_used_before_the_wait", "uses the sums of a wgmma that may still be running"),
+        (
+            "too_many_bytes_expected",
+            "phase 0 of an mbarrier expects 2048 bytes, but its copies bring 1024",
+        ),
+        ("one_copy_not_counted", "expects 512 bytes, but its copies bring 1024, so it ends before"),
+        (
+            "an_arrival_is_missing",
+            "byte 1032 of 'stage', whose phase of parity 0 still expects 1 arrivals",
+        ),
+        ("no_proxy_fence_before_a_product", "put fence.proxy.async after the stores"),
+    ],
+)
+def test_a_finding_in_a_pipeline_names_its_cause(programs, case, words):
+    assert words in execute(programs("faulty_hopper"), case).stderr
 
 
 def test_an_unwritten_result_names_the_launch_that_left_it(programs):

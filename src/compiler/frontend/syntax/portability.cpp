@@ -265,8 +265,8 @@ class PortabilityWarnings : public DynamicRecursiveASTVisitor {
   /// nvcc checks such a function even if the host never calls it.
   bool isCompiledForHostToo() const {
     return !preprocessor_.getLangOpts().CUDAIsDevice && function_ != nullptr && !isInLambda_ &&
-           !function_->isTemplated() && isWrittenWith<CUDAHostAttr>(*function_) &&
-           isWrittenWith<CUDADeviceAttr>(*function_);
+           !function_->isTemplated() && !function_->isTemplateInstantiation() &&
+           isWrittenWith<CUDAHostAttr>(*function_) && isWrittenWith<CUDADeviceAttr>(*function_);
   }
 
   /// Of our other functions, nvcc may have a form for the host.

@@ -83,15 +83,14 @@ void multiplyInFrame(Emitter& e) {
 void lowerWarpgroup(Emitter& e) {
   if (e.has(Modifier::MmaAsync)) return multiplyInFrame(e);
   if (e.has(Modifier::CommitGroup)) return e.tell(Event::GroupCommitted);
-  if (e.has(Modifier::Fence)) {
-    e.marker(Marker::WarpSync, {~0U});
-    return;
-  }
-  // After the wait, one thread may give a buffer back for all four warps.
-  const Expr warpgroup = e.marker(Marker::LinearThread) / abi::kWarpgroupSize;
+  // A GPU runs the four warps' products together. So programs let one warp fill a tile for all,
+  // and one thread give it back for all.
+  const Expr barrier = e.marker(Marker::LinearThread) / abi::kWarpgroupSize + abi::kNamedBarriers;
   e.tell(Event::MayWait);
-  e.marker(Marker::Barrier, {warpgroup + abi::kNamedBarriers, abi::kWarpgroupSize});
-  e.tell(Event::GroupsAwaited, {}, e.operand(0).value);
+  e.tell(Event::Arrives, {barrier.to(64), e.word(0)});
+  e.marker(Marker::Barrier, {barrier, abi::kWarpgroupSize});
+  e.tell(Event::HasWaited, {barrier.to(64)});
+  if (e.has(Modifier::WaitGroup)) e.tell(Event::GroupsAwaited, {}, e.operand(0).value);
 }
 
 }  // namespace lockstep::lower

@@ -6,7 +6,6 @@
 #include "ptx/instructions.h"
 #include "support/language.h"
 #include "tools/check/kernel/events.h"
-#include "tools/check/state/uses.h"
 
 namespace lockstep::check {
 namespace {
@@ -160,9 +159,11 @@ struct SharedUse {
   void reportRecord(uint32_t offset, const Record& record, const char* fault,
                     const char* advice) const {
     reportAt(block, site, Kind::Race, [&] {
-      return Finding{{{}, tr(fault, action(offset))},
-                     tr(advice),
-                     {describeConflict(*block.launch, makerOf(record).number, record)}};
+      const Note other = {
+          block.sites().trailOf(block.kernel().siteOf(record)),
+          tr(writes(record.touch()) ? N_("{0} writes it here") : N_("{0} reads it here"),
+             makerOf(record).nameThread(record.thread()))};
+      return Finding{{{}, tr(fault, action(offset))}, tr(advice), {other}};
     });
   }
 };
@@ -243,10 +244,19 @@ void checkCopy(Block& block, Block& home, const device::BulkCopy& copy, uint32_t
   });
 }
 
+bool storeAlike(const device::BulkCopy& a, const device::BulkCopy& b) {
+  return a.kind.isStore && a.offset == b.offset && a.map.address == b.map.address &&
+         a.coordinates == b.coordinates && a.bytes() == b.bytes();
+}
+
 void bulkCopyBegins(const BlockContext* context, uint32_t, uint32_t lanes, uint32_t site,
                     const device::BulkCopy* const* copies) {
   Block& block = state().blockOf(context);
   for (const uint32_t lane : SetBits(lanes)) {
+    // CUTLASS lets all the lanes of a warp store one tile.
+    if (const uint32_t first = std::countr_zero(lanes);
+        lane != first && storeAlike(*copies[first], *copies[lane]))
+      continue;
     for (const uint32_t rank : SetBits(copies[lane]->blocks))
       checkCopy(block, *block.cluster->members[rank].block, *copies[lane], site);
   }

@@ -72,7 +72,7 @@ void arrives(const BlockContext* context, uint32_t firstThread, uint32_t lanes, 
   for (const uint32_t lane : SetBits(lanes)) {
     const uint64_t object = objects[lane];
     if (std::exchange(last, object) == object && bytes[lane] == 0) continue;
-    if (object < abi::kNamedBarriers)
+    if (object < abi::kClusterBarrier)
       order.release(warp, order.members[block.rank].barriers[object], now);
     const Block* home = homeOfBarrier(block, object);
     if (home == nullptr) continue;
@@ -95,7 +95,7 @@ void hasWaited(const BlockContext* context, uint32_t firstThread, uint32_t lanes
     Knowledge& own = block.knowledgeOf(firstThread);
     if (object == abi::kClusterBarrier)
       block.cluster->leaveClusterBarrier(block.warpInCluster(firstThread), lanes);
-    if (object < abi::kNamedBarriers)
+    if (object < abi::kClusterBarrier)
       own.learn(block.cluster->members[block.rank].barriers[object]);
     if (homeOfBarrier(block, object) != nullptr) own.learn(catchUp(block, object).released);
   }

@@ -58,7 +58,7 @@ class ClusterOrder {
   struct Member {
     Block* block = nullptr;
     std::vector<Piece> pieces;
-    std::array<Knowledge, abi::kNamedBarriers> barriers;
+    std::array<Knowledge, abi::kClusterBarrier> barriers;
     std::map<uint32_t, Deed> visits;  ///< The last access by each warp of the other blocks.
   };
 

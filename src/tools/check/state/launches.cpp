@@ -34,7 +34,7 @@ bool hasEndlessLoop(const ControlFlow& flow) {
 Kernel::Kernel(std::shared_ptr<device::Function> source)
     : function(std::move(source)),
       sites(function->module->source, function->layout),
-      name(kernelName(function->source->name)),
+      name(shortened(function->source->name, kernelName(function->source->name))),
       mayWait(hasEndlessLoop(ControlFlow(*function->source))),
       isLibrary(name.starts_with("cub::") || name.starts_with("thrust::")),
       windows(sites.all().size()) {

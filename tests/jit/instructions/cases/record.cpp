@@ -3,7 +3,6 @@
 #include <cinttypes>
 #include <cstdio>
 
-#include <unistd.h>
 #include "runner.h"
 
 using namespace lockstep::test;
@@ -39,49 +38,6 @@ void show(const Case& chosen) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  // EXPLORE
-  if (argc >= 3) {
-    const auto programs = allPrograms(6);
-    const std::string dir = argv[2];
-    if (argv[1] == std::string("ptx")) {
-      for (size_t i = 0; i < programs.size(); ++i) {
-        FILE* f = fopen((dir + "/" + std::to_string(i) + ".ptx").c_str(), "w");
-        fprintf(f, "// %s\n%s", programs[i].name.c_str(), programs[i].kernel().c_str());
-        fclose(f);
-      }
-      const auto cs = allCases();
-      int n = 0;
-      for (auto b : batchesOf(cs)) {
-        FILE* f = fopen((dir + "/c" + std::to_string(n++) + ".ptx").c_str(), "w");
-        fputs(kernelFor(b).c_str(), f);
-        fclose(f);
-      }
-      return 0;
-    }
-    Runner runner;
-    const size_t stride = atoi(argv[4]);
-    for (size_t i = atoi(argv[3]); i < programs.size(); i += stride) {
-      try {
-        auto m = Runner::run(programs[i]);
-        printf("%zu %s %s\n", i, programs[i].name.c_str(), digestOf(m).c_str());
-        for (size_t k = 0; k < 2 * programs[i].data.size(); ++k)
-          m[k] ^= programs[i].data[k % programs[i].data.size()];
-        FILE* f = fopen((dir + "/" + std::to_string(i) + ".bin").c_str(), "w");
-        fwrite(m.data(), 1, m.size(), f);
-        fclose(f);
-        f = fopen((dir + "/" + std::to_string(i) + ".in").c_str(), "w");
-        if (getenv("INPUTS")) fwrite(programs[i].data.data(), 1, programs[i].data.size(), f);
-        fclose(f);
-      } catch (const std::exception& e) {
-        printf("%zu %s FAILED %s\n", i, programs[i].name.c_str(), e.what());
-        fflush(stdout);
-        execl(argv[0], argv[0], argv[1], argv[2], std::to_string(i + stride).c_str(), argv[4],
-              nullptr);
-      }
-    }
-    return 0;
-  }
-  // EXPLORED
   const std::vector<Case> cases = allCases();
   if (argc == 1) {
     recordAll(cases);

@@ -51,6 +51,7 @@ uint32_t launchChild(const BlockOwner& owner, uint64_t kernelAddress, uint64_t b
   if (kernel == nullptr) return kInvalidDeviceFunction;
   try {
     launch.function = parent.module().function(*kernel);
+    launch.cluster = launch.function->cluster();
     takeArguments(hardware.memory, buffer, launch);
     launch.validate(hardware.processorCount());
     const auto child = Grid::create(hardware, std::move(launch), &parent);

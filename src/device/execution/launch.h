@@ -13,7 +13,7 @@ struct Launch {
   uint32_t sharedBytes = 0;  ///< The dynamic ones.
   bool cooperative = false;
   std::vector<std::byte> arguments;
-  std::optional<abi::Dim3> cluster = function->cluster();
+  std::optional<abi::Dim3> cluster = function ? function->cluster() : std::nullopt;
 
   abi::Dim3 clusterShape() const { return cluster.value_or(abi::Dim3()); }
 

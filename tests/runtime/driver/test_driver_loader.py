@@ -79,7 +79,7 @@ def test_the_cpu_device_exports_what_lcuda_defines_and_no_more():
     calls = {name for name in symbols(BUILD / "lib64/libcuda_static.a") if name.startswith("cu")}
     assert "cuMemAlloc_v2" in calls
     ours = {"lockstepCpuDevice", "lockstepHostChecks", "lockstepIssueLibraryCall"}
-    ours |= {"lockstepAwaitTurn", "lockstepFindInTool"}
+    ours |= {"lockstepAwaitTurn", "lockstepExpectClusters", "lockstepFindInTool"}
     # The tools' modules call into the namespace lockstep.
     exported = symbols("-D", BUILD / "lib64/libcuda.so.1")
     assert {name for name in exported if "8lockstep" not in name} == calls | ours

@@ -30,7 +30,8 @@ def simulate(gpu, *arguments, **options):
 
 @functools.cache
 def predicted(name, gpu, **env):
-    return numbers_in(output_of(simulate(gpu, "-O3", *TIMED[name], "--", "1", env=env)))
+    """The better of two runs, since host code keeps its real time and may be interrupted."""
+    return numbers_in(output_of(simulate(gpu, "-O3", *TIMED[name], "--", "2", env=env)))
 
 
 @pytest.mark.parametrize("gpu", ["h100", "h200"])

@@ -4,6 +4,7 @@ project(Lockstep VERSION 0.2.0 LANGUAGES CXX)
 
 option(LOCKSTEP_WERROR "Treat compiler warnings as errors" OFF)
 option(LOCKSTEP_TESTS "Build the unit tests" ON)
+option(LOCKSTEP_MORE_LIBRARIES "Build cuSOLVER, cuSPARSE, cuDNN and NCCL" ON)
 
 include(cmake/Toolkit.cmake)
 

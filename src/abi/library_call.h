@@ -1,4 +1,4 @@
-// How cuBLAS, cuFFT and cuRAND put work into a stream of the CPU device.
+// How cuBLAS and the other libraries put work into a stream of the CPU device.
 //
 // What a call touches can depend on device memory: a batch is an array of pointers, and C is read
 // only if *beta is not zero. So a call is planned when its turn has come. It then asks for each
@@ -11,6 +11,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <stdexcept>
+#include <string>
 #include <vector>
 
 namespace lockstep::abi {
@@ -36,17 +38,46 @@ struct Work {
   double furtherBytes = 0;
 };
 
-/// Pieces that may run in any order, and at the same time.
+/// A mistake that shows only in the data, or in what others do. A plan may throw it, or a
+/// stage that is led.
+struct Misuse : std::runtime_error {
+  enum class Kind { Index, Disagreement };
+
+  Misuse(Kind misuse, const std::string& what, std::string help)
+      : runtime_error(what), kind(misuse), advice(std::move(help)) {}
+
+  Kind kind;
+  std::string advice;
+  bool isExplained = false;  ///< A tool has told the user.
+};
+
+using Piece = std::function<void(uint64_t piece)>;
+
+/// The device's threads, as the one that leads a stage sees them.
+struct Crew {
+  uint32_t threads;
+  /// Returns when every piece has ended.
+  std::function<void(uint64_t pieces, Piece)> share;
+  bool mustGiveUp = false;  ///< The stage was stuck, and so is all else: it must throw.
+};
+
+/// A stage is stuck if it has long been waiting for something that only this process can do.
+enum class Progress { Done, Waiting, Stuck };
+
+/// Either pieces that may run in any order and at the same time, or a function that one thread
+/// calls until it is done. Between those calls other work gets its turn.
 struct Stage {
   uint64_t pieces = 0;
-  std::function<void(uint64_t piece)> run;
+  Piece run;
   Work onGpu = {};
+  std::function<Progress(const Crew&)> lead;
 };
 
 struct LibraryCall {
   const char* name;  ///< "cublasSgemm". It lasts as long as the process.
   /// Gives the stages in order. It runs under the device's lock, once for each launch of a graph.
   std::function<std::vector<Stage>(const Locate&, uint32_t threads)> plan;
+  bool waitsForOthers = false;  ///< For calls that the program may have yet to make.
 };
 
 /// The CPU device exports a function of this type under this name.

@@ -29,6 +29,12 @@ function(lockstep_library_module name)
                                                   LIBRARY_OUTPUT_DIRECTORY ${LOCKSTEP_LIB_DIR})
 endfunction()
 
+# Hundreds of small entry points, which take long to optimise and gain nothing by it.
+macro(lockstep_table_exports)
+  set_source_files_properties(exports.cpp forwarder.cpp PROPERTIES
+    COMPILE_OPTIONS "-O1;-Wno-unused-parameter" SKIP_PRECOMPILE_HEADERS ON)
+endmacro()
+
 # lockstep_trampolines(TARGET LIBRARY PREFIXES): lists those functions of a library for trampolines.h.
 function(lockstep_trampolines target library prefixes)
   add_custom_command(
@@ -43,9 +49,16 @@ function(lockstep_trampolines target library prefixes)
 endfunction()
 
 add_subdirectory(common)
+add_subdirectory(openblas)
 add_subdirectory(cublas)
 add_subdirectory(cufft)
 add_subdirectory(curand)
+if(LOCKSTEP_MORE_LIBRARIES)
+  add_subdirectory(cusolver)
+  add_subdirectory(cusparse)
+  add_subdirectory(cudnn)
+  add_subdirectory(nccl)
+endif()
 add_subdirectory(nvml)
 add_subdirectory(nvrtc)
 add_subdirectory(python)

@@ -17,13 +17,14 @@ constexpr SdkPart kParts[] = {
     {"NVBLAS", "nvblas.h", "nvblas"},
     {"cuFFTW", "cufftw.h", "cufftw"},
     {N_("MTGP32 for kernels"), "curand_mtgp32", ""},
-    {"cuSPARSE", "cusparse", "cusparse"},
-    {"cuSOLVER", "cusolver", "cusolver"},
-    {"cuDNN", "cudnn", "cudnn"},
+    {"cuSPARSELt", "cusparseLt", "cusparseLt"},
+    {"cuSOLVERMg", "cusolverMg", "cusolverMg"},
+    {N_("cuSOLVER for sparse matrices"), "cusolverSp cusolverRf", ""},
+    {N_("cuDNN's graph API"), "cudnn_backend cudnn_frontend", ""},
     {"cuTENSOR", "cutensor", "cutensor"},
     {"cuFile", "cufile.h", "cufile"},
     {"CUPTI", "cupti", "cupti"},
-    {"NCCL", "nccl.h", "nccl"},
+    {N_("NCCL for kernels"), "nccl_device", ""},
     {"NPP", "npp.h nppi npps nppcore nppdefs", "nppc nppi npps"},
     {"nvJPEG", "nvjpeg", "nvjpeg"},
     {"nvJitLink", "nvJitLink.h", "nvJitLink"},
@@ -32,7 +33,8 @@ constexpr SdkPart kParts[] = {
      "cuda_gl_interop.h cudaGL.h cuda_egl_interop.h cudaEGL.h cuda_vdpau cudaVDPAU cuda_d3d", ""},
     {N_("6-bit floats"), "cuda_fp6.h", ""},
     {N_("a part of NVIDIA's SDK"),
-     "cuda_ nvml.h cublas cufft curand cudaTypedefs cudaProfiler cccl/ crt/ cooperative_groups/ "
+     "cuda_ nvml.h cublas cudnn cufft curand cusolver cusparse nccl.h cudaTypedefs cudaProfiler "
+     "cccl/ crt/ cooperative_groups/ "
      "nvtx3/ "
      "nvperf_",
      ""},

@@ -128,7 +128,7 @@ struct Executor {
   }
 
   void operator()(abi::LibraryCall call) const {
-    add(createLibraryTask(dispatcher.memory, dispatcher.scheduler.seatCount(), *stream.context,
+    add(createLibraryTask(dispatcher.memory, dispatcher.scheduler, *stream.context,
                           std::move(call)));
   }
 

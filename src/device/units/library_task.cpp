@@ -16,6 +16,11 @@ void guarded(Context& context, const char* call, Work work) {
     work();
   } catch (const Failure& failure) {
     context.fault = failure.result;
+  } catch (const abi::Misuse& misuse) {
+    const bool isIndex = misuse.kind == abi::Misuse::Kind::Index;
+    const CUresult fault = isIndex ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_ERROR_LAUNCH_FAILED;
+    if (context.fault.exchange(fault) == CUDA_SUCCESS && !misuse.isExplained)
+      report(tr("{0} failed: {1}; {2}", call, misuse.what(), misuse.advice));
   } catch (const std::exception& error) {
     if (context.fault.exchange(CUDA_ERROR_LAUNCH_FAILED) == CUDA_SUCCESS)
       report(tr("{0} failed: {1}", call, error.what()));
@@ -49,8 +54,50 @@ class StageTask : public Task {
  private:
   Context& context_;
   const char* call_;
-  std::function<void(uint64_t)> run_;
+  abi::Piece run_;
   Pieces pieces_;
+};
+
+class LeadTask : public Task {
+ public:
+  LeadTask(Scheduler& scheduler, Context& context, const char* call, abi::Stage stage)
+      : scheduler_(scheduler), context_(context), call_(call), lead_(std::move(stage.lead)) {}
+
+  uint64_t unclaimed() const override {
+    return !isRunning_ && progress_ != abi::Progress::Done && context_.fault == CUDA_SUCCESS;
+  }
+
+  void run(Seat& seat) override {
+    if (isRunning_.exchange(true)) return;
+    const auto share = [&](uint64_t pieces, abi::Piece piece) {
+      if (pieces == 1) return piece(0);
+      const std::lock_guard lock(scheduler_.mutex());
+      Seat own = {seat.index};
+      scheduler_.runNested(
+          std::make_shared<StageTask>(context_, call_, abi::Stage{pieces, std::move(piece)},
+                                      scheduler_.seatCount()),
+          own);
+      if (const CUresult fault = context_.fault) fail(fault);
+    };
+    if (progress_ != abi::Progress::Done && context_.fault == CUDA_SUCCESS) {
+      guarded(context_, call_,
+              [&] { progress_ = lead_({scheduler_.seatCount(), share, mustGiveUp_}); });
+    }
+    isRunning_ = false;
+  }
+
+  bool isSerial() const override { return true; }
+  bool isStuck() const override { return progress_ == abi::Progress::Stuck; }
+  void giveUp() override { mustGiveUp_ = true; }
+  void conclude() override { lead_ = nullptr; }
+
+ private:
+  Scheduler& scheduler_;
+  Context& context_;
+  const char* call_;
+  std::function<abi::Progress(const abi::Crew&)> lead_;
+  std::atomic<abi::Progress> progress_ = abi::Progress::Waiting;
+  std::atomic<bool> isRunning_ = false, mustGiveUp_ = false;
 };
 
 std::string explainStray(Memory& memory, const char* call, const char* name, Range range) {
@@ -77,17 +124,21 @@ std::string explainStray(Memory& memory, const char* call, const char* name, Ran
 
 class LibraryTask : public Task {
  public:
-  LibraryTask(Memory& memory, uint32_t seats, Context& context, abi::LibraryCall call)
-      : memory_(memory), seats_(seats), context_(context), call_(std::move(call)) {}
+  LibraryTask(Memory& memory, Scheduler& scheduler, Context& context, abi::LibraryCall call)
+      : memory_(memory), scheduler_(scheduler), context_(context), call_(std::move(call)) {}
 
   TaskPtr nextSequel() override {
     if (call_.plan && context_.fault == CUDA_SUCCESS) {
       const abi::Locate locate = [this](const abi::Operand& operand) { return find(operand); };
-      guarded(context_, call_.name, [&] { stages_ = call_.plan(locate, seats_); });
+      guarded(context_, call_.name, [&] { stages_ = call_.plan(locate, scheduler_.seatCount()); });
     }
     call_.plan = nullptr;
     if (next_ == stages_.size()) return nullptr;
-    return std::make_shared<StageTask>(context_, call_.name, std::move(stages_[next_++]), seats_);
+    abi::Stage& stage = stages_[next_++];
+    if (stage.lead)
+      return std::make_shared<LeadTask>(scheduler_, context_, call_.name, std::move(stage));
+    return std::make_shared<StageTask>(context_, call_.name, std::move(stage),
+                                       scheduler_.seatCount());
   }
 
  private:
@@ -114,7 +165,7 @@ class LibraryTask : public Task {
   }
 
   Memory& memory_;
-  uint32_t seats_;
+  Scheduler& scheduler_;
   Context& context_;
   abi::LibraryCall call_;
   std::vector<abi::Stage> stages_;
@@ -123,8 +174,9 @@ class LibraryTask : public Task {
 
 }  // namespace
 
-TaskPtr createLibraryTask(Memory& memory, uint32_t seats, Context& context, abi::LibraryCall call) {
-  return std::make_shared<LibraryTask>(memory, seats, context, std::move(call));
+TaskPtr createLibraryTask(Memory& memory, Scheduler& scheduler, Context& context,
+                          abi::LibraryCall call) {
+  return std::make_shared<LibraryTask>(memory, scheduler, context, std::move(call));
 }
 
 }  // namespace lockstep::device

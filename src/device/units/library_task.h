@@ -3,9 +3,11 @@
 
 #include "abi/library_call.h"
 #include "device/streams/context.h"
+#include "device/streams/scheduler.h"
 
 namespace lockstep::device {
 
-TaskPtr createLibraryTask(Memory& memory, uint32_t seats, Context& context, abi::LibraryCall call);
+TaskPtr createLibraryTask(Memory& memory, Scheduler& scheduler, Context& context,
+                          abi::LibraryCall call);
 
 }  // namespace lockstep::device

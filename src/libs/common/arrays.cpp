@@ -64,4 +64,13 @@ std::vector<std::byte*> Reach::findBatch(const Array& array, int64_t count, Use 
   return places;
 }
 
+abi::Work workOf(double products, cudaDataType type) {
+  using enum abi::Work::Precision;
+  const size_t bytes = bytesOf(realTypeOf(type));
+  return {(isComplex(type) ? 8 : 2) * products, bytes == 8   ? Double
+                                                : bytes == 4 ? Single
+                                                : bytes == 2 ? Half
+                                                             : Byte};
+}
+
 }  // namespace lockstep::libs

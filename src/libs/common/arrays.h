@@ -87,6 +87,9 @@ class Reach {
 
 using Stages = std::vector<abi::Stage>;
 
+/// For this many multiplications and additions of such numbers.
+abi::Work workOf(double products, cudaDataType type);
+
 constexpr int64_t piecesOf(int64_t count, int64_t pieceSize) {
   return (count + pieceSize - 1) / pieceSize;
 }

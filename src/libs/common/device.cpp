@@ -18,7 +18,16 @@ unsigned attributeOf(const void* pointer, CUpointer_attribute attribute) {
   return value;
 }
 
+thread_local std::string lastExplanation;
+
 }  // namespace
+
+void refuse(int status, const std::string& explanation) {
+  report(lastExplanation = explanation);
+  refuse(status);
+}
+
+const char* lastReason() { return lastExplanation.c_str(); }
 
 const driver::Driver& driverInContext() {
   const driver::Driver& driver = driver::load();

@@ -20,10 +20,9 @@ struct Refusal {
 [[noreturn]] inline void refuse(int status) { throw Refusal{status}; }
 
 /// For a status that alone would leave the user guessing.
-[[noreturn]] inline void refuse(int status, const std::string& explanation) {
-  report(explanation);
-  refuse(status);
-}
+[[noreturn]] void refuse(int status, const std::string& explanation);
+/// The last explanation that this thread has given.
+const char* lastReason();
 
 inline void require(bool condition, int otherwise) {
   if (!condition) refuse(otherwise);

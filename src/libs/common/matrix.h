@@ -35,6 +35,10 @@ struct Matrix {
   std::byte* at(int64_t row, int64_t column) const {
     return data + (row * rowStride + column * columnStride) * bytesOf(type);
   }
+  template <class T>
+  T* as() const {
+    return reinterpret_cast<T*>(data);
+  }
   /// Cut short at the edges.
   Matrix block(int64_t row, int64_t column, int64_t blockRows, int64_t blockColumns) const;
   Matrix column(int64_t index) const { return block(0, index, rows, 1); }
@@ -65,21 +69,38 @@ class Buffer : public Matrix {
   std::shared_ptr<void> storage_;
 };
 
+/// Calls `visit` with a zero of the working type.
+template <class Visit>
+void withWorkingType(cudaDataType type, Visit visit) {
+  // NOLINTBEGIN(bugprone-branch-clone): the types differ.
+  switch (type) {
+    case CUDA_R_32F: return visit(float());
+    case CUDA_R_64F: return visit(double());
+    case CUDA_C_32F: return visit(std::complex<float>());
+    default: return visit(Number());
+  }
+  // NOLINTEND(bugprone-branch-clone)
+}
+
+/// A real type takes the real part.
+template <class T>
+T narrowed(Number number) {
+  if constexpr (std::is_class_v<T>)
+    return T(number);
+  else
+    return T(number.real());
+}
+
 /// Calls `visit(element, row, column)` throughout a matrix of a working type.
 template <class Visit>
 void forEachElement(const Matrix& matrix, Visit visit) {
-  const auto walk = [&]<class T>(T* elements) {
+  withWorkingType(matrix.type, [&]<class T>(T) {
+    T* elements = matrix.as<T>();
     for (int64_t column = 0; column < matrix.columns; ++column) {
       for (int64_t row = 0; row < matrix.rows; ++row)
         visit(elements[row * matrix.rowStride + column * matrix.columnStride], row, column);
     }
-  };
-  switch (matrix.type) {
-    case CUDA_R_32F: return walk(reinterpret_cast<float*>(matrix.data));
-    case CUDA_R_64F: return walk(reinterpret_cast<double*>(matrix.data));
-    case CUDA_C_32F: return walk(reinterpret_cast<std::complex<float>*>(matrix.data));
-    default: return walk(reinterpret_cast<Number*>(matrix.data));
-  }
+  });
 }
 
 }  // namespace lockstep::libs

@@ -30,15 +30,6 @@ void check(std::string_view title, cudaDataType type, std::initializer_list<Rule
   refuse(kInvalid);
 }
 
-Scalar::Scalar(const Array& array, bool isOnDevice) : array_(array), isOnDevice_(isOnDevice) {
-  if (!isOnDevice)
-    std::memcpy(value_.data(), array.at.address, array.columns * bytesOf(array.at.type));
-}
-
-const std::byte* Scalar::find(const Reach& reach) const {
-  return isOnDevice_ ? reach.find(array_, Use::Read) : value_.data();
-}
-
 Call::Call(const char* name, cublasHandle_t handle) : name_(name), handle_(handle) {
   require(handle != nullptr, CUBLAS_STATUS_NOT_INITIALIZED);
 }

@@ -5,11 +5,11 @@
 #include <lockstep/libs/cublas_types.h>
 
 #include <algorithm>
-#include <array>
 #include <string_view>
 
 #include "libs/common/arrays.h"
 #include "libs/common/device.h"
+#include "libs/common/scalar.h"
 
 struct cublasContext {
   cudaStream_t theStream = nullptr;
@@ -45,25 +45,6 @@ struct Rule {
 /// Refuses the first broken rule, and names it on standard output as NVIDIA's library does. A '?'
 /// in the title stands for the letter of the type.
 void check(std::string_view title, cudaDataType type, std::initializer_list<Rule> rules);
-
-/// Up to five numbers that the pointer mode places. The host's are read at once.
-class Scalar {
- public:
-  static constexpr size_t kMostBytes = 5 * sizeof(double);
-
-  Scalar(const Array& array, bool isOnDevice);
-
-  const Array& array() const { return array_; }
-  const std::byte* find(const Reach& reach) const;
-  Number read(const Reach& reach) const { return load(find(reach), array_.at.type); }
-  /// What a call does with an array that it multiplies by this.
-  Use useOfScaled(const Reach& reach) const { return read(reach) == 0. ? Use::Write : Use::Update; }
-
- private:
-  Array array_;
-  bool isOnDevice_;
-  alignas(double) std::array<std::byte, kMostBytes> value_ = {};
-};
 
 class Call {
  public:

@@ -7,18 +7,6 @@
 namespace lockstep::libs::blas {
 namespace {
 
-/// OpenBLAS goes by a CPU's model number, and gives one that is newer than itself the code for a
-/// Pentium 4. Null leaves the choice to it.
-const char* bestCoreType() {
-#ifdef __x86_64__
-  __builtin_cpu_init();
-  if (__builtin_cpu_supports("avx512vl")) return "SkylakeX";
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-    return __builtin_cpu_is("amd") ? "Zen" : "Haswell";
-#endif
-  return nullptr;
-}
-
 bool isColumnMajor(const Matrix& matrix) {
   return (matrix.rowStride == 1 || matrix.rows <= 1) &&
          (matrix.columnStride >= matrix.rows || matrix.columns <= 1);
@@ -43,16 +31,6 @@ struct Stored {
 Int incrementOf(const Matrix& vector) { return vector.rows > 1 ? vector.rowStride : 1; }
 
 }  // namespace
-
-extern "C" const char* __real_getenv(const char* name);
-
-/// Our copy of OpenBLAS reads its settings from here. It starts no threads: the device's share each
-/// call's pieces, so that kernels and BLAS never compete for the cores.
-extern "C" const char* __wrap_getenv(const char* name) {
-  if (std::strcmp(name, "OPENBLAS_NUM_THREADS") == 0) return "1";
-  const char* value = __real_getenv(name);
-  return value == nullptr && std::strcmp(name, "OPENBLAS_CORETYPE") == 0 ? bestCoreType() : value;
-}
 
 Word::Word(Int size) : isValue_(true) {
   const auto narrow = static_cast<int32_t>(size);
@@ -87,10 +65,7 @@ void multiplyAdd(Number alpha, const Matrix& a, const Matrix& b, Number beta, co
     return multiplyAdd(alpha, b.transposed(), a.transposed(), beta, c.transposed());
   if (a.columns == 0) {
     return forEachElement(c, [&]<class T>(T& element, Int, Int) {
-      if constexpr (std::is_class_v<T>)
-        element = beta == 0. ? T() : element * T(beta);
-      else
-        element = beta == 0. ? T() : element * T(beta.real());
+      element = beta == 0. ? T() : element * narrowed<T>(beta);
     });
   }
   const cudaDataType type = c.type;

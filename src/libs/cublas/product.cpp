@@ -95,15 +95,6 @@ void multiplyInHalves(Number alpha, const Matrix& a, const Matrix& b, Number bet
 
 }  // namespace
 
-abi::Work workOf(double products, cudaDataType type) {
-  using enum abi::Work::Precision;
-  const size_t bytes = bytesOf(realTypeOf(type));
-  return {(isComplex(type) ? 8 : 2) * products, bytes == 8   ? Double
-                                                : bytes == 4 ? Single
-                                                : bytes == 2 ? Half
-                                                             : Byte};
-}
-
 abi::Stage planProduct(const Reach& reach, const Product& product, Number alpha, Number beta,
                        Epilogue epilogue) {
   const Int count = product.count;

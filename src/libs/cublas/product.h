@@ -35,9 +35,6 @@ using Epilogue = std::function<void(const Matrix& tile, Int item, Int row, Int c
 abi::Stage planProduct(const Reach& reach, const Product& product, Number alpha, Number beta,
                        Epilogue epilogue = nullptr);
 
-/// For this many multiplications and additions of such numbers.
-abi::Work workOf(double products, cudaDataType type);
-
 /// The type of alpha and beta. Refuses a combination that NVIDIA's library does not have.
 cudaDataType scalarTypeOf(cublasComputeType_t compute, cudaDataType a, cudaDataType b,
                           cudaDataType c);

@@ -12,6 +12,7 @@
 #include "tools/check/host/command_order.h"
 #include "tools/check/host/ending.h"
 #include "tools/check/host/host_events.h"
+#include "tools/check/host/libraries.h"
 #include "tools/check/host/progress.h"
 #include "tools/check/host/scripts.h"
 #include "tools/check/host/transfers.h"
@@ -235,6 +236,8 @@ class Checker final : public device::Observer {
   /// Work runs at once, so that a fault is found in the same place each time. But a kernel may be
   /// waiting for something that the host has yet to do.
   bool mayRunAtOnce(const device::Stream& stream, const device::Command& command) {
+    if (const auto* call = std::get_if<abi::LibraryCall>(&command); call && call->waitsForOthers)
+      return false;
     const bool isAlone = stream.context->streams.empty() && !allocations_.hasHostVisibleMemory();
     return isIdle(stream) && (isAlone || !mayWait(command));
   }
@@ -263,16 +266,7 @@ class Checker final : public device::Observer {
         countQueued(-1);
       };
     }
-    if (auto* library = std::get_if<abi::LibraryCall>(&command)) {
-      library->plan = [this, issue, call = *library](const abi::Locate& locate, uint32_t threads) {
-        const auto checkFirst = [&](abi::Operand operand) {
-          const std::lock_guard lock(state_.mutex);
-          operand.isExplained = checkOperand(state_, call.name, operand, issue);
-          return locate(operand);
-        };
-        return call.plan(checkFirst, threads);
-      };
-    }
+    if (auto* call = std::get_if<abi::LibraryCall>(&command)) watchLibrary(state_, *call, issue);
   }
 
   std::function<void(const Issue&)> checkAtItsTurn(const device::Command& command,

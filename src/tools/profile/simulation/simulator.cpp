@@ -108,6 +108,7 @@ bool Simulator::mayWaitForProgram(const Command& command) {
   }
   if (const auto* wait = std::get_if<device::WaitForEvent>(&command))
     return wait->event->shared != nullptr;
+  if (const auto* call = std::get_if<abi::LibraryCall>(&command)) return call->waitsForOthers;
   return std::holds_alternative<device::Callback>(command) ||
          std::holds_alternative<device::WordSteps>(command) ||
          std::holds_alternative<device::Branch>(command);

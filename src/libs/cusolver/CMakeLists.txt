@@ -1,0 +1,3 @@
+lockstep_forwarder(cusolver forwarder.cpp)
+lockstep_library_module(cusolver private_openblas)
+lockstep_table_exports()

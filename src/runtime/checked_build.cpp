@@ -13,6 +13,7 @@
 #include <sched.h>
 #include <algorithm>
 #include <utility>
+#include "abi/libraries.h"
 #include "runtime/driver/driver.h"
 #include "support/language.h"
 #include "support/terminal.h"
@@ -200,9 +201,7 @@ void* __lockstepCheckFree(void* pointer, uint32_t family) {
 /// `use` is 0 for a result that is never read, and 2 if the program expects an error.
 void __lockstepCheckResult(const char* call, cudaError_t result, int use) {
   if (checks == nullptr || result == cudaSuccess) return;
-  const std::string_view name = call;
-  if (name.starts_with("cublas") || name.starts_with("cufft") || name.starts_with("curand"))
-    return checks->failed(call, result, "", use != 0);
+  if (lockstep::abi::libraryOf(call) != nullptr) return checks->failed(call, result, "", use != 0);
   // A function of the program's own may have a name like the runtime's.
   if (std::strcmp(call, "cudaGetLastError") != 0 && cudaPeekAtLastError() != result) return;
   checks->failed(call, result, use == 2 ? nullptr : cudaGetErrorName(result), use != 0);

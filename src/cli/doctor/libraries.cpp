@@ -1,6 +1,8 @@
 #include <dlfcn.h>
 
+#include "abi/libraries.h"
 #include "cli/doctor/checkup.h"
+#include "compiler/flags/sdk.h"
 #include "support/language.h"
 #include "support/text.h"
 
@@ -30,17 +32,15 @@ bool loads(const std::filesystem::path& library) {
   return dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr;
 }
 
-void examineOurs(Checkup& checkup, const compiler::Toolkit& toolkit) {
-  for (const Library& library : kOurLibraries) {
-    const std::filesystem::path file = toolkit.libraries() / library.file;
-    if (!exists(file)) {
-      checkup.error(tr("{0} is missing; build or install Lockstep again", file));
-    } else if (file.extension() == ".so" && !loads(file)) {
-      checkup.error(explainLoadFailure(library.file, dlerror()));
-    } else {
-      // TRANSLATORS: what a library is for, and its file.
-      checkup.fact(tr("{0} ({1})", tr(library.title), library.file));
-    }
+void examine(Checkup& checkup, const compiler::Toolkit& toolkit, const Library& library) {
+  const std::filesystem::path file = toolkit.libraries() / library.file;
+  if (!exists(file)) {
+    checkup.error(tr("{0} is missing; build or install Lockstep again", file));
+  } else if (file.extension() == ".so" && !loads(file)) {
+    checkup.error(explainLoadFailure(library.file, dlerror()));
+  } else {
+    // TRANSLATORS: what a library is for, and its file.
+    checkup.fact(tr("{0} ({1})", tr(library.title), library.file));
   }
 }
 
@@ -59,7 +59,15 @@ std::string explainLoadFailure(const std::string& what, const std::string& compl
 }
 
 void examineLibraries(Checkup& checkup, const compiler::Toolkit& toolkit) {
-  examineOurs(checkup, toolkit);
+  for (const Library& library : kOurLibraries) examine(checkup, toolkit, library);
+  for (const abi::NumericalLibrary& library : abi::kNumericalLibraries) {
+    if (!library.isOptional) continue;
+    const std::string file = "liblockstep-" + std::string(library.prefix) + ".so";
+    if (exists(toolkit.libraries() / file))
+      examine(checkup, toolkit, {file.c_str(), library.title});
+    else
+      checkup.fact(compiler::explainMissingLibrary(library.prefix).value_or(""));
+  }
   checkup.fact(exists(toolkit.cccl())
                    ? tr("Thrust, CUB and libcu++")
                    : tr("Thrust, CUB and libcu++ are not installed; `lockstep install-cccl` "

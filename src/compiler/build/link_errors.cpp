@@ -3,6 +3,8 @@
 #include <cctype>
 #include <set>
 
+#include "abi/libraries.h"
+#include "compiler/flags/sdk.h"
 #include "support/language.h"
 #include "support/text.h"
 
@@ -14,19 +16,16 @@ struct Library {
   const char* flag;
 };
 
-constexpr Library kLibraries[] = {
-    {"cublasLt", "-lcublasLt"}, {"cublas", "-lcublas"}, {"cufft", "-lcufft"},
-    {"curand", "-lcurand"},     {"nvrtc", "-lnvrtc"},   {"nvml", "-lnvidia-ml"},
-    {"cu", "-lcuda"},
-};
+constexpr Library kLibraries[] = {{"nvrtc", "-lnvrtc"}, {"nvml", "-lnvidia-ml"}, {"cu", "-lcuda"}};
 
-const char* flagFor(const std::string& symbol) {
+std::string flagFor(const std::string& symbol) {
+  if (const auto* library = abi::libraryOf(symbol)) return "-l" + std::string(library->prefix);
   for (const auto& [prefix, flag] : kLibraries) {
     if (symbol.starts_with(prefix) &&
         std::isupper(static_cast<unsigned char>(symbol[prefix.size()])))
       return flag;
   }
-  return nullptr;
+  return "";
 }
 
 }  // namespace
@@ -43,8 +42,11 @@ std::string explainLinkErrors(std::string_view messages, const Strings& command)
           "a program needs an int main() that launches its kernels; to compile only this part of "
           "one, use `lockstep cc -c`");
     }
-    const char* flag = flagFor(symbol);
-    if (flag != nullptr && std::ranges::count(command, flag) == 0) flags.insert(flag);
+    const std::string flag = flagFor(symbol);
+    if (!flag.empty() && std::ranges::count(command, flag) == 0)
+      flags.insert(flag);
+    else if (const auto missing = explainMissingCall(symbol))
+      return *missing;
   }
   if (flags.empty()) return {};
   return tr("the program calls a library that is not linked; add {0}",

@@ -1,5 +1,6 @@
 #include "compiler/flags/sdk.h"
 
+#include "abi/libraries.h"
 #include "support/language.h"
 #include "support/text.h"
 
@@ -84,7 +85,18 @@ std::optional<std::string> explainMissingHeader(std::string_view name) {
   return explain(name, &SdkPart::headers, "<" + std::string(name) + ">");
 }
 
+std::optional<std::string> explainMissingCall(std::string_view name) {
+  const abi::NumericalLibrary* library = abi::libraryOf(name);
+  if (library == nullptr || !library->isOptional) return std::nullopt;
+  return tr("Lockstep's {0} has no `{1}`; docs/compatibility.md lists what it has", library->title,
+            name);
+}
+
 std::optional<std::string> explainMissingLibrary(std::string_view name) {
+  for (const abi::NumericalLibrary& library : abi::kNumericalLibraries) {
+    if (library.isOptional && name == library.prefix)
+      return tr("{0} is not installed; the package lockstep-cuda-libraries has it", library.title);
+  }
   return explain(name, &SdkPart::libraries, "-l" + std::string(name));
 }
 

@@ -20,4 +20,7 @@ bool isSdkHeaderInSystem(std::string_view path);
 std::optional<std::string> explainMissingHeader(std::string_view name);
 std::optional<std::string> explainMissingLibrary(std::string_view name);
 
+/// For a name that a library's header does not declare.
+std::optional<std::string> explainMissingCall(std::string_view name);
+
 }  // namespace lockstep::compiler

@@ -52,9 +52,8 @@ Tensor featuresOf(const Call& call, const Tensor& x, cudnnBatchNormMode_t mode) 
   Sizes sizes = mode == CUDNN_BATCHNORM_PER_ACTIVATION ? x.sizes : Sizes(x.rank(), 1);
   sizes[0] = 1;
   sizes[1] = x.sizes[1];
-  const bool hasChannelsLast = x.strides[1] < x.strides.back();
   return call.packed(x.type == CUDNN_DATA_DOUBLE ? x.type : CUDNN_DATA_FLOAT,
-                     hasChannelsLast ? CUDNN_TENSOR_NHWC : CUDNN_TENSOR_NCHW, sizes);
+                     x.hasChannelsLast() ? CUDNN_TENSOR_NHWC : CUDNN_TENSOR_NCHW, sizes);
 }
 
 BatchNorm::BatchNorm(const Call& call, cudnnBatchNormMode_t mode, const Tensor& x,

@@ -10,15 +10,19 @@
 namespace lockstep::libs::dnn {
 namespace {
 
-enum class Method { Implicit, Product, Fft, Winograd, WinogradNonfused, Absent };
+/// An H200 does smaller convolutions without the workspace that their algorithm is documented to
+/// need.
+constexpr double kProductsWithoutWorkspace = 1 << 20;
 
-/// By the algorithm's number.
+enum class Method { Implicit, Product, Fft, TiledFft, Winograd, Absent };
+
+/// By the algorithm's number, as an H200 has them.
 std::span<const Method> methodsOf(Direction direction) {
   using enum Method;
   static const std::vector<Method> kMethods[] = {
-      {Implicit, Product, Product, Absent, Fft, Fft, Winograd, WinogradNonfused},
-      {Implicit, Product, Fft, Fft, Winograd, WinogradNonfused},
-      {Implicit, Product, Fft, Product, Absent, WinogradNonfused, Absent}};
+      {Implicit, Product, Product, Absent, Fft, TiledFft, Absent, Winograd},
+      {Implicit, Product, Fft, TiledFft, Absent, Winograd},
+      {Implicit, Product, Fft, Product, Absent, Winograd, Absent}};
   return kMethods[static_cast<int>(direction)];
 }
 
@@ -105,13 +109,13 @@ Convolver::Convolver(const Call& call, Direction direction, const cudnnConvoluti
       y_(y),
       flips_(setting.mode == CUDNN_CONVOLUTION) {
   call.expectFit(setting.sizesOfResult(call, x, w) == y.sizes);
-  call.expectOneType({x, w, y});
   call.expectSupport(x.rank() == 4 || x.rank() == 5,
                      N_("it has no form for this number of dimensions"));
   const bool sumsFit = x.type == CUDNN_DATA_DOUBLE
                            ? setting.type == x.type
                            : setting.type == CUDNN_DATA_FLOAT || setting.type == x.type;
-  call.expectSupport(sumsFit, N_("it has no such combination of types"));
+  call.expectSupport(sumsFit && w.type == x.type && y.type == x.type,
+                     N_("it has no such combination of types"));
   geometry_ = {{setting.slide, x.plane(), w.plane(), y.plane()},
                x.sizes[0],
                setting.groups,
@@ -124,13 +128,15 @@ bool Convolver::allows(int algorithm) const {
     return std::ranges::count(sizes, value) == std::ssize(sizes);
   };
   const auto& [slide, input, window, output] = geometry_.windows;
-  const bool isPlain = areAll(slide.strides, 1) && areAll(slide.dilations, 1) &&
-                       window.size() == 2 && x_.type != CUDNN_DATA_DOUBLE;
+  const bool isDouble = x_.type == CUDNN_DATA_DOUBLE, hasNoStride = areAll(slide.strides, 1);
+  const bool isPlain = areAll(slide.dilations, 1) && window.size() == 2 && !isDouble;
+  const bool suitsFft = isPlain && slide.padding[0] < window[0] && slide.padding[1] < window[1];
+  if (isDouble && direction_ != Direction::Forward && x_.hasChannelsLast()) return false;
   switch (methodsOf(direction_)[algorithm]) {
-    case Method::Fft:
-      return isPlain && slide.padding[0] < window[0] && slide.padding[1] < window[1];
-    case Method::Winograd: return isPlain && areAll(window, 3);
-    case Method::WinogradNonfused: return isPlain && (areAll(window, 3) || areAll(window, 5));
+    case Method::Fft: return suitsFft && hasNoStride;
+    case Method::TiledFft: return suitsFft && (hasNoStride || areAll(slide.strides, 2));
+    case Method::Winograd:
+      return isPlain && hasNoStride && (areAll(window, 3) || areAll(window, 5));
     case Method::Absent: return false;
     default: return true;
   }
@@ -140,9 +146,10 @@ size_t Convolver::workspaceOf(int algorithm) const {
   call_.expectValid(algorithm >= 0 && algorithm < algorithmCountOf(direction_), "algorithm");
   call_.expectSupport(allows(algorithm),
                       N_("on a GPU this algorithm cannot do such a convolution"));
-  return methodsOf(direction_)[algorithm] == Method::Implicit
-             ? 0
-             : sizeof(int) * volumeOf(geometry_.windows.output);
+  const Method method = methodsOf(direction_)[algorithm];
+  const bool needsNone = method == Method::Implicit ||
+                         (method == Method::Product && products() < kProductsWithoutWorkspace);
+  return needsNone ? 0 : sizeof(int) * volumeOf(geometry_.windows.output);
 }
 
 Opaque Convolver::checked(int algorithm, Opaque workspace) const {

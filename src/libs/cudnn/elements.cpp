@@ -53,8 +53,8 @@ T slopeAt(const cudnnActivationStruct& how, T x, T y) {
     case CUDNN_ACTIVATION_SIGMOID: return y * (1 - y);
     case CUDNN_ACTIVATION_RELU: return x > 0;
     case CUDNN_ACTIVATION_TANH: return 1 - y * y;
-    case CUDNN_ACTIVATION_CLIPPED_RELU: return x > 0 && x < how.coefficient;
-    case CUDNN_ACTIVATION_ELU: return x > 0 ? 1 : y + T(how.coefficient);
+    case CUDNN_ACTIVATION_CLIPPED_RELU: return x > 0 && x <= how.coefficient;
+    case CUDNN_ACTIVATION_ELU: return x >= 0 ? 1 : y + T(how.coefficient);
     default:
       const T scaled = T(how.swishBeta) * x, gate = 1 / (1 + std::exp(-scaled));
       return gate * (1 + scaled * (1 - gate));

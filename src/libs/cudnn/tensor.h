@@ -31,6 +31,7 @@ struct Tensor {
   cudaDataType elements() const;
   /// Of its factors, and of its packed form.
   cudaDataType working() const { return type == CUDNN_DATA_DOUBLE ? CUDA_R_64F : CUDA_R_32F; }
+  bool hasChannelsLast() const { return sizes[1] > 1 && strides[1] < strides.back(); }
   bool isPacked(cudaDataType as) const;
 
   std::byte* find(const Reach& reach, const char* name, const void* data, Use use) const;

@@ -12,6 +12,13 @@ constexpr double kProductsWorthThreads = 2e7;
 
 Int workspaceOf(const Problem& problem) { return problem.workspace * problem.count + 1; }
 
+/// A question about sizes does not look at leading dimensions, and CuPy passes wrong ones.
+Problem withoutLayout(Problem problem) {
+  std::erase_if(problem.rules,
+                [](const Rule& rule) { return std::string_view(rule.argument).starts_with("ld"); });
+  return problem;
+}
+
 /// The handle is not counted.
 int positionOf(std::string_view parameters, std::string_view name) {
   const Strings all = split(parameters.substr(0, parameters.size() - 1), ',');
@@ -58,30 +65,35 @@ void Call::validate(const Problem& problem, int* info) const {
 }
 
 void Call::measure(const Problem& problem, int* elements) const {
-  validate(problem);
+  validate(withoutLayout(problem));
   expectOnHost("lwork", elements);
   *elements = std::min<Int>(workspaceOf(problem), INT_MAX);
 }
 
 void Call::measure(const Problem& problem, size_t* bytes) const {
-  validate(problem);
+  validate(withoutLayout(problem));
   expectOnHost("bytes", bytes);
   *bytes = workspaceOf(problem) * bytesOf(problem.type);
 }
 
+void Call::runLeniently(const Problem& problem, int* info, const void* work) const {
+  const auto status = statusOf(CUSOLVER_STATUS_ALLOC_FAILED, [&] { validate(problem, info); });
+  if (status == CUSOLVER_STATUS_SUCCESS) run(problem, info, work);
+}
+
 void Call::runInBytes(const Problem& problem, int* info, void* work, size_t bytes) const {
   validate(problem, info);
+  expectWorkspace(bytes, workspaceOf(problem) * bytesOf(problem.type),
+                  CUSOLVER_STATUS_INVALID_VALUE);
   run(problem, info, work, bytes / bytesOf(problem.type));
 }
 
 void Call::run(const Problem& problem, int* info, std::optional<const void*> work,
                std::optional<Int> elements) const {
   validate(problem, info);
-  const Int size = bytesOf(problem.type), needed = workspaceOf(problem) * size;
-  const Int given = elements ? std::max<Int>(*elements, 0) * size : needed;
-  expectWorkspace(given, needed, CUSOLVER_STATUS_INVALID_VALUE);
+  const Int bytes = std::max(elements.value_or(0), workspaceOf(problem)) * bytesOf(problem.type);
   const auto plan = [=](const Reach& reach) -> Job {
-    if (work) claimWorkspace(reach, "work", *work, given);
+    if (work) claimWorkspace(reach, "work", *work, bytes);
     std::vector<Solver> solvers(problem.count);
     for (Int index = 0; index < problem.count; ++index)
       solvers[index] = problem.plan({reach, index});

@@ -58,9 +58,11 @@ class Call : public JobCall {
 
   void measure(const Problem& problem, int* elements) const;
   void measure(const Problem& problem, size_t* bytes) const;
-  /// A call that is not told of the workspace's size trusts it.
+  /// As on a GPU, it uses the workspace that it needs even if it is told of less.
   void run(const Problem& problem, int* info, std::optional<const void*> work = {},
            std::optional<Int> elements = {}) const;
+  /// NVIDIA's getrf tells of an invalid argument in `info` alone.
+  void runLeniently(const Problem& problem, int* info, const void* work) const;
   void runInBytes(const Problem& problem, int* info, void* work, size_t bytes) const;
 
  private:

@@ -140,6 +140,7 @@ Problem potri(Fill uplo, Int n, Pointer a, Int lda) {
 
 Problem trtri(Fill uplo, cublasDiagType_t diag, Int n, Pointer a, Int lda) {
   Problem problem = onTriangle(uplo, n, a, lda, [=](Place matrix) {
+    for (Int i = 0; i < n && diag == CUBLAS_DIAG_UNIT; ++i) store(matrix.at(i, i), a.type, 1);
     return LAPACK(a.type, trtri, letterOf(uplo), "NU"[diag], n, matrix, lda);
   });
   problem.rules.push_back({"diag", isOneOfTwo(diag)});
@@ -225,10 +226,13 @@ Problem ormqr(cublasSideMode_t side, Op trans, Int m, Int n, Int k, Pointer a, I
 
 Problem gesv(Int n, Int nrhs, Pointer a, Int lda, Pointer ipiv, Pointer b, Int ldb, Pointer x,
              Int ldx) {
-  return onCopies(n, n, nrhs, a, lda, b, ldb, x, ldx, columnAt("ipiv", ipiv, n),
+  return onCopies(n, n, nrhs, a, lda, b, ldb, x, ldx, columnAt("ipiv", ipiv, ipiv.address ? n : 0),
                   [=](Place left, Place right, Place pivots) {
-                    return LAPACK(a.type, gesv, n, nrhs, left, left.columnStride, pivots, right,
-                                  right.columnStride);
+                    const Buffer rows(CUDA_R_32I, n, 1);
+                    const int info = LAPACK(a.type, gesv, n, nrhs, left, left.columnStride,
+                                            Place{rows}, right, right.columnStride);
+                    convert(rows, pivots);
+                    return info;
                   });
 }
 

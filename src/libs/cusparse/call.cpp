@@ -11,7 +11,7 @@ Matrix Dense::find(const Reach& reach, const char* name, Use use, Int item) cons
                     .rows = byRows ? columns : rows,
                     .columns = byRows ? rows : columns,
                     .ld = ld,
-                    .origin = batch.count > 1 ? item * batch.stride : 0,
+                    .origin = item * batch.stride,
                     .isTransposed = byRows},
                    use);
 }
@@ -52,7 +52,7 @@ Dense Call::describe(const Dense& matrix) const {
   return matrix;
 }
 
-Sparse Call::describe(const Sparse& matrix) const {
+void Call::expectSizes(const Sparse& matrix) const {
   expectValid(matrix.rows >= 0, "rows");
   expectValid(matrix.columns >= 0, "columns");
   expectValid(matrix.count >= 0, "nnz");
@@ -60,6 +60,13 @@ Sparse Call::describe(const Sparse& matrix) const {
   expectValid(bytesOf(matrix.values.type) != 0, "type");
   expectSupport(std::max({matrix.rows, matrix.columns, matrix.count}) < INT_MAX,
                 N_("the CPU device takes sparse matrices with sizes below 2^31"));
+}
+
+Sparse Call::describe(const Sparse& matrix) const {
+  expectSizes(matrix);
+  expectValid(matrix.count <= matrix.rows * matrix.columns, "nnz");
+  expectSupport(matrix.format == CUSPARSE_FORMAT_COO || matrix.majors.type == matrix.minors.type,
+                N_("it has no such combination of types"));
   return matrix;
 }
 
@@ -73,6 +80,12 @@ void Call::expectArrays(const Sparse& matrix) const {
   expect(matrix.count == 0 || onlyChecks_ ||
              (hasMajors && matrix.minors.address && matrix.values.address),
          N_("an array of a sparse operand is null"));
+}
+
+void Call::expectEarlierStep(bool wasTaken) const {
+  if (!wasTaken)
+    refuse(CUSPARSE_STATUS_NOT_INITIALIZED,
+           tr("{0} needs an earlier step with this descriptor, such as its analysis", name()));
 }
 
 Scalar Call::scalar(const char* name, Pointer at) const {

@@ -17,7 +17,6 @@ namespace lockstep::libs::sparse {
 
 using Op = cusparseOperation_t;
 
-/// A matrix that is not a batch serves every item of one.
 struct Batch {
   Int count = 1, stride = 0;
 };
@@ -64,12 +63,14 @@ class Call : public JobCall {
 
   Pointer indicesAt(const void* place, cusparseIndexType_t type) const;
   Batch batchOf(int count, Int stride) const;
-  /// Each checks a new descriptor.
+  /// Each checks a new descriptor. The older interface has none, and fewer rules.
+  void expectSizes(const Sparse& matrix) const;
   Dense describe(const Dense& matrix) const;
   Sparse describe(const Sparse& matrix) const;
   void expectFit(bool fits) const;
   /// For a descriptor that may get its arrays late.
   void expectArrays(const Sparse& matrix) const;
+  void expectEarlierStep(bool wasTaken) const;
   Scalar scalar(const char* name, Pointer at) const;
 
   /// A call that issues nothing, and gives the size of the workspace if that is asked for.

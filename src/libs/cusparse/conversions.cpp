@@ -39,7 +39,8 @@ void expectSameMatrix(const Call& call, const Sparse& sparse, const Dense& dense
 
 /// The entries keep their order.
 void rewrite(const Call& call, const Sparse& from, cusparseFormat_t format, int* majors) {
-  Sparse to = call.describe(from);
+  call.expectSizes(from);
+  Sparse to = from;
   to.format = format;
   to.majors = majors;
   call.issue([=](const Reach& reach) -> Job {
@@ -91,7 +92,7 @@ void toSparse(const Call& call, const Dense& a, const Sparse& b) {
 }
 
 void reformat(const Call& call, const Sparse& from, const Sparse& to, const void* buffer) {
-  call.describe(from);
+  call.expectSizes(from);
   call.issueWith(buffer, from.count, [=](const Reach& reach) -> Job {
     return [=, source = Stored(reach, from), target = Stored(reach, to, Use::Write)](const Crew&) {
       Entries entries = source.entries(from.values.type);

@@ -81,9 +81,8 @@ void expectProduct(const Call& call, const Terms& terms, const auto& a, const De
   call.expectValid(static_cast<unsigned>(terms.opB) <= CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE,
                    "opB");
   const auto [m, k] = shapeOf(terms.opA, a);
-  const auto serves = [&](Batch batch) { return batch.count == 1 || batch.count == c.batch.count; };
   call.expectFit(c.rows == m && shapeOf(terms.opB, b) == std::pair(k, c.columns) &&
-                 serves(a.batch) && serves(b.batch));
+                 a.batch.count == c.batch.count && b.batch.count == c.batch.count);
   expectTypes(call, a.values.type, b.values.type, c.values.type, terms.type);
 }
 

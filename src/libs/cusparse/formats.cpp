@@ -120,7 +120,7 @@ Stored::Stored(const Reach& reach, const Sparse& matrix, Use structure, Use numb
                       .at = at,
                       .rows = at.address != nullptr ? count : 0,
                       .ld = count,
-                      .origin = matrix.batch.count > 1 ? item * stride : 0},
+                      .origin = item * stride},
                      use);
   };
   const bool isCoo = matrix.format == CUSPARSE_FORMAT_COO;
@@ -140,14 +140,13 @@ Rows Stored::compressed(cudaDataType type) const {
   rows.values = values.type == type ? values : rows.keep(values, type);
   const int* offsets = rows.offsets.as<int>();
   for (Int i = 0; i <= rows.rowCount; ++i) {
-    const Int least = i == rows.rowCount ? shape.count
-                      : i > 0            ? offsets[i - 1]
-                                         : 0,
-              most = i > 0 ? shape.count : 0;
+    const Int least = i > 0 ? offsets[i - 1] : 0, most = i > 0 ? shape.count : 0;
     if (offsets[i] < least || offsets[i] > most)
       rejectIndex("offsets", i, Int{offsets[i]} + shape.base, least + shape.base,
                   most + shape.base);
   }
+  // A descriptor may promise more entries than the rows have.
+  rows.columns.rows = std::min<Int>(rows.columns.rows, offsets[rows.rowCount]);
   return rows;
 }
 
@@ -166,16 +165,17 @@ Entries Stored::entries(cudaDataType type) const {
   Entries result = {shape.majorCount(), shape.minorCount(),
                     isCoo ? listOf(majors) : compressed(values.type).entries().rows, listOf(minors),
                     values.rows > 0 ? Buffer(type, values) : Buffer(type, shape.count, 1)};
-  checkIndices("rowIndices", result.rows.data(), 0, shape.count, result.rowCount, shape.base);
-  checkMinors(viewOf(result.columns), 0, shape.count);
+  result.columns.resize(result.count());
+  checkIndices("rowIndices", result.rows.data(), 0, result.count(), result.rowCount, shape.base);
+  checkMinors(viewOf(result.columns), 0, result.count());
   if (shape.isByColumns()) result.apply(CUSPARSE_OPERATION_TRANSPOSE);
   return result;
 }
 
 void Stored::write(const Entries& entries) const {
-  if (minors.rows > 0 && minors.rows != entries.count())
+  if (shape.count > 0 && shape.count != entries.count())
     throw UserError(tr("the result has {0} entries, but its descriptor says {1}", entries.count(),
-                       minors.rows));
+                       shape.count));
   const auto writeIndices = [&](const Indices& indices, const Matrix& target) {
     const Buffer copy(CUDA_R_32I, viewOf(indices));
     shift(copy, shape.base);

@@ -94,8 +94,7 @@ void SparseProduct::compute(bool hasValues) const {
 }
 
 std::shared_ptr<Rows> SparseProduct::result() const {
-  call_.expect(steps_.result != nullptr,
-               N_("an earlier step has not been taken with this descriptor"));
+  call_.expectEarlierStep(steps_.result != nullptr);
   return steps_.result;
 }
 
@@ -127,8 +126,8 @@ void SparseProduct::copy(const void* alpha, const void* beta, cudaDataType type)
 
 void countSum(const Call& call, const Sparse& a, const Sparse& b, const Sparse& c, int* count,
               const void* buffer) {
-  call.describe(a);
-  call.describe(b);
+  call.expectSizes(a);
+  call.expectSizes(b);
   call.issueFor(count, buffer, a.count + b.count, [=](const Reach& reach) {
     return
         [left = Stored(reach, a), right = Stored(reach, b), target = Stored(reach, c, Use::Write)] {
@@ -141,8 +140,8 @@ void countSum(const Call& call, const Sparse& a, const Sparse& b, const Sparse& 
 
 void add(const Call& call, Pointer alpha, const Sparse& a, Pointer beta, const Sparse& b,
          const Sparse& c) {
-  call.describe(a);
-  call.describe(b);
+  call.expectSizes(a);
+  call.expectSizes(b);
   if (!call.isInEarnest()) return call.issueWith(nullptr, a.count + b.count, nullptr);
   call.issue([=, alpha = call.scalar("alpha", alpha),
               beta = call.scalar("beta", beta)](const Reach& reach) -> Job {

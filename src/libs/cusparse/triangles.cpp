@@ -94,8 +94,7 @@ void analyse(const Call& call, const Terms& terms, const Sparse& a, Steps& steps
 void solve(const Call& call, const Terms& terms, const Sparse& a, const Dense& b, const Dense& c,
            const Steps& steps) {
   const std::shared_ptr<const Rows> triangle = steps.result;
-  call.expect(triangle != nullptr && triangle->values.type == terms.type,
-              N_("an earlier step has not been taken with this descriptor"));
+  call.expectEarlierStep(triangle != nullptr && triangle->values.type == terms.type);
   call.expectFit(c.rows == triangle->rowCount &&
                  shapeOf(terms.opB, b) == std::pair(c.rows, c.columns));
   call.expectSupport(b.values.type == terms.type && c.values.type == terms.type,
@@ -123,7 +122,7 @@ void solve(const Call& call, const Terms& terms, const Sparse& a, const Dense& b
 }
 
 void factor(const Call& call, const Sparse& a, const Incomplete& info, const void* buffer) {
-  call.describe(a);
+  call.expectSizes(a);
   call.issueWith(buffer, a.count, [=](const Reach& reach) -> Job {
     return [=, matrix = Stored(reach, a, Use::Read, Use::Update)](const Crew&) {
       const Rows rows = matrix.compressed(a.values.type);

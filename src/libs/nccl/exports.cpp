@@ -11,14 +11,15 @@ namespace {
 constexpr auto at = pointee<ncclInvalidArgument>;
 
 const char* meaningOf(ncclResult_t result) {
-  static constexpr const char* kMeanings[] = {"no error",
-                                              "unhandled cuda error",
-                                              "unhandled system error",
-                                              "internal error",
-                                              "invalid argument",
-                                              "invalid usage",
-                                              "remote process exited or there was a network error",
-                                              "NCCL operation in progress"};
+  static constexpr const char* kMeanings[] = {
+      "no error",
+      "unhandled cuda error (run with NCCL_DEBUG=INFO for details)",
+      "unhandled system error (run with NCCL_DEBUG=INFO for details)",
+      "internal error - please report this issue to the NCCL developers",
+      "invalid argument (run with NCCL_DEBUG=WARN for details)",
+      "invalid usage (run with NCCL_DEBUG=WARN for details)",
+      "remote process exited or there was a network error",
+      "NCCL operation in progress"};
   return static_cast<size_t>(result) < std::size(kMeanings) ? kMeanings[result]
                                                             : "unknown result code";
 }

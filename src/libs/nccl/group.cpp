@@ -1,7 +1,7 @@
 // Runs a group, and explains one that can never end.
 //
 // NCCL runs a communicator's groups in their order. So a rank that waits for a call which comes
-// after its partner's current group waits for that group. After a second of silence it sends a
+// after its partner's current group waits for that group. After a while of silence it sends a
 // probe to that partner, which adds its own wait and passes it on. A probe that comes home has gone
 // round a deadlock. This is the method of Chandy, Misra and Haas.
 #include "libs/nccl/group.h"
@@ -17,7 +17,7 @@ namespace lockstep::libs::nccl {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-constexpr auto kPatience = std::chrono::seconds(1);
+constexpr auto kFirstPatience = std::chrono::milliseconds(50);
 constexpr uint64_t kQuietStepsUntilStuck = 2000;
 
 /// The waits that it has met follow it, in words.
@@ -61,7 +61,8 @@ class Run {
       if (first == nullptr && exchange.awaited()) first = &exchange;
     }
 
-    const bool probes = Clock::now() - lastMove_ > kPatience;
+    const bool probes = Clock::now() - lastMove_ > patience_;
+    if (probes) patience_ *= 2;
     bool isInOneProcess = true;
     for (const auto [mesh, first] : firstWaiting) {
       if (hasMoved) break;
@@ -123,6 +124,7 @@ class Run {
   std::list<Exchange> exchanges_;
   std::map<const Mesh*, Tickets> tickets_;
   Clock::time_point lastMove_ = Clock::now();
+  Clock::duration patience_ = kFirstPatience;
   uint64_t quietSteps_ = 0;
 };
 

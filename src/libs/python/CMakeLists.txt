@@ -13,7 +13,7 @@ set_target_properties(lockstep-bindings PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${LO
 # lockstep_alias(FILE SONAME [library])
 add_library(alias OBJECT alias.cpp)
 function(lockstep_alias file soname)
-  string(MAKE_C_IDENTIFIER alias_${soname} target)
+  string(MAKE_C_IDENTIFIER alias_${file} target)
   cmake_path(GET file PARENT_PATH folder)
   cmake_path(GET file FILENAME name)
   add_library(${target} MODULE $<TARGET_OBJECTS:alias>)
@@ -42,5 +42,14 @@ lockstep_aliases(lockstep-bindings cudart.so.13)
 lockstep_aliases(cublas_module cublas.so.12 cublas.so.13 cublasLt.so.12 cublasLt.so.13)
 lockstep_aliases(cufft_module cufft.so.11 cufft.so.12)
 lockstep_aliases(curand_module curand.so.10)
-lockstep_aliases("" cudnn.so.9 cufile.so.0 cupti.so.13 cusolver.so.12 cusparse.so.12 cusparseLt.so.0
-                 nccl.so.2 nvshmem_host.so.3)
+if(LOCKSTEP_MORE_LIBRARIES)
+  lockstep_aliases(cusolver_module cusolver.so.11 cusolver.so.12)
+  lockstep_aliases(cusparse_module cusparse.so.12)
+  lockstep_aliases(nccl_module nccl.so.2)
+endif()
+
+# PyTorch needs these names, even where we have nothing behind them.
+foreach(name cudnn.so.9 cufile.so.0 cupti.so.13 cusolver.so.12 cusparse.so.12 cusparseLt.so.0
+             nccl.so.2 nvshmem_host.so.3)
+  lockstep_alias(empty/${name} lib${name})
+endforeach()

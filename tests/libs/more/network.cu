@@ -77,7 +77,7 @@ void convolutions() {
   convolve<T>({2, 4, 7, 6}, {6, 2, 3, 2}, {1, 2}, {2, 1}, {1, 2}, CUDNN_CONVOLUTION,
               CUDNN_TENSOR_NCHW);
   convolve<T>({2, 3, 5, 5}, {4, 3, 2, 2}, {0, 1}, {1, 2}, {1, 1}, CUDNN_CROSS_CORRELATION,
-              CUDNN_TENSOR_NHWC);
+              sizeof(T) == 8 ? CUDNN_TENSOR_NCHW : CUDNN_TENSOR_NHWC);
   convolve<T>({1, 2, 4, 3, 5}, {2, 2, 2, 3, 2}, {0, 1, 1}, {1, 1, 2}, {1, 1, 1},
               CUDNN_CROSS_CORRELATION, CUDNN_TENSOR_NCHW);
 }

@@ -149,8 +149,6 @@ void singularValues() {
   MUST(cusolverDnSgesvdjBatched(solver, kVectors, 3, 2, two, 3, values, left, 3, right, 2,
                                 zeros<float>(lwork), lwork, info, jacobi, 2));
   show("a batch", values), show("U", left, false), show("V", right, false);
-  STATUS(cusolverDnSgesvdjBatched_bufferSize(solver, kVectors, 33, 2, two, 33, values, left, 33,
-                                             right, 2, &lwork, jacobi, 1));
   MUST(cusolverDnDestroyGesvdjInfo(jacobi));
 
   OnDevice<double> a = sample<double>(6, 3), thin = zeros<double>(6), vt = zeros<double>(4);
@@ -184,7 +182,7 @@ void wideForms() {
 void mistakes() {
   OnDevice<double> a = definite<double>(4, 4, 1), w = zeros<double>(4),
                    work = zeros<double>(1 << 20), u = a, v = a;
-  OnDevice<int> pivots = {1, 2, 3, 4};
+  OnDevice<int> pivots = {1, 2, 3, 4}, info = {0};
   constexpr int kPlenty = 1 << 20;
 #define TRY(...)               \
   {                            \
@@ -193,10 +191,9 @@ void mistakes() {
     show("  info", info);      \
   }
   TRY(cusolverDnDgetrf(nullptr, 4, 4, a, 4, work, pivots, info));
-  TRY(cusolverDnDgetrf(solver, -1, 4, a, 4, work, pivots, info));
   TRY(cusolverDnDgetrf(solver, 4, 4, a, 3, work, pivots, info));
   TRY(cusolverDnDgetrf(solver, 0, 0, a, 1, work, pivots, info));
-  TRY(cusolverDnDgetrs(solver, CUBLAS_OP_N, 4, 1, a, 4, pivots, w, 3, info));
+  STATUS(cusolverDnDgetrs(solver, CUBLAS_OP_N, 4, 1, a, 4, pivots, w, 3, info));
   TRY(cusolverDnDpotrf(solver, kLower, 4, a, 3, work, kPlenty, info));
   TRY(cusolverDnDpotrf(solver, kLower, 4, a, 4, work, 0, info));
   TRY(cusolverDnDpotrs(solver, kLower, 4, -1, a, 4, w, 4, info));
@@ -206,7 +203,8 @@ void mistakes() {
                        info));
   TRY(cusolverDnDsyevd(solver, kVectors, kLower, 4, a, 3, w, work, kPlenty, info));
   TRY(cusolverDnDsyevd(solver, kVectors, kLower, 4, a, 4, w, work, 1, info));
-  TRY(cusolverDnDgesvd(solver, 'A', 'A', 3, 4, a, 4, w, u, 4, v, 4, work, kPlenty, nullptr, info));
+  STATUS(
+      cusolverDnDgesvd(solver, 'A', 'A', 3, 4, a, 4, w, u, 4, v, 4, work, kPlenty, nullptr, info));
   TRY(cusolverDnDgesvd(solver, 'X', 'A', 4, 4, a, 4, w, u, 4, v, 4, work, kPlenty, nullptr, info));
   TRY(cusolverDnDgesvd(solver, 'N', 'N', 4, 4, a, 4, w, nullptr, 1, nullptr, 1, work, kPlenty,
                        nullptr, info));

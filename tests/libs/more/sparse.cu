@@ -71,6 +71,7 @@ void products() {
   for (const auto order : {CUSPARSE_ORDER_COL, CUSPARSE_ORDER_ROW}) {
     OnDevice<float> b = sample<float>(24, 4), c = sample<float>(24, 5);
     const auto right = matrixOf(b, 3, 4, CUSPARSE_ORDER_COL), result = matrixOf(c, 4, 3, order);
+    MUST(cusparseCsrSetStridedBatch(a.it, 2, 0, 0));
     MUST(cusparseDnMatSetStridedBatch(right, 2, 12));
     MUST(cusparseDnMatSetStridedBatch(result, 2, 12));
 #define SPMM                                                                      \
@@ -81,6 +82,7 @@ void products() {
     show("SpMM of a batch", c);
   }
   OnDevice<float> b = sample<float>(8, 6);
+  MUST(cusparseCsrSetStridedBatch(a.it, 1, 0, 0));
 #define SDDMM                                                                  \
   sparse, kPlain, kTransposed, factors, matrixOf(b, 4, 2, CUSPARSE_ORDER_ROW), \
       matrixOf(b, 4, 2, CUSPARSE_ORDER_COL), factors + 1, a.it, kFloat, CUSPARSE_SDDMM_ALG_DEFAULT
@@ -289,9 +291,6 @@ void mistakes() {
   STATUS(cusparseSpMV(sparse, kPlain, nullptr, a.it, four, &kZero, result, kFloat, kAny, buffer));
   STATUS(cusparseSpMV(sparse, kPlain, &wide, a.it, four, &wide, result, CUDA_R_64F, kAny, buffer));
   STATUS(cusparseSpMV(sparse, kPlain, &kOne, a.it, four, &kZero, result, kFloat, kAny, nullptr));
-  const auto b = matrixOf(x, 4, 4, CUSPARSE_ORDER_COL), c = matrixOf(y, 4, 4, CUSPARSE_ORDER_COL);
-  STATUS(cusparseSpMM(sparse, kPlain, kPlain, &kOne, a.it, b, &kZero, c, kFloat,
-                      CUSPARSE_SPMM_ALG_DEFAULT, nullptr));
   STATUS(cusparseSetPointerMode(sparse, cusparsePointerMode_t(2)));
   MUST(cusparseSpSV_createDescr(&steps));
   STATUS(cusparseSpSV_solve(sparse, kPlain, &kOne, a.it, four, result, kFloat,

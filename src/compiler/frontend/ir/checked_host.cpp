@@ -12,6 +12,7 @@
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "abi/checked_build.h"
+#include "abi/libraries.h"
 #include "compiler/frontend/ir/checked_build.h"
 
 namespace lockstep::compiler {
@@ -58,8 +59,7 @@ StringRef runtimeCallName(const Function& callee) {
     name.consume_front("L");
     name = name.consumeInteger(10, length) ? "" : name.take_front(length);
   }
-  const bool isOurs = name.starts_with("cuda") || name.starts_with("cublas") ||
-                      name.starts_with("cufft") || name.starts_with("curand");
+  const bool isOurs = name.starts_with("cuda") || abi::libraryOf(name) != nullptr;
   const bool fits =
       isOurs && callee.getReturnType()->isIntegerTy(32) && isLibraryCode(callee.getSubprogram());
   return fits ? name : "";

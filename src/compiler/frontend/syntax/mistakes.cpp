@@ -6,8 +6,10 @@
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/Regex.h>
 
+#include "abi/libraries.h"
 #include "compiler/flags/sdk.h"
 #include "compiler/text/punctuation.h"
 #include "support/language.h"
@@ -217,6 +219,14 @@ class Recogniser {
                  "before its return type",
                  name, sources_.getSpellingLineNumber(place_)),
         name};
+  }
+
+  /// The library's header must be there, or its lack is the cause.
+  Finding missingLibraryCall() const {
+    const auto text = isUndeclared() ? explainMissingCall(name_) : std::nullopt;
+    if (!text) return {};
+    const std::string version = StringRef(abi::libraryOf(name_)->prefix).upper() + "_VERSION";
+    return compiler_.getPreprocessor().isMacroDefined(version) ? here(*text) : Finding();
   }
 
   Finding launchBeforeDeclaration() const {
@@ -475,6 +485,7 @@ constexpr Finding (Recogniser::* kRules[])() const = {&Recogniser::ownError,
                                                       &Recogniser::misspeltKeyword,
                                                       &Recogniser::launchOfPlainFunction,
                                                       &Recogniser::launchBeforeDeclaration,
+                                                      &Recogniser::missingLibraryCall,
                                                       &Recogniser::kernelWithResult,
                                                       &Recogniser::kernelAsMember,
                                                       &Recogniser::callWithoutLaunch,

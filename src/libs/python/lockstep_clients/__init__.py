@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from types import ModuleType
 
-# Each names a function in this package, which gets the client's module.
+# Each names functions in this package, which get the client's module.
 BEFORE_IMPORT = {
     "cuda.bindings": "libraries.load_driver",
     "cuda.pathfinder": "libraries.load_driver",
@@ -26,7 +26,7 @@ BEFORE_IMPORT = {
 }
 AFTER_IMPORT = {
     "cuda.bindings.cyruntime": "cuda_bindings.replace_runtime",
-    "cupy": "tools.expose_cupy_arrays",
+    "cupy": "tools.expose_cupy_arrays cupy_sorting.adapt",
     "pycuda.compiler": "compilers.adapt_pycuda",
     "torch": "torch_device.adapt",
     "torch.utils.cpp_extension": "compilers.adapt_extensions",
@@ -35,8 +35,8 @@ AFTER_IMPORT = {
 
 
 def run(steps: dict[str, str], module: ModuleType) -> None:
-    if module.__name__ in steps:
-        file, function = steps[module.__name__].split(".")
+    for step in steps.get(module.__name__, "").split():
+        file, function = step.split(".")
         getattr(importlib.import_module(f"{__name__}.{file}"), function)(module)
 
 

@@ -31,8 +31,8 @@ loaded: dict[str, ctypes.CDLL] = {"runtime": bindings}
 
 
 def load(name: str) -> None:
-    alias = LIBRARIES / "aliases" / name.removeprefix("lib")
-    loaded[name] = ctypes.CDLL(str(alias if alias.exists() else LIBRARIES / name))
+    aliases = (LIBRARIES / folder / name.removeprefix("lib") for folder in ("aliases", "empty"))
+    loaded[name] = ctypes.CDLL(str(next(filter(Path.exists, aliases), LIBRARIES / name)))
 
 
 def load_driver(_: ModuleType | None = None) -> None:
@@ -81,6 +81,10 @@ def load_for_cupy(cupy: ModuleType) -> None:
     load_for(cupy, "cuda/cufft*.so")
     for name in ("libcublas.so.12", "libcurand.so.10"):  # It looks for these when it needs them.
         load(name)
+    if (LIBRARIES / "aliases/cusolver.so.11").exists():
+        load("libcusolver.so.11")
+        load("libcusparse.so.12")
+        load_for(cupy, "../cupy_backends/cuda/libs/nccl*.so")
 
 
 def load_for_pycuda(pycuda: ModuleType) -> None:

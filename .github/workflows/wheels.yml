@@ -1,4 +1,4 @@
-# Builds both wheels. For a tag such as v0.2.0, it also attaches them to a draft of that release.
+# Builds all wheels. For a tag such as v0.2.0, it also attaches them to a draft of that release.
 name: Wheels
 on:
   push:
@@ -19,13 +19,15 @@ jobs:
         run: |
           scripts/build-wheel
           scripts/build-wheel aarch64
+          scripts/build-wheel --libraries
+          scripts/build-wheel --libraries aarch64
 
       - name: Try them on bare machines
         run: |
           sudo apt-get update
           sudo apt-get install --yes debian-archive-keyring debootstrap qemu-user-static
-          sudo scripts/test-fresh-root bullseye dist/*_x86_64.whl
-          sudo ARCH=arm64 scripts/test-fresh-root trixie dist/*_aarch64.whl
+          sudo scripts/test-fresh-root bullseye dist/lockstep_cuda-*_x86_64.whl
+          sudo ARCH=arm64 scripts/test-fresh-root trixie dist/lockstep_cuda-*_aarch64.whl
 
       - uses: actions/upload-artifact@v4
         with:

@@ -190,7 +190,7 @@ def test_warns_of_missing_includes_that_nvcc_wants(tmp_path):
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        ("#include <cudnn.h>", "1:10: error: <cudnn.h> needs cuDNN, which Lockstep does not"),
+        ("#include <nvjpeg.h>", "1:10: error: <nvjpeg.h> needs nvJPEG, which Lockstep does not"),
         ("#include <crt/host_config.h>", "<crt/host_config.h> needs a part of NVIDIA's SDK"),
         (
             "__device__ int far(int); __global__ void k(int* p) { *p = far(1); }",

@@ -22,6 +22,13 @@ def wheel():
 
 
 @pytest.fixture(scope="module")
+def libraries():
+    return Path(
+        output_of(execute(ROOT / "scripts/build-wheel", "--libraries", timeout=900)).strip()
+    )
+
+
+@pytest.fixture(scope="module")
 def prefix(wheel, tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel") / "venv"
     output_of(
@@ -39,13 +46,14 @@ def bare(prefix, tmp_path):
     return run
 
 
-def test_it_has_one_version_one_command_and_the_licences(wheel, bare):
+def test_it_has_one_version_one_command_and_the_licences(wheel, libraries, bare):
     version = output_of(bare("lockstep", "--version")).split()[1]
     assert wheel.name.startswith(f"lockstep_cuda-{version}-py3-none-manylinux_2_28_")
     assert f"## {version}" in (ROOT / "CHANGELOG.md").read_text()
     names = zipfile.ZipFile(wheel).namelist()
     assert [Path(name).name for name in names if ".data/scripts/" in name] == ["lockstep"]
     assert not [name for name in names if "/cccl/" in name]
+    names += zipfile.ZipFile(libraries).namelist()
     table = re.findall(r"(?m)^\|.*\| (`.*`) \|$", (ROOT / "THIRD-PARTY.md").read_text())
     promised = re.findall(r"`(.*?)`", " ".join(table))
     assert len(promised) > 10
@@ -57,6 +65,16 @@ def test_the_tools_work(bare):
         assert output_of(bare("lockstep", verb, HELLO)) == GREETING
     assert "there is no g++" in output_of(bare("lockstep", "doctor"))
     assert "Lockstep 可以正常工作" in output_of(bare("lockstep", "doctor", "--lang=zh"))
+
+
+def test_the_second_wheel_adds_its_libraries(libraries, prefix, bare):
+    command = ["lockstep", "run", ROOT / "examples/training/together.cu", "-lcudnn", "-lnccl"]
+    assert "cuDNN is not installed; the package lockstep-cuda-libraries" in bare(*command).stderr
+    pip = [prefix / "bin/python", "-m", "pip"]
+    output_of(execute(*pip, "install", "--no-index", libraries))
+    assert output_of(bare(*command)).startswith("step 0: loss 1.39")
+    assert "cuSOLVER (liblockstep-cusolver.so)" in output_of(bare("lockstep", "doctor"))
+    output_of(execute(*pip, "uninstall", "--yes", "lockstep-cuda-libraries"))
 
 
 def test_host_code_has_its_standard_libraries_and_openmp(bare, tmp_path):

@@ -128,7 +128,7 @@ def test_on_a_gpu_the_calls_go_to_nvidias_library(mistakes, tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("#include <cusparse.h>", "<cusparse.h> needs cuSPARSE, which Lockstep does not provide"),
+        ("#include <cudnn_frontend.h>", "needs cuDNN's graph API, which Lockstep does not provide"),
         ("#include <cufftXt.h>\nint x = cufftXtSetCallback(0);", "does not support callbacks"),
     ],
 )

@@ -52,6 +52,9 @@ struct cudnnPoolingStruct {
 
   void set(const Call& call, cudnnPoolingMode_t kind, cudnnNanPropagation_t propagation,
            const Sizes& sizes, const Sizes& padding, const Sizes& strides);
+  bool takesLargest() const {
+    return mode == CUDNN_POOLING_MAX || mode == CUDNN_POOLING_MAX_DETERMINISTIC;
+  }
   Sizes sizesOfResult(const Call& call, const lockstep::libs::dnn::Tensor& x) const {
     return slide.sizesOfResult(call, x, window);
   }

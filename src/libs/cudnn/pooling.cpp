@@ -18,15 +18,13 @@ void forEachShare(const Crew& crew, const cudnnPoolingStruct& how, const Windows
                   Int planes, const T* x, Visit visit) {
   const Int inputs = volumeOf(windows.input), tapCount = volumeOf(windows.window),
             outputs = volumeOf(windows.output);
-  const bool takesLargest =
-      how.mode == CUDNN_POOLING_MAX || how.mode == CUDNN_POOLING_MAX_DETERMINISTIC;
   windows.forEachRun([&](Int first, Int count, const int* taps) {
     shareItems(crew, planes, count * tapCount, [&](Int plane) {
       const Int origin = plane * inputs;
       for (Int i = 0; i < count; ++i) {
         const std::span own(taps + i * tapCount, tapCount);
         const Int output = plane * outputs + first + i;
-        if (takesLargest) {
+        if (how.takesLargest()) {
           int best = -1;
           for (const int at : own) {
             if (at >= 0 && (best < 0 || exceeds(x[origin + at], x[origin + best], how.nans)))

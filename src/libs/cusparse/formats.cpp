@@ -38,7 +38,7 @@ void shift(const Matrix& indices, int by) {
 
 Matrix fromZero(Rows& owner, const Matrix& indices, int base) {
   if (indices.type == CUDA_R_32I && base == 0) return indices;
-  const Matrix copy = owner.keep(indices, CUDA_R_32I);
+  const Matrix copy = owner.keep({CUDA_R_32I, indices});
   shift(copy, -base);
   return copy;
 }
@@ -98,7 +98,7 @@ Rows::Rows(const Entries& entries) {
       triplets.emplace_back(entries.rows[i], entries.columns[i], entries.values.as<T>()[i]);
     Owned<T> matrix(entries.rowCount, entries.columnCount);
     matrix.setFromTriplets(triplets.begin(), triplets.end());
-    *this = Rows(matrix, entries.values.type);
+    *this = Rows(std::move(matrix), entries.values.type);
   });
 }
 
@@ -135,9 +135,11 @@ Rows Stored::compressed(cudaDataType type) const {
   rows.rowCount = shape.majorCount();
   rows.columnCount = shape.minorCount();
   rows.offsets = majors.rows > 0 ? fromZero(rows, majors, shape.base)
-                                 : rows.storage.emplace_back(CUDA_R_32I, rows.rowCount + 1, 1);
+                                 : rows.keep({CUDA_R_32I, rows.rowCount + 1, 1});
   rows.columns = fromZero(rows, minors, shape.base);
-  rows.values = values.type == type ? values : rows.keep(values, type);
+  rows.values = values.rows == 0      ? rows.keep({type, shape.count, 1})
+                : values.type == type ? values
+                                      : rows.keep({type, values});
   const int* offsets = rows.offsets.as<int>();
   for (Int i = 0; i <= rows.rowCount; ++i) {
     const Int least = i > 0 ? offsets[i - 1] : 0, most = i > 0 ? shape.count : 0;
@@ -152,6 +154,12 @@ Rows Stored::compressed(cudaDataType type) const {
 
 void Stored::checkMinors(const Matrix& indices, Int begin, Int end) const {
   checkIndices("indices", indices.as<int>(), begin, end, shape.minorCount(), shape.base);
+}
+
+Rows Stored::checkedRows(cudaDataType type) const {
+  Rows rows = compressed(type);
+  checkMinors(rows.columns, 0, rows.columns.rows);
+  return rows;
 }
 
 Entries Stored::entries(cudaDataType type) const {
@@ -172,19 +180,21 @@ Entries Stored::entries(cudaDataType type) const {
   return result;
 }
 
+void Stored::writeIndices(const Matrix& major, const Matrix& minor) const {
+  if (shape.count > 0 && shape.count != minor.rows)
+    throw UserError(
+        tr("the result has {0} entries, but its descriptor says {1}", minor.rows, shape.count));
+  for (const auto& [indices, target] : {std::pair(major, majors), {minor, minors}}) {
+    Rows owner;
+    convert(fromZero(owner, indices, -static_cast<int>(shape.base)), target);
+  }
+}
+
 void Stored::write(const Entries& entries) const {
-  if (shape.count > 0 && shape.count != entries.count())
-    throw UserError(tr("the result has {0} entries, but its descriptor says {1}", entries.count(),
-                       shape.count));
-  const auto writeIndices = [&](const Indices& indices, const Matrix& target) {
-    const Buffer copy(CUDA_R_32I, viewOf(indices));
-    shift(copy, shape.base);
-    convert(copy, target);
-  };
   const Indices& major = shape.isByColumns() ? entries.columns : entries.rows;
-  writeIndices(shape.format == CUSPARSE_FORMAT_COO ? major : offsetsOf(major, shape.majorCount()),
-               majors);
-  writeIndices(shape.isByColumns() ? entries.rows : entries.columns, minors);
+  writeIndices(
+      viewOf(shape.format == CUSPARSE_FORMAT_COO ? major : offsetsOf(major, shape.majorCount())),
+      viewOf(shape.isByColumns() ? entries.rows : entries.columns));
   convert(entries.values, values);
 }
 

@@ -26,7 +26,7 @@ struct Entries {
 struct Rows {
   Int rowCount = 0, columnCount = 0;
   Matrix offsets, columns, values;
-  std::vector<Buffer> storage;  ///< For those arrays that are not the program's.
+  std::vector<std::shared_ptr<void>> storage;  ///< For those arrays that are not the program's.
 
   template <class T>
   using Owned = Eigen::SparseMatrix<T, Eigen::RowMajor>;
@@ -35,18 +35,19 @@ struct Rows {
   /// Sorts the entries, and adds up those that share a place.
   explicit Rows(const Entries& entries);
   template <class T>
-  explicit Rows(const Owned<T>& matrix, cudaDataType type)
-      : rowCount(matrix.rows()), columnCount(matrix.cols()) {
-    const auto copy = [&](const void* array, cudaDataType elements, Int size) {
-      return keep({static_cast<std::byte*>(const_cast<void*>(array)), elements, size}, elements);
-    };
-    offsets = copy(matrix.outerIndexPtr(), CUDA_R_32I, rowCount + 1);
-    columns = copy(matrix.innerIndexPtr(), CUDA_R_32I, matrix.nonZeros());
-    values = copy(matrix.valuePtr(), type, matrix.nonZeros());
+  Rows(Owned<T>&& result, cudaDataType type) : rowCount(result.rows()), columnCount(result.cols()) {
+    const auto matrix = std::make_shared<Owned<T>>();
+    matrix->swap(result);
+    offsets = {reinterpret_cast<std::byte*>(matrix->outerIndexPtr()), CUDA_R_32I, rowCount + 1};
+    columns = {reinterpret_cast<std::byte*>(matrix->innerIndexPtr()), CUDA_R_32I,
+               matrix->nonZeros()};
+    values = {reinterpret_cast<std::byte*>(matrix->valuePtr()), type, matrix->nonZeros()};
+    storage.push_back(matrix);
   }
 
-  Matrix keep(const Matrix& source, cudaDataType type) {
-    return storage.emplace_back(type, source);
+  Matrix keep(const Buffer& buffer) {
+    storage.push_back(std::make_shared<Buffer>(buffer));
+    return buffer;
   }
   template <class T>
   Eigen::Map<const Owned<T>> view() const {
@@ -56,7 +57,8 @@ struct Rows {
   Entries entries() const;
 };
 
-/// The program's arrays, where the host reaches them. One that is left out has no rows.
+/// The program's arrays, where the host reaches them. One that is left out has no rows, and
+/// reads as zeros.
 struct Stored {
   Sparse shape;
   Matrix majors, minors, values;
@@ -69,10 +71,11 @@ struct Stored {
   Rows compressed(cudaDataType type) const;
   /// Each throws if an index is wrong.
   void checkMinors(const Matrix& indices, Int begin, Int end) const;
-  /// Values that are left out are zeros.
+  Rows checkedRows(cudaDataType type) const;
   Entries entries(cudaDataType type) const;
   /// The entries are sorted along the major axis.
   void write(const Entries& entries) const;
+  void writeIndices(const Matrix& major, const Matrix& minor) const;
 };
 
 /// A vector of those elements of `values`, and the reverse.

@@ -66,9 +66,9 @@ void SparseProduct::estimate(size_t& bytes, const void* buffer) const {
   call_.issue([a = patternOf(a_), b = patternOf(b_),
                products = &steps_.products](const Reach& reach) -> Job {
     return [products, left = Stored(reach, a), right = Stored(reach, b)](const Crew&) {
-      const Rows rows = right.compressed(CUDA_R_32F);
+      const Rows picks = left.checkedRows(CUDA_R_32F), rows = right.compressed(CUDA_R_32F);
       *products = 0;
-      for (const int row : left.entries(CUDA_R_32F).columns)
+      for (const int row : std::span(picks.columns.as<int>(), picks.columns.rows))
         *products += rows.offsets.as<int>()[row + 1] - rows.offsets.as<int>()[row];
     };
   });
@@ -81,7 +81,7 @@ void SparseProduct::compute(bool hasValues) const {
   const auto plan = [=, a = hasValues ? a_ : patternOf(a_),
                      b = hasValues ? b_ : patternOf(b_)](const Reach& reach) -> Job {
     return [=, left = Stored(reach, a), right = Stored(reach, b)](const Crew&) {
-      const Rows x(left.entries(type)), y(right.entries(type));
+      const Rows x = left.checkedRows(type), y = right.checkedRows(type);
       withWorkingType(type, [&]<class T>(T) {
         *result = Rows(Rows::Owned<T>(x.view<T>() * y.view<T>()), type);
       });
@@ -101,7 +101,7 @@ std::shared_ptr<Rows> SparseProduct::result() const {
 void SparseProduct::copyPattern() const {
   call_.issue([product = result(), c = patternOf(c_)](const Reach& reach) -> Job {
     return [=, target = Stored(reach, c, Use::Write)](const Crew&) {
-      target.write(product->entries());
+      target.writeIndices(product->offsets, product->columns);
     };
   });
 }
@@ -113,13 +113,14 @@ void SparseProduct::copy(const void* alpha, const void* beta, cudaDataType type)
     return [product, alpha = alpha.read(reach),
             target = Stored(reach, c, Use::Write, beta.useOfScaled(reach)),
             beta = beta.read(reach)](const Crew&) {
-      const Entries entries = product->entries();
-      const Buffer old(entries.values.type, target.values);
-      forEachElement(entries.values, [&]<class T>(T& value, Int i, Int) {
-        value =
-            narrowed<T>(alpha) * value + (beta == 0. ? T() : narrowed<T>(beta) * old.as<T>()[i]);
+      target.writeIndices(product->offsets, product->columns);
+      if (alpha == 1. && beta == 0.) return convert(product->values, target.values);
+      const Buffer sums(product->values.type, target.values);
+      forEachElement(sums, [&]<class T>(T& sum, Int i, Int) {
+        sum = narrowed<T>(alpha) * product->values.as<T>()[i] +
+              (beta == 0. ? T() : narrowed<T>(beta) * sum);
       });
-      target.write(entries);
+      convert(sums, target.values);
     };
   });
 }

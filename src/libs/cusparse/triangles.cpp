@@ -125,10 +125,9 @@ void factor(const Call& call, const Sparse& a, const Incomplete& info, const voi
   call.expectSizes(a);
   call.issueWith(buffer, a.count, [=](const Reach& reach) -> Job {
     return [=, matrix = Stored(reach, a, Use::Read, Use::Update)](const Crew&) {
-      const Rows rows = matrix.compressed(a.values.type);
-      matrix.checkMinors(rows.columns, 0, rows.columns.rows);
+      const Rows rows = matrix.checkedRows(a.values.type);
       withWorkingType(a.values.type, [&]<class T>(T) {
-        const int row = factorRows(rows, rows.values.as<T>(), info.isCholesky);
+        const int row = factorRows(rows, matrix.values.as<T>(), info.isCholesky);
         *info.zeroPivot = row < 0 ? row : row + a.base;
       });
     };

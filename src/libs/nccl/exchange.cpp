@@ -94,7 +94,8 @@ void Exchange::send() {
     from = weighted_.data();
   }
   for (const int peer : partners()) {
-    const Part out = partsFor(peer).first;
+    const auto [out, in] = partsFor(peer);
+    if (!reduces()) it_.mesh->reserve(peer, answerLabel(), {target_ + in.first, in.bytes});
     it_.mesh->post(peer, label_, it_.describe(), {from + out.first, out.bytes});
   }
 }
@@ -116,13 +117,13 @@ void Exchange::expectAgreement(int peer, const Message& message) const {
 void Exchange::deliver() {
   std::vector<const std::byte*> terms;
   for (const auto& [peer, message] : answers_) {
-    if (it_.op && label_.round == 0)
+    if (reduces())
       terms.push_back(message.payload.get());
-    else if (message.bytes > 0)
+    else if (message.payload)
       std::copy_n(message.payload.get(), message.bytes, target_ + partsFor(peer).second.first);
   }
   const Part in = partsFor(0).second;
-  if (it_.op && !terms.empty()) reduce(*it_.op, it_.type, terms, {target_ + in.first, in.bytes});
+  if (it_.op && reduces()) reduce(*it_.op, it_.type, terms, {target_ + in.first, in.bytes});
 }
 
 bool Exchange::advance() {

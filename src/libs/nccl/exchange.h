@@ -64,6 +64,7 @@ class Exchange {
   /// What this round takes from the source for a peer, and where it puts the peer's data.
   std::pair<Part, Part> partsFor(int peer) const;
   std::vector<int> partners() const;
+  bool reduces() const { return it_.op && label_.round == 0; }
   Label answerLabel() const;
   void send();
   void expectAgreement(int peer, const Message& message) const;

@@ -12,6 +12,8 @@ namespace {
 namespace asio = boost::asio;
 using namespace std::chrono_literals;
 
+constexpr uint64_t kPumpsBeforeSleep = 100;
+
 struct Header {
   Label label;
   uint64_t noteBytes, payloadBytes;
@@ -62,10 +64,13 @@ void Mesh::readFrom(int peer) {
   asio::async_read(
       it.socket, asio::buffer(&it.header, sizeof it.header), [this, peer, &it](auto error, size_t) {
         if (error) return void(it.hasLeft = true);
-        it.incoming = messageOf(std::string(it.header.noteBytes, 0), it.header.payloadBytes);
-        const std::array<asio::mutable_buffer, 2> parts = {
-            asio::buffer(it.incoming.note),
-            asio::buffer(it.incoming.payload.get(), it.incoming.bytes)};
+        const std::span<std::byte> place = places_[{peer, it.header.label}];
+        it.incoming = {std::string(it.header.noteBytes, 0), it.header.payloadBytes};
+        if (place.size() != it.incoming.bytes)
+          it.incoming = messageOf(it.incoming.note, it.incoming.bytes);
+        std::byte* target = it.incoming.payload ? it.incoming.payload.get() : place.data();
+        const std::array<asio::mutable_buffer, 2> parts = {asio::buffer(it.incoming.note),
+                                                           asio::buffer(target, it.incoming.bytes)};
         asio::async_read(it.socket, parts, untilError, [this, peer, &it](auto failure, size_t) {
           if (failure) return void(it.hasLeft = true);
           inbox_.emplace(std::pair(peer, it.header.label), std::move(it.incoming));
@@ -105,6 +110,7 @@ bool Mesh::isFlushed() const {
 
 std::optional<Message> Mesh::take(int peer, Label label) {
   auto node = inbox_.extract({peer, label});
+  if (node) places_.erase({peer, label});
   return node ? std::optional(std::move(node.mapped())) : std::nullopt;
 }
 
@@ -115,7 +121,8 @@ bool Mesh::neverSends(int peer, Label label) const {
 bool Mesh::pump() {
   asio::io_context& io = sockets_->io;
   io.restart();
-  if (io.poll() > 0) return true;
+  idlePumps_ = io.poll() > 0 ? 0 : idlePumps_ + 1;
+  if (idlePumps_ < kPumpsBeforeSleep) return idlePumps_ == 0;
   // A rank of this process may need this very thread, and Asio waits a millisecond at least.
   if (!isInOneProcess() && !io.stopped()) return io.run_one_for(1ms) > 0;
   std::this_thread::sleep_for(20us);

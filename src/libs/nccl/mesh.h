@@ -29,7 +29,7 @@ struct Label {
 struct Message {
   std::string note;
   size_t bytes = 0;
-  std::unique_ptr<std::byte[]> payload;
+  std::unique_ptr<std::byte[]> payload;  ///< Null if it went straight to its place.
 };
 
 class Mesh {
@@ -50,10 +50,14 @@ class Mesh {
   /// The payload must stay as it is until the mesh is flushed.
   void post(int peer, Label label, std::string note, std::span<const std::byte> payload = {});
   bool isFlushed() const;
+  /// The payload of that message may go here, if it has this size and has not begun to come.
+  void reserve(int peer, Label label, std::span<std::byte> place) {
+    places_[{peer, label}] = place;
+  }
   std::optional<Message> take(int peer, Label label);
   /// Whether the peer has left without sending this.
   bool neverSends(int peer, Label label) const;
-  /// False if nothing moved, even after a short wait.
+  /// False if nothing moved. When that has lasted, it sleeps a little.
   bool pump();
   /// The others see this rank leave.
   void fail();
@@ -67,6 +71,8 @@ class Mesh {
   Links links_;
   std::unique_ptr<Sockets> sockets_;
   std::multimap<std::pair<int, Label>, Message> inbox_;
+  std::map<std::pair<int, Label>, std::span<std::byte>> places_;
+  uint64_t idlePumps_ = 0;
   std::atomic<bool> hasFailed_ = false, isAborted_ = false;
 };
 

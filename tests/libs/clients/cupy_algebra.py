@@ -1,6 +1,7 @@
 """CuPy's linear algebra and sparse matrices against NumPy's and SciPy's, on seeded inputs."""
 
 import cupy
+import cupy.cuda.nccl
 import cupyx.scipy.sparse
 import cupyx.scipy.sparse.linalg
 import numpy
@@ -76,4 +77,8 @@ for dtype in "fD":
     dense(dtype, 3)
     for kind in ("csr_matrix", "csc_matrix", "coo_matrix"):
         sparse(dtype, kind)
+nccl = cupy.cuda.nccl
+[ring], sent, received = nccl.NcclCommunicator.initAll(1), cupy.arange(3.0), cupy.zeros(3)
+ring.allReduce(sent.data.ptr, received.data.ptr, 3, nccl.NCCL_FLOAT64, nccl.NCCL_SUM, 0)
+agree(received, [0, 1, 2])
 print("all agree")

@@ -107,19 +107,39 @@ def test_the_checker_sees_a_send_that_does_not_wait_for_its_kernel(mistakes):
     assert "stream-race" in done.stderr and "fill" in done.stderr
 
 
-@needs(shutil.which("ip"), "iproute2")
-def test_halos_cross_between_two_hosts(tmp_path):
+def on_two_hosts(*command):
     unshare = ["unshare", "--map-root-user", "--net", "--uts"]
     if (trial := execute(*unshare, "true")).returncode != 0:
         pytest.skip(f"network namespaces cannot be made here: {trial.stderr}")
-    program = build(ROOT / "examples/mpi/halo-exchange.cu", tmp_path, "-ccbin", "mpicxx")
-    command = ["sh", "-c", f'hostname && exec "{program}"']
     done = execute(*unshare, HERE / "two_hosts.sh", *command, env=ON_THIS_HOST)
     if done.returncode == 77:
         pytest.skip(f"two namespaces cannot be wired together here: {done.stderr}")
-    lines = output_of(done).splitlines()
-    assert sorted(lines[:-1]) == ["2 x 2 tiles, 20 steps: largest error 0"] + 2 * ["east"] + 2 * [
-        "west"
-    ]
+    *lines, traffic = output_of(done).splitlines()
+    return lines, int(re.match(r"\d+", traffic)[0])
+
+
+@needs(shutil.which("ip"), "iproute2")
+def test_halos_cross_between_two_hosts(tmp_path):
+    program = build(ROOT / "examples/mpi/halo-exchange.cu", tmp_path, "-ccbin", "mpicxx")
+    lines, traffic = on_two_hosts("sh", "-c", f'hostname && exec "{program}"')
+    assert sorted(lines) == ["2 x 2 tiles, 20 steps: largest error 0", *2 * ["east"], *2 * ["west"]]
     halo_bytes = 2 * 20 * 48 * 8
-    assert int(re.match(r"\d+", lines[-1])[0]) > halo_bytes
+    assert traffic > halo_bytes
+
+
+def build_nccl(folder):
+    return build(HERE / "nccl_processes.cu", folder, "-std=c++20", "-ccbin", "mpicxx", "-lnccl")
+
+
+def test_nccl_on_one_host_stays_on_loopback_and_finds_a_deadlock(tmp_path):
+    program = build_nccl(tmp_path)
+    done = mpirun(3, program, env={"NCCL_SOCKET_IFNAME": "^lo"})
+    assert output_of(done) == "listens beyond this host: 0\nthe sum of 3 ranks\n"
+    assert "the ranks are deadlocked: rank" in mpirun(3, program, "send first").stderr
+
+
+@needs(shutil.which("ip"), "iproute2")
+def test_nccl_reduces_between_two_hosts(tmp_path):
+    lines, traffic = on_two_hosts(build_nccl(tmp_path))
+    assert lines == ["listens beyond this host: 1", "the sum of 4 ranks"]
+    assert traffic > 4 << 20

@@ -32,6 +32,11 @@ def test_each_client_runs_its_kernels():
 
 
 @needs_clients
+def test_cupys_solvers_and_sparse_matrices_agree_with_numpy_and_scipy():
+    assert output_of(python("run", HERE / "cupy_algebra.py")) == "all agree\n"
+
+
+@needs_clients
 def test_the_checker_finds_races_and_overruns_at_their_lines(tmp_path):
     script = HERE / "python_mistakes.py"
     done = python("check", script, flags=["--json", tmp_path / "report.json"])

@@ -191,7 +191,7 @@ void mistakes() {
     show("  info", info);      \
   }
   TRY(cusolverDnDgetrf(nullptr, 4, 4, a, 4, work, pivots, info));
-  TRY(cusolverDnDgetrf(solver, 4, 4, a, 3, work, pivots, info));
+  TRY(cusolverDnDgetrf(solver, 4, 4, v, 3, work, pivots, info));
   TRY(cusolverDnDgetrf(solver, 0, 0, a, 1, work, pivots, info));
   STATUS(cusolverDnDgetrs(solver, CUBLAS_OP_N, 4, 1, a, 4, pivots, w, 3, info));
   TRY(cusolverDnDpotrf(solver, kLower, 4, a, 3, work, kPlenty, info));

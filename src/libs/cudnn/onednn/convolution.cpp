@@ -1,3 +1,4 @@
+#include <atomic>
 #include <oneapi/dnnl/dnnl.hpp>
 #include <oneapi/dnnl/dnnl_threadpool.hpp>
 
@@ -43,18 +44,45 @@ memory::desc inAnyLayout(const Sizes& sizes) {
   return {sizes, memory::data_type::f32, memory::format_tag::any};
 }
 
+/// Fresh pages would cost a tenth of a large convolution's time, so one call's memory serves the
+/// next.
+class Scratch {
+ public:
+  Scratch() : blocks_(spare.exchange(nullptr)) {
+    if (!blocks_) blocks_ = std::make_unique<Blocks>();
+  }
+  ~Scratch() { delete spare.exchange(blocks_.release()); }
+
+  memory take(size_t index, const memory::desc& layout, const dnnl::engine& engine) {
+    memory& block = (*blocks_)[index];
+    const auto bytes = static_cast<Int>(layout.get_size());
+    if (!block || block.get_desc().get_size() < layout.get_size())
+      block = memory({{bytes}, memory::data_type::u8, memory::format_tag::a}, engine);
+    return {layout, engine, block.get_data_handle()};
+  }
+
+ private:
+  using Blocks = std::array<memory, 3>;
+
+  static inline std::atomic<Blocks*> spare;
+  std::unique_ptr<Blocks> blocks_;
+};
+
 /// Moves each array between the packed layout and the one that the primitive has chosen.
 template <class Primitive>
 void execute(dnnl::stream& stream, const typename Primitive::primitive_desc& choice,
              std::array<std::pair<int, float*>, 3> inputsThenResult) {
   std::unordered_map<int, memory> arguments;
+  Scratch scratch;
   memory packed, chosen;
   for (const auto& [role, data] : inputsThenResult) {
     const memory::desc layout = choice.query_md(dnnl::query::exec_arg_md, role);
     const Sizes sizes = layout.get_dims();
     packed =
         memory({sizes, memory::data_type::f32, packedStridesOf(sizes)}, stream.get_engine(), data);
-    chosen = layout == packed.get_desc() ? packed : memory(layout, stream.get_engine());
+    chosen = layout == packed.get_desc()
+                 ? packed
+                 : scratch.take(arguments.size(), layout, stream.get_engine());
     if (chosen != packed && arguments.size() < 2)
       dnnl::reorder(packed, chosen).execute(stream, packed, chosen);
     arguments.emplace(role, chosen);

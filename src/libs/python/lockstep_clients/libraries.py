@@ -60,10 +60,10 @@ def add_stand_ins(names: Iterable[str]) -> None:
         ctypes.CDLL(str(library), ctypes.RTLD_GLOBAL)
 
 
-def load_for(client: ModuleType, pattern: str) -> set[str]:
+def load_for(client: ModuleType, *patterns: str) -> set[str]:
     """Serves the client's files that match. Returns the libraries for which we have no name."""
     load_driver()
-    needs = [needs_of(file) for file in Path(client.__path__[0]).glob(pattern)]
+    needs = [needs_of(file) for each in patterns for file in Path(client.__path__[0]).glob(each)]
     names = {name for libraries, _ in needs for name in libraries if NVIDIAS_LIBRARY.match(name)}
     unknown = set()
     for name in names:
@@ -78,13 +78,11 @@ def load_for(client: ModuleType, pattern: str) -> set[str]:
 
 
 def load_for_cupy(cupy: ModuleType) -> None:
-    load_for(cupy, "cuda/cufft*.so")
-    for name in ("libcublas.so.12", "libcurand.so.10"):  # It looks for these when it needs them.
-        load(name)
-    if (LIBRARIES / "aliases/cusolver.so.11").exists():
-        load("libcusolver.so.11")
-        load("libcusparse.so.12")
-        load_for(cupy, "../cupy_backends/cuda/libs/nccl*.so")
+    load_for(cupy, "cuda/cufft*.so", "../cupy_backends/cuda/libs/nccl*.so")
+    # It looks for these when it needs them.
+    for name in ("cublas.so.12", "curand.so.10", "cusolver.so.11", "cusparse.so.12"):
+        if (LIBRARIES / "aliases" / name).exists():
+            load(f"lib{name}")
 
 
 def load_for_pycuda(pycuda: ModuleType) -> None:

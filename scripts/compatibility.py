@@ -86,9 +86,8 @@ def library_calls(name: str, prefix: str) -> Groups:
     """Calls that differ only in their precision's letter become one name, such as [SDCZ]gemm."""
     families: dict[tuple[str, str], str] = {}
     for kind, words in library_rows(name):
-        call = next(
-            word for word in words if re.fullmatch(rf"{prefix}\w+(?<!_t)", word)
-        ).removeprefix(prefix)
+        calls = (word for word in words if re.fullmatch(r"[a-z]+[A-Z]\w+(?<!_t)", word))
+        call = next(calls).removeprefix(prefix).removeprefix(name)
         group = "Supported"
         if kind == "MISSING":
             group = f"Not supported: {words[1]}"
@@ -115,6 +114,15 @@ def libraries() -> list[str]:
         ("cuBLASLt", "cublasLt", "cublasLt", ""),
         ("cuFFT", "cufft", "cufft", ""),
         ("cuRAND", "curand", "curand", " [Kernels](libraries.md#curand) have their own."),
+        (
+            "cuSOLVER",
+            "cusolver",
+            "cusolverDn",
+            " `cusolverGetVersion` and `cusolverGetProperty` have no `Dn`.",
+        ),
+        ("cuSPARSE", "cusparse", "cusparse", ""),
+        ("cuDNN", "cudnn", "cudnn", ""),
+        ("NCCL", "nccl", "nccl", ""),
         ("NVML", "nvml", "nvml", " `nvml.h` declares no others."),
     ]
     sections = []

@@ -81,7 +81,7 @@ class Call : public JobCall {
 /// A NaN exceeds every number if NaNs propagate, and else none.
 template <class T>
 bool exceeds(T value, T other, cudnnNanPropagation_t nans) {
-  return value > other || std::isnan(nans == CUDNN_PROPAGATE_NAN ? value : other);
+  return (value > other) | std::isnan(nans == CUDNN_PROPAGATE_NAN ? value : other);
 }
 
 }  // namespace lockstep::libs::dnn

@@ -215,9 +215,10 @@ void Convolver::runFused(int algorithm, Opaque workspace, const void* alpha1, co
       [=, geometry = geometry_, flips = flips_, count = y.count()]<class T>(const Arrays<T>& it) {
         std::vector<T> sums(count);  // z may be y.
         convolve(it.crew, Direction::Forward, geometry, flips, it[0], it[1], sums.data());
-        shareItems(it.crew, count, 1, [&](Int i) {
-          it[4][i] =
-              activation.valueAt<T>(first * sums[i] + (it[2] ? second * it[2][i] : 0) + it[3][i]);
+        shareRange(it.crew, count, 1, [&](Int begin, Int end) {
+          for (Int i = begin; i < end; ++i)
+            sums[i] = first * sums[i] + (it[2] ? second * it[2][i] : 0) + it[3][i];
+          activation.apply(&sums[begin], it[4] + begin, end - begin);
         });
       });
 }

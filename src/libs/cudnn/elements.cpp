@@ -1,4 +1,6 @@
 // Routines that treat each element alike, and reductions.
+#define EIGEN_NO_DEBUG
+#include <Eigen/Core>
 #include <numeric>
 
 #include "libs/cudnn/layers.h"
@@ -83,7 +85,12 @@ void setTensor(const Call& call, const Operand& y, const void* value) {
 
 void transform(const Call& call, const Operand& x, const Operand& y) {
   call.expectFit(x.sizes == y.sizes);
-  eachElement(call, {x}, y, [](const auto& it, Int i) { return it[0][i]; });
+  // It blends by itself, which saves a copy of the tensor.
+  const Operand old = {y, y.name, y.beta != 0 ? y.data : nullptr};
+  eachElement(call, {x, old}, {y, y.name, y.data},
+              [alpha = y.alpha, beta = y.beta]<class T>(const Arrays<T>& it, Int i) {
+                return T(alpha) * it[0][i] + (beta != 0 ? T(beta) * it[1][i] : 0);
+              });
 }
 
 void addTensor(const Call& call, const Operand& x, const Operand& y) {
@@ -130,7 +137,10 @@ void activate(const Call& call, const cudnnActivationStruct& how, const Operand&
               const Operand& y) {
   call.expect(how.mode != CUDNN_ACTIVATION_IDENTITY, N_("it has no such activation"));
   call.expectAlike({x, y});
-  eachElement(call, {x}, y, [how](const auto& it, Int i) { return how.valueAt(it[0][i]); });
+  call.compute({{x}, {y}}, [how, count = y.count()](const auto& it) {
+    shareRange(it.crew, count, 1,
+               [&](Int begin, Int end) { how.apply(it[0] + begin, it[1] + begin, end - begin); });
+  });
 }
 
 void activateBackward(const Call& call, const cudnnActivationStruct& how, const Operand& y,
@@ -142,3 +152,26 @@ void activateBackward(const Call& call, const cudnnActivationStruct& how, const 
 }
 
 }  // namespace lockstep::libs::dnn
+
+template <class T>
+void cudnnActivationStruct::apply(const T* inputs, T* results, int64_t count) const {
+  const Eigen::Map<const Eigen::ArrayX<T>> x(inputs, count);
+  Eigen::Map<Eigen::ArrayX<T>> y(results, count);
+  switch (mode) {
+    case CUDNN_ACTIVATION_SIGMOID: y = x.logistic(); return;
+    case CUDNN_ACTIVATION_TANH: y = x.tanh(); return;
+    case CUDNN_ACTIVATION_ELU: y = (x > 0).select(x, T(coefficient) * x.expm1()); return;
+    case CUDNN_ACTIVATION_SWISH: y = x * (T(swishBeta) * x).logistic(); return;
+    case CUDNN_ACTIVATION_IDENTITY: y = x; return;
+    default: break;
+  }
+  if (nans == CUDNN_PROPAGATE_NAN)
+    y = x.template max<Eigen::PropagateNaN>(T(0));
+  else
+    y = x.template max<Eigen::PropagateNumbers>(T(0));
+  if (mode == CUDNN_ACTIVATION_CLIPPED_RELU)
+    y = y.template min<Eigen::PropagateNaN>(T(coefficient));
+}
+
+template void cudnnActivationStruct::apply(const float*, float*, int64_t) const;
+template void cudnnActivationStruct::apply(const double*, double*, int64_t) const;

@@ -1,8 +1,6 @@
 // The routines other than convolution. They are bound by memory, so plain loops serve every type.
 #pragma once
 
-#include <cmath>
-
 #include "libs/cudnn/geometry.h"
 
 struct cudnnOpTensorStruct {
@@ -27,18 +25,7 @@ struct cudnnActivationStruct {
   double coefficient, swishBeta = 1;
 
   template <class T>
-  T valueAt(T x) const {
-    switch (mode) {
-      case CUDNN_ACTIVATION_SIGMOID: return 1 / (1 + std::exp(-x));
-      case CUDNN_ACTIVATION_RELU: return lockstep::libs::dnn::exceeds<T>(x, 0, nans) ? x : 0;
-      case CUDNN_ACTIVATION_TANH: return std::tanh(x);
-      case CUDNN_ACTIVATION_CLIPPED_RELU:
-        return lockstep::libs::dnn::exceeds<T>(x, 0, nans) ? std::min<T>(x, coefficient) : 0;
-      case CUDNN_ACTIVATION_ELU: return x > 0 ? x : T(coefficient) * std::expm1(x);
-      case CUDNN_ACTIVATION_SWISH: return x / (1 + std::exp(-T(swishBeta) * x));
-      default: return x;
-    }
-  }
+  void apply(const T* inputs, T* results, int64_t count) const;
 };
 
 struct cudnnPoolingStruct {

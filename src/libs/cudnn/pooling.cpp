@@ -12,6 +12,27 @@ Windows windowsOf(const Call& call, const cudnnPoolingStruct& how, const Tensor&
   return {how.slide, x.plane(), how.window, y.plane()};
 }
 
+/// For each window, the index of its first largest element. All windows go in step, so that the
+/// comparisons are vectorised: as branches they would often be mispredicted.
+template <class T>
+std::vector<int> findLargest(const T* x, const int* taps, Int count, Int tapCount,
+                             cudnnNanPropagation_t nans) {
+  std::vector<int> best(count, -1), places(count);
+  std::vector<T> largest(count), values(count);
+  for (Int tap = 0; tap < tapCount; ++tap) {
+    for (Int i = 0; i < count; ++i)
+      values[i] = x[std::max(places[i] = taps[i * tapCount + tap], 0)];
+    for (Int i = 0; i < count; ++i) {
+      const T value = values[i], most = largest[i];
+      const int place = places[i], holder = best[i];
+      const bool wins = (place >= 0) & ((holder < 0) | exceeds(value, most, nans));
+      best[i] = wins ? place : holder;
+      largest[i] = wins ? value : most;
+    }
+  }
+  return best;
+}
+
 /// Calls `visit(input, output, divisor)` for each input that counts towards an output.
 template <class T, class Visit>
 void forEachShare(const Crew& crew, const cudnnPoolingStruct& how, const Windows& windows,
@@ -20,24 +41,21 @@ void forEachShare(const Crew& crew, const cudnnPoolingStruct& how, const Windows
             outputs = volumeOf(windows.output);
   windows.forEachRun([&](Int first, Int count, const int* taps) {
     shareItems(crew, planes, count * tapCount, [&](Int plane) {
-      const Int origin = plane * inputs;
+      const Int origin = plane * inputs, output = plane * outputs + first;
+      if (how.takesLargest()) {
+        const std::vector<int> best = findLargest(x + origin, taps, count, tapCount, how.nans);
+        for (Int i = 0; i < count; ++i) {
+          if (best[i] >= 0) visit(origin + best[i], output + i, T(1));
+        }
+        return;
+      }
       for (Int i = 0; i < count; ++i) {
         const std::span own(taps + i * tapCount, tapCount);
-        const Int output = plane * outputs + first + i;
-        if (how.takesLargest()) {
-          int best = -1;
-          for (const int at : own) {
-            if (at >= 0 && (best < 0 || exceeds(x[origin + at], x[origin + best], how.nans)))
-              best = at;
-          }
-          if (best >= 0) visit(origin + best, output, T(1));
-          continue;
-        }
         const Int leftOut = how.mode == CUDNN_POOLING_AVERAGE_COUNT_EXCLUDE_PADDING
                                 ? std::ranges::count(own, -1)
                                 : 0;
         for (const int at : own) {
-          if (at >= 0) visit(origin + at, output, T(tapCount - leftOut));
+          if (at >= 0) visit(origin + at, output + i, T(tapCount - leftOut));
         }
       }
     });

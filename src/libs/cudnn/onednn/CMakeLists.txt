@@ -1,6 +1,5 @@
 set(tools ${CMAKE_SOURCE_DIR}/build/tools/onednn)
 execute_process(COMMAND ${CMAKE_SOURCE_DIR}/scripts/install-tools onednn COMMAND_ERROR_IS_FATAL ANY)
-install(DIRECTORY ${tools}/licences/onednn DESTINATION share/doc/lockstep/licences COMPONENT toolkit)
 
 # oneDNN needs a newer C++ library than most machines have. So it gets the parts that it names from
 # ours, in a file of another name. The loader insists on the names of their versions too.

@@ -1,4 +1,4 @@
-"""Trains a small transformer, with one CUDA kernel and one Triton kernel, and compares with the CPU.
+"""Trains a small transformer with one CUDA and one Triton kernel, and compares with the CPU.
 
 lockstep run -- python transformer.py
 lockstep check -- python transformer.py --overrun

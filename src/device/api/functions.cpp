@@ -219,7 +219,7 @@ void Api::awaitTurn(CUstream stream, uint64_t* offset) {
   const auto marker = std::make_shared<Action>([] {});
   enqueue(system_.scheduler, *queue, marker);
   system_.scheduler.wait(marker);
-  usable(*queue->context);
+  streamAt(stream);  // Its context may have failed meanwhile.
   *offset = system_.memory.space().storageOffset();
 }
 

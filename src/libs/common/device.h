@@ -36,7 +36,7 @@ constexpr auto pointee = []<class T>(T* pointer) -> T& {
 };
 
 template <class Status, class Body>
-Status statusOf(Status outOfMemory, Body body) {
+Status statusOf(Status outOfMemory, const Body& body) {
   try {
     body();
     return Status();

@@ -47,6 +47,7 @@ void flush() {
   const Pending group = std::exchange(pending, {});
   require(group.failure == ncclSuccess, group.failure);
   std::vector<std::future<void>> meetings;
+  meetings.reserve(group.meetings.size());
   for (const auto& meeting : group.meetings)
     meetings.push_back(std::async(std::launch::async, meeting));
   for (auto& meeting : meetings) meeting.get();

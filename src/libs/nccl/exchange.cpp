@@ -1,6 +1,7 @@
 #include "libs/nccl/exchange.h"
 
 #include <numeric>
+#include <utility>
 
 #include "libs/nccl/numbers.h"
 #include "support/language.h"

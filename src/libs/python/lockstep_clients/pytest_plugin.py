@@ -1,4 +1,4 @@
-"""Fails each test during which the checker finds an error. `lockstep check -- pytest` loads this."""
+"""Fails each test in which the checker finds an error. `lockstep check -- pytest` loads this."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Tells the checker what only Python knows: the script's lines, and its arrays' names and shapes."""
+"""Tells the checker what only Python knows: the script's lines, and arrays' names and shapes."""
 
 from __future__ import annotations
 

@@ -59,7 +59,7 @@ OVERWRITE = {
     "_foreach_zero_",
 }
 
-# The CPU's kernels of operators that only CUDA has, or that differ there. torch_special.py adds them.
+# CPU kernels of operators that only CUDA has, or that differ there. torch_special.py adds them.
 kernels: dict[str, Any] = {}
 random_lock = threading.RLock()
 

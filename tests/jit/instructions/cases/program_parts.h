@@ -12,10 +12,7 @@ namespace lockstep::test {
 /// The same on every platform, which the standard's distributions are not.
 class Dice {
  public:
-  explicit Dice(const std::string& seed) {
-    std::seed_seq sequence(seed.begin(), seed.end());
-    engine_.seed(sequence);
-  }
+  explicit Dice(const std::string& seed) : Dice(std::seed_seq(seed.begin(), seed.end())) {}
 
   uint32_t below(uint32_t limit) { return engine_() % limit; }
   int32_t between(int32_t least, int32_t most) {
@@ -23,6 +20,8 @@ class Dice {
   }
 
  private:
+  explicit Dice(std::seed_seq&& sequence) : engine_(sequence) {}
+
   std::mt19937 engine_;
 };
 

@@ -8,15 +8,24 @@
 
 #include "network.h"
 
-int main() {
+int main(int count, char** words) {
   constexpr int kRanks = 2, kPictures = 32, kShare = kPictures / kRanks;
-  // A process must not fork after it has used CUDA. With MPI, MPI_Bcast would hand on the id.
-  int ends[2];
-  CHECK(pipe(ends));
-  const int rank = fork() == 0 ? 1 : 0;
+  // Rank 0 starts this program again, and writes the id to its input. With MPI, MPI_Bcast does
+  // that.
+  const int rank = count > 1 ? 1 : 0;
   ncclUniqueId id;
-  if (rank == 0) CHECK(ncclGetUniqueId(&id));
-  CHECK((rank == 0 ? write(ends[1], &id, sizeof id) : read(ends[0], &id, sizeof id)) != sizeof id);
+  if (rank == 0) {
+    int ends[2];
+    CHECK(pipe(ends));
+    if (fork() == 0) {
+      dup2(ends[0], STDIN_FILENO);
+      _exit(execl("/proc/self/exe", words[0], "second", nullptr));
+    }
+    CHECK(ncclGetUniqueId(&id));
+    CHECK(write(ends[1], &id, sizeof id) != sizeof id);
+  } else {
+    CHECK(read(STDIN_FILENO, &id, sizeof id) != sizeof id);
+  }
 
   int devices;
   ncclComm_t comm;

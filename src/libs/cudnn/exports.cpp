@@ -1,4 +1,6 @@
 // The symbols of liblockstep-cudnn.so.
+#include <cstdio>
+
 #include "libs/cudnn/convolution.h"
 #include "libs/cudnn/layers.h"
 #include "libs/define_call.h"

@@ -41,18 +41,18 @@ def test_large_random_calls_agree_with_other_ways(tmp_path):
         assert output_of(done) == "20 convolutions, 20 products, 3 systems\n"
 
 
-@pytest.mark.xdist_group("library-faults")
-class TestFaults:
-    @pytest.fixture(scope="class")
-    def program(self, tmp_path_factory):
-        return build(tmp_path_factory.mktemp("faults"), "faults", "--check")
+@pytest.fixture(scope="module")
+def faults(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("faults"), "faults", "--check")
 
-    @pytest.mark.parametrize(("mistake", "kind"), FAULTS)
-    def test_each_is_found_at_its_call(self, program, tmp_path, mistake, kind):
-        done = lockstep("check", "--json", tmp_path / "found.json", program, "--", mistake)
-        finding = json.loads((tmp_path / "found.json").read_text())["findings"][0]
-        lines = (HERE / "faults.cu").read_text().splitlines()[finding["line"] - 2 : finding["line"]]
-        assert finding["kind"] == kind and f'"{mistake}"' in "".join(lines), done.stderr
+
+@pytest.mark.xdist_group("library-faults")
+@pytest.mark.parametrize(("mistake", "kind"), FAULTS)
+def test_each_fault_is_found_at_its_call(faults, tmp_path, mistake, kind):
+    done = lockstep("check", "--json", tmp_path / "found.json", faults, "--", mistake)
+    finding = json.loads((tmp_path / "found.json").read_text())["findings"][0]
+    lines = (HERE / "faults.cu").read_text().splitlines()[finding["line"] - 2 : finding["line"]]
+    assert finding["kind"] == kind and f'"{mistake}"' in "".join(lines), done.stderr
 
 
 def test_ranks_in_one_thread_work_together_or_say_why_not(tmp_path):

@@ -32,6 +32,14 @@ void JobCall::expectSupport(bool isSupported, const char* reason) const {
   if (!isSupported) refuse(statuses_.unsupported, tr("{0} failed: {1}", name_, tr(reason)));
 }
 
+void JobCall::expectFit(bool fits) const {
+  expect(fits, N_("the shapes of its operands do not fit each other"));
+}
+
+void JobCall::expectTypes(bool areSupported) const {
+  expectSupport(areSupported, N_("it has no such combination of types"));
+}
+
 void JobCall::expectOnHost(const char* argument, const void* pointer) const {
   expectValid(pointer != nullptr, argument);
   if (!isOnlyOnDevice(pointer)) return;

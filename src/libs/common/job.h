@@ -51,6 +51,8 @@ class JobCall {
   void expectValid(bool isValid, const char* argument) const;
   void expect(bool holds, const char* reason) const;
   void expectSupport(bool isSupported, const char* reason) const;
+  void expectFit(bool fits) const;
+  void expectTypes(bool areSupported) const;
   /// For a pointer that the host is about to use.
   void expectOnHost(const char* argument, const void* pointer) const;
   void expectWorkspace(uint64_t given, uint64_t needed, int otherwise) const;
@@ -66,6 +68,5 @@ class JobCall {
 
 template <int kInvalid>
 constexpr auto createDefault = []<class T>(T** made) { pointee<kInvalid>(made) = new T(); };
-constexpr auto destroy = [](const auto* object) { delete object; };
 
 }  // namespace lockstep::libs

@@ -40,7 +40,6 @@ void requireArrays(const Call& call, const Product& product, Pointer alpha) {
           kInvalid);
 }
 
-/// The handle's mode may lower the precision of a call that does not insist on its own.
 /// Until CUDA 11 this argument was a data type, and clients still pass one.
 Compute modernised(Compute compute) {
   switch (static_cast<int>(compute)) {
@@ -54,6 +53,7 @@ Compute modernised(Compute compute) {
   }
 }
 
+/// The handle's mode may lower the precision of a call that does not insist on its own.
 Compute computeTypeFor(const Call& call, Type scalars, Compute asked) {
   if (scalars == CUDA_R_16F) return CUBLAS_COMPUTE_16F;
   const unsigned mode =

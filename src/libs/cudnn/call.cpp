@@ -91,10 +91,6 @@ Operand Call::broadcast(Operand input, const Tensor& target) const {
   return input;
 }
 
-void Call::expectFit(bool fits) const {
-  expect(fits, N_("the shapes of its operands do not fit each other"));
-}
-
 void Call::expectOneType(std::initializer_list<Tensor> tensors) const {
   for (const Tensor& tensor : tensors)
     expect(tensor.type == tensors.begin()->type, N_("it has no such combination of types"));

@@ -56,7 +56,6 @@ class Call : public JobCall {
   /// Repeated along each axis that has the size 1.
   Operand broadcast(Operand input, const Tensor& target) const;
 
-  void expectFit(bool fits) const;
   void expectOneType(std::initializer_list<Tensor> tensors) const;
   /// In shape and type.
   void expectAlike(std::initializer_list<Tensor> tensors) const;

@@ -114,8 +114,7 @@ Convolver::Convolver(const Call& call, Direction direction, const cudnnConvoluti
   const bool sumsFit = x.type == CUDNN_DATA_DOUBLE
                            ? setting.type == x.type
                            : setting.type == CUDNN_DATA_FLOAT || setting.type == x.type;
-  call.expectSupport(sumsFit && w.type == x.type && y.type == x.type,
-                     N_("it has no such combination of types"));
+  call.expectTypes(sumsFit && w.type == x.type && y.type == x.type);
   geometry_ = {{setting.slide, x.plane(), w.plane(), y.plane()},
                x.sizes[0],
                setting.groups,

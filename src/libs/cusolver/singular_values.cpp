@@ -72,7 +72,7 @@ Problem leadingPart(const Singular& arrays, Extent extent, std::vector<Rule> rul
 
 Problem sizesOfGesvd(Int m, Int n, cudaDataType type) {
   const Pointer any = {nullptr, type};
-  return outline({m, n, any, std::max<Int>(m, 1), {nullptr, realTypeOf(type)}, any, m, any, n}, {});
+  return outline({m, n, any, m, {nullptr, realTypeOf(type)}, any, m, any, n}, {});
 }
 
 Problem gesvd(char jobu, char jobvt, const Singular& arrays) {

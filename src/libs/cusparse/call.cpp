@@ -65,13 +65,8 @@ void Call::expectSizes(const Sparse& matrix) const {
 Sparse Call::describe(const Sparse& matrix) const {
   expectSizes(matrix);
   expectValid(matrix.count <= matrix.rows * matrix.columns, "nnz");
-  expectSupport(matrix.format == CUSPARSE_FORMAT_COO || matrix.majors.type == matrix.minors.type,
-                N_("it has no such combination of types"));
+  expectTypes(matrix.format == CUSPARSE_FORMAT_COO || matrix.majors.type == matrix.minors.type);
   return matrix;
-}
-
-void Call::expectFit(bool fits) const {
-  expect(fits, N_("the shapes of its operands do not fit each other"));
 }
 
 void Call::expectArrays(const Sparse& matrix) const {

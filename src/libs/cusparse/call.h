@@ -67,7 +67,6 @@ class Call : public JobCall {
   void expectSizes(const Sparse& matrix) const;
   Dense describe(const Dense& matrix) const;
   Sparse describe(const Sparse& matrix) const;
-  void expectFit(bool fits) const;
   /// For a descriptor that may get its arrays late.
   void expectArrays(const Sparse& matrix) const;
   void expectEarlierStep(bool wasTaken) const;

@@ -3,7 +3,6 @@
 
 #include "libs/cusparse/formats.h"
 #include "libs/cusparse/routines.h"
-#include "support/language.h"
 
 namespace lockstep::libs::sparse {
 namespace {
@@ -33,8 +32,7 @@ Entries nonzerosOf(const Matrix& dense, const Sparse& target) {
 
 void expectSameMatrix(const Call& call, const Sparse& sparse, const Dense& dense) {
   call.expectFit(sparse.rows == dense.rows && sparse.columns == dense.columns);
-  call.expectSupport(sparse.values.type == dense.values.type,
-                     N_("it has no such combination of types"));
+  call.expectTypes(sparse.values.type == dense.values.type);
 }
 
 /// The entries keep their order.

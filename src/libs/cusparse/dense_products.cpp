@@ -6,13 +6,10 @@
 namespace lockstep::libs::sparse {
 namespace {
 
-void expectTypes(const Call& call, cudaDataType a, cudaDataType b, cudaDataType c,
-                 cudaDataType compute) {
+bool areKnownTypes(cudaDataType a, cudaDataType b, cudaDataType c, cudaDataType compute) {
   const auto isNarrow = [](cudaDataType type) { return bytesOf(realTypeOf(type)) <= 2; };
-  call.expectSupport((a == b || a == realTypeOf(b) || (a == CUDA_R_32F && b == CUDA_R_64F)) &&
-                         (b == c || isNarrow(b)) &&
-                         (compute == c || (isNarrow(c) && compute == workingTypeOf(c))),
-                     N_("it has no such combination of types"));
+  return (a == b || a == realTypeOf(b) || (a == CUDA_R_32F && b == CUDA_R_64F)) &&
+         (b == c || isNarrow(b)) && (compute == c || (isNarrow(c) && compute == workingTypeOf(c)));
 }
 
 /// The matrix itself if it has this type and order, and else a copy that has.
@@ -83,7 +80,7 @@ void expectProduct(const Call& call, const Terms& terms, const auto& a, const De
   const auto [m, k] = shapeOf(terms.opA, a);
   call.expectFit(c.rows == m && shapeOf(terms.opB, b) == std::pair(k, c.columns) &&
                  a.batch.count == c.batch.count && b.batch.count == c.batch.count);
-  expectTypes(call, a.values.type, b.values.type, c.values.type, terms.type);
+  call.expectTypes(areKnownTypes(a.values.type, b.values.type, c.values.type, terms.type));
 }
 
 Job inTurn(std::vector<Job> jobs) {

@@ -102,15 +102,16 @@ Rows::Rows(const Entries& entries) {
   });
 }
 
+Indices Rows::rowOfEachEntry() const {
+  Indices rows;
+  for (int row = 0; row < rowCount; ++row) rows.resize(offsets.as<int>()[row + 1], row);
+  return rows;
+}
+
 Entries Rows::entries() const {
-  const int* starts = offsets.as<int>();
-  Entries result = {rowCount,
-                    columnCount,
-                    {},
-                    Indices(columns.as<int>(), columns.as<int>() + columns.rows),
-                    Buffer(values.type, values)};
-  for (int row = 0; row < rowCount; ++row) result.rows.resize(starts[row + 1], row);
-  return result;
+  return {rowCount, columnCount, rowOfEachEntry(),
+          Indices(columns.as<int>(), columns.as<int>() + columns.rows),
+          Buffer(values.type, values)};
 }
 
 Stored::Stored(const Reach& reach, const Sparse& matrix, Use structure, Use numbers, Int item)
@@ -171,7 +172,8 @@ Entries Stored::entries(cudaDataType type) const {
   };
   const bool isCoo = shape.format == CUSPARSE_FORMAT_COO;
   Entries result = {shape.majorCount(), shape.minorCount(),
-                    isCoo ? listOf(majors) : compressed(values.type).entries().rows, listOf(minors),
+                    isCoo ? listOf(majors) : compressed(values.type).rowOfEachEntry(),
+                    listOf(minors),
                     values.rows > 0 ? Buffer(type, values) : Buffer(type, shape.count, 1)};
   result.columns.resize(result.count());
   checkIndices("rowIndices", result.rows.data(), 0, result.count(), result.rowCount, shape.base);

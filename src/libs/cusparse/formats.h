@@ -54,6 +54,7 @@ struct Rows {
     return {rowCount,          columnCount,       columns.rows,
             offsets.as<int>(), columns.as<int>(), values.as<T>()};
   }
+  Indices rowOfEachEntry() const;
   Entries entries() const;
 };
 

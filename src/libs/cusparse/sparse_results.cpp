@@ -40,8 +40,7 @@ SparseProduct::SparseProduct(const Call& call, Op opA, Op opB, const Sparse& a, 
   call.expectSupport(
       a.format == CUSPARSE_FORMAT_CSR && b.format == a.format && c.format == a.format,
       N_("it takes only the CSR format"));
-  call.expectSupport(a.values.type == b.values.type && a.values.type == c.values.type,
-                     N_("it has no such combination of types"));
+  call.expectTypes(a.values.type == b.values.type && a.values.type == c.values.type);
   call.expectFit(a.columns == b.rows && a.rows == c.rows && b.columns == c.columns);
   call.expectArrays(a);
   call.expectArrays(b);

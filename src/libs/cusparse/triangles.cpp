@@ -1,7 +1,6 @@
 // Triangular systems, and the incomplete factorisations that give them.
 #include "libs/cusparse/formats.h"
 #include "libs/cusparse/routines.h"
-#include "support/language.h"
 
 namespace lockstep::libs::sparse {
 namespace {
@@ -79,8 +78,7 @@ int factorRows(const Rows& matrix, T* values, bool isCholesky) {
 void analyse(const Call& call, const Terms& terms, const Sparse& a, Steps& steps) {
   call.expectFit(a.rows == a.columns);
   call.expectArrays(a);
-  call.expectSupport(a.values.type == terms.type && workingTypeOf(terms.type) == terms.type,
-                     N_("it has no such combination of types"));
+  call.expectTypes(a.values.type == terms.type && workingTypeOf(terms.type) == terms.type);
   const auto triangle = std::make_shared<Rows>();
   call.issueWith(terms.buffer, a.count, [=](const Reach& reach) -> Job {
     return
@@ -97,8 +95,7 @@ void solve(const Call& call, const Terms& terms, const Sparse& a, const Dense& b
   call.expectEarlierStep(triangle != nullptr && triangle->values.type == terms.type);
   call.expectFit(c.rows == triangle->rowCount &&
                  shapeOf(terms.opB, b) == std::pair(c.rows, c.columns));
-  call.expectSupport(b.values.type == terms.type && c.values.type == terms.type,
-                     N_("it has no such combination of types"));
+  call.expectTypes(b.values.type == terms.type && c.values.type == terms.type);
   const auto plan =
       [=, alpha = call.scalar("alpha", {terms.alpha, terms.type})](const Reach& reach) -> Job {
     return [=, alpha = alpha.read(reach),

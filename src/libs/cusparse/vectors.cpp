@@ -1,7 +1,6 @@
 // A sparse vector X with a dense one Y.
 #include "libs/cusparse/formats.h"
 #include "libs/cusparse/routines.h"
-#include "support/language.h"
 
 namespace lockstep::libs::sparse {
 namespace {
@@ -29,7 +28,7 @@ struct Vectors {
 void expectPair(const Call& call, const Sparse& x, const Dense& y) {
   call.expectFit(x.columns == y.rows);
   call.expectArrays(x);
-  call.expectSupport(x.values.type == y.values.type, N_("it has no such combination of types"));
+  call.expectTypes(x.values.type == y.values.type);
 }
 
 }  // namespace

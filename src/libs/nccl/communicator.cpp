@@ -71,7 +71,7 @@ int countDevices() {
 template <class T>
 std::vector<T> gatherFromAll(ncclComm& comm, const T& own) {
   Mesh& mesh = *comm.mesh;
-  const Label label = {Channel::Host, comm.tickets[{Channel::Host, 0}]++};
+  const Label label = {Channel::Host, comm.tickets.of(Channel::Host)++};
   std::unique_lock lock(mesh.mutex);
   for (int peer = 0; peer < mesh.size(); ++peer)
     mesh.post(peer, label, {reinterpret_cast<const char*>(&own), sizeof own});
@@ -186,7 +186,7 @@ void request(const Call& call, ncclComm_t comm, CUstream stream, const Request& 
       call.expectSupport(owner == comm->context,
                          N_("the stream is not of the communicator's device"));
     }
-    operation.ticket = comm->tickets[{request.channel(), request.isCollective() ? 0 : root}]++;
+    operation.ticket = comm->tickets.of(request.channel(), root)++;
 
     auto batch = std::ranges::find_if(pending.batches, [&](const Batch& it) {
       return it.context == comm->context && it.stream == stream;

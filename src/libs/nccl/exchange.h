@@ -36,8 +36,17 @@ struct Request {
   std::string describe() const;
 };
 
-/// For each channel and peer, the number of calls so far. Collectives count for the peer 0.
-using Tickets = std::map<std::pair<Channel, int>, uint64_t>;
+/// The number of calls so far, for each channel and peer.
+class Tickets {
+ public:
+  /// Collectives are counted together, since each is with all peers.
+  uint64_t& of(Channel channel, int peer = 0) {
+    return counts_[{channel, channel == Channel::Collective ? 0 : peer}];
+  }
+
+ private:
+  std::map<std::pair<Channel, int>, uint64_t> counts_;
+};
 
 struct Operation : Request {
   std::shared_ptr<Mesh> mesh;

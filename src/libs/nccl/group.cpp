@@ -106,10 +106,7 @@ class Run {
         Probe probe;
         std::memcpy(&probe, message->note.data(), sizeof probe);
         const std::string story = message->note.substr(sizeof probe);
-        const Channel channel = probe.awaited.channel;
-        if (probe.awaited.ticket <
-            tickets_[&mesh][{channel, channel == Channel::Collective ? 0 : sender}])
-          continue;
+        if (probe.awaited.ticket < tickets_[&mesh].of(probe.awaited.channel, sender)) continue;
         if (probe.origin == mesh.rank() && probe.first == label) {
           disagree(
               tr("the ranks are deadlocked: {0}", story),

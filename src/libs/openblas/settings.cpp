@@ -18,8 +18,8 @@ const char* bestCoreType() {
 
 extern "C" const char* __real_getenv(const char* name);
 
-/// Our copy of OpenBLAS reads its settings from here. It starts no threads: the device's share each
-/// call's pieces, so that kernels and BLAS never compete for the cores.
+/// Our copy of OpenBLAS reads its settings from here. It starts no threads by itself, so that
+/// kernels and BLAS do not compete for the cores: the device's threads share each call's pieces.
 extern "C" const char* __wrap_getenv(const char* name) {
   if (std::strcmp(name, "OPENBLAS_NUM_THREADS") == 0) return "1";
   const char* value = __real_getenv(name);

@@ -75,12 +75,16 @@ class SumsFollower {
 }  // namespace
 
 std::map<uint32_t, uint32_t> findEarlyUses(const Sites& sites, const std::vector<Role>& roles) {
+  const auto isProduct = [](const Site& site) {
+    return site.instruction->mnemonic->has(Modifier::MmaAsync);
+  };
+  if (std::ranges::none_of(sites.all(), isProduct)) return {};
   std::map<uint32_t, uint32_t> found;
   for (uint32_t first = 0; first < roles.size();) {
     const ControlFlow flow(*sites[first].function);
     SumsFollower follower(flow, std::span(roles).subspan(first));
     for (uint32_t product = 0; product < flow.size(); ++product) {
-      if (!flow[product].mnemonic->has(Modifier::MmaAsync)) continue;
+      if (!isProduct(sites[first + product])) continue;
       for (const uint32_t use : follower.usesOf(product))
         found.emplace(first + use, first + product);
     }
